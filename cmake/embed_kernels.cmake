@@ -1,0 +1,10 @@
+# Writes OUTPUT, which defines xs::kernel_file for every .cl file under FOLDER.
+file(GLOB_RECURSE files RELATIVE ${FOLDER} ${FOLDER}/*.cl)
+set(code "#include \"runtime/kernel_files.hpp\"\n\n#include \"runtime/error.hpp\"\n\n")
+string(APPEND code "std::string_view xs::kernel_file(std::string_view path) {\n")
+foreach(file IN LISTS files)
+  file(READ ${FOLDER}/${file} text)
+  string(APPEND code "  if (path == \"${file}\") return R\"opencl(${text})opencl\";\n")
+endforeach()
+string(APPEND code "  fail(Status::build, \"there is no kernel file {}\", path);\n}\n")
+file(WRITE ${OUTPUT} "${code}")

@@ -1,0 +1,48 @@
+// Atomic addition of reals and elements: the device's own instruction where OpenCL C reaches it, else a
+// compare-and-swap loop. The host defines NVIDIA_SM (90 for sm_90; 0 for other vendors).
+
+#if NVIDIA_SM >= 60
+// Predicated in PTX: a branch around each of many additions costs more to compile than to run.
+INLINE void add_real_if(bool wanted, global real* target, real value) {
+#if REAL_BITS == 64
+  __asm__ volatile("{.reg .pred p; setp.ne.s32 p,%2,0; @p red.global.add.f64 [%0],%1;}" ::"l"(target), "d"(value),
+                   "r"((int)wanted));
+#else
+  __asm__ volatile("{.reg .pred p; setp.ne.s32 p,%2,0; @p red.global.add.f32 [%0],%1;}" ::"l"(target), "f"(value),
+                   "r"((int)wanted));
+#endif
+}
+
+#elif REAL_BITS == 64 && (defined(__gfx90a__) || defined(__gfx942__))
+INLINE void add_real_if(bool wanted, global real* target, real value) {
+  if (wanted) __builtin_amdgcn_global_atomic_fadd_f64(target, value);
+}
+
+#else
+#if REAL_BITS == 64
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#define WORD ulong
+#define COMPARE_AND_SWAP atom_cmpxchg
+#else
+#define WORD uint
+#define COMPARE_AND_SWAP atomic_cmpxchg
+#endif
+INLINE void add_real_if(bool wanted, global real* target, real value) {
+  if (!wanted) return;
+  volatile global WORD* word = (volatile global WORD*)target;
+  WORD seen = *word, expected;
+  do {
+    expected = seen;
+    seen = COMPARE_AND_SWAP(word, expected, PASTE(as_, WORD)(PASTE(as_, REAL)(expected) + value));
+  } while (seen != expected);
+}
+#endif
+
+INLINE void add_element_if(bool wanted, global element* target, element value) {
+#if PARTS == 1
+  add_real_if(wanted, target, value);
+#else
+  add_real_if(wanted, (global real*)target, value.x);
+  add_real_if(wanted, (global real*)target + 1, value.y);
+#endif
+}

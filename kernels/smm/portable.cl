@@ -1,0 +1,19 @@
+// A stack of one shape on any GPU. A team of work-items, one per tile of C, takes `share` consecutive
+// entries and adds its sum to C whenever the C-block changes.
+
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(STACK_ARGUMENTS, int share) {
+  OPEN_ARRAYS();
+  const uint item = get_global_id(0), team = tile_count(M, N);
+  const uint begin = item / team * share, end = min((uint)size, begin + share);
+  if (begin >= end) return;
+  const placement at = place_tile(M, N, item % team);
+
+  tile sum = {{{0}}};
+  int3 next = vload3(begin, stack);
+  ROLLED for (uint entry = begin; entry < end; ++entry) {
+    const int3 now = next;
+    next = vload3(min(entry + 1, end - 1), stack);
+    multiply_tile(&sum, at, a + now.x, b + now.y, K, B_STEP_K, B_STEP_N);
+    if (entry + 1 == end || next.z != now.z) flush_tile(&sum, at, c + now.z);
+  }
+}

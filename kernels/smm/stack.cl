@@ -1,0 +1,22 @@
+// What every stack kernel is given. An array arrives as a buffer and an offset in elements.
+#define STACK_ARGUMENTS                                                                         \
+  global const int *restrict stack, long stack_at, global const element *restrict a, long a_at, \
+      global const element *restrict b, long b_at, global element *restrict c, long c_at, int size
+#define OPEN_ARRAYS() stack += stack_at, a += a_at, b += b_at, c += c_at
+
+// A stack of one shape (M, N, K) has three offsets per entry. B(p, j) is b[p * B_STEP_K + j * B_STEP_N].
+#define B_STEP_K (B_TRANSPOSED ? N : 1)
+#define B_STEP_N (B_TRANSPOSED ? 1 : K)
+
+// A mixed stack has these six integers per entry; n is negative where B is not transposed.
+typedef struct {
+  int m, n, k, a, b, c, b_step_k, b_step_n;
+} product;
+
+INLINE product read_product(global const int* stack, int entry) {
+  global const int* fields = stack + 6L * entry;
+  const bool transposed = fields[1] > 0;
+  const int n = transposed ? fields[1] : -fields[1], k = fields[2];
+  const product read = {fields[0], n, k, fields[3], fields[4], fields[5], transposed ? n : 1, transposed ? 1 : k};
+  return read;
+}

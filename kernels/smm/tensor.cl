@@ -1,0 +1,43 @@
+// A stack of one shape on tensor cores. A team of warps, one per tile of C, takes `share` consecutive
+// entries and adds its sum to C whenever the C-block changes. Work-groups are large, so that neighbouring
+// entries, which share A-blocks, meet in one L1 cache. DEPTH slices along K are loaded before any is used.
+#define TILES_M CEIL_DIV(M, 8 * TILE_M)
+#define TILES_N CEIL_DIV(N, 8 * TILE_N)
+#define IS_CONFLICT_PRONE(leading) (sizeof(element) == 8 && (leading) % 16 == 0)
+
+INLINE void multiply_blocks(tile* sum, global const element* a, global const element* b, int rows, int columns) {
+  ROLLED for (int k = 0; k < K; k += 4 * DEPTH) {
+    slice slices[DEPTH];
+    UNROLLED for (int d = 0; d < DEPTH; ++d) {
+      const int p = k + 4 * d;
+      const bool inside = K % (4 * DEPTH) == 0 || p + lane_depth() < K;
+      LOAD_FRAGMENTS(slices[d].a, TILE_M, a + p * M, 1, inside ? rows - lane_row() : 0, IS_CONFLICT_PRONE(M));
+      LOAD_FRAGMENTS(slices[d].b, TILE_N, b + p * B_STEP_K, B_STEP_N, inside ? columns - lane_column() : 0,
+                     B_TRANSPOSED && IS_CONFLICT_PRONE(N));
+    }
+    UNROLLED for (int d = 0; d < DEPTH; ++d) multiply_slice(sum, slices + d, 8 * TILE_M, 8 * TILE_N);
+  }
+}
+
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(STACK_ARGUMENTS, int share) {
+  OPEN_ARRAYS();
+  const uint warp = warp_id();
+  const uint begin = warp / (TILES_M * TILES_N) * share, end = min((uint)size, begin + share);
+  const int row = warp % TILES_M * 8 * TILE_M, column = warp / TILES_M % TILES_N * 8 * TILE_N;
+  const int rows = M % (8 * TILE_M) ? M - row : 8 * TILE_M, columns = N % (8 * TILE_N) ? N - column : 8 * TILE_N;
+  a += lane_depth() * M + row + lane_row();
+  b += lane_depth() * B_STEP_K + (column + lane_column()) * B_STEP_N;
+  c += column * M + row;
+
+  tile sum = {{{{{0}}}}};
+  ROLLED for (uint first = begin; first < end; first += 32) {
+    const int count = min(32u, end - first);
+    global const int* mine = stack + 3L * (first + min(lane_id(), count - 1));
+    const int my_a = mine[0], my_b = mine[1], my_c = mine[2];
+    ROLLED for (int entry = 0; entry < count; ++entry) {
+      multiply_blocks(&sum, a + from_lane(my_a, entry), b + from_lane(my_b, entry), rows, columns);
+      const int target = from_lane(my_c, entry), next = from_lane(my_c, entry + 1);
+      if (entry + 1 == count || next != target) flush_tile(&sum, c + target, M, rows, columns);
+    }
+  }
+}

@@ -1,0 +1,32 @@
+// A stack of mixed shapes on tensor cores. A team of `team` warps takes one entry and deals out its tiles.
+
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(STACK_ARGUMENTS, int team) {
+  OPEN_ARRAYS();
+  const uint warp = warp_id();
+  if (warp / team >= size) return;
+  const product p = read_product(stack, warp / team);
+  const uint tiles_m = CEIL_DIV(p.m, 8 * TILE_M), tiles = tiles_m * CEIL_DIV(p.n, 8 * TILE_N);
+
+  tile sum = {{{{{0}}}}};
+  ROLLED for (uint t = warp % team; t < tiles; t += team) {
+    const int row = t % tiles_m * 8 * TILE_M, column = t / tiles_m * 8 * TILE_N;
+    const int rows = p.m - row, columns = p.n - column;
+    global const element* from_a = a + p.a + (long)lane_depth() * p.m + row + lane_row();
+    global const element* from_b =
+        b + p.b + (long)lane_depth() * p.b_step_k + (long)(column + lane_column()) * p.b_step_n;
+    ROLLED for (int k = 0; k < p.k; k += 4 * DEPTH) {
+      slice slices[DEPTH];
+      UNROLLED for (int d = 0; d < DEPTH; ++d) {
+        const bool inside = k + 4 * d + lane_depth() < p.k;
+        LOAD_FRAGMENTS(slices[d].a, TILE_M, from_a, 1, inside ? rows - lane_row() : 0, false);
+        LOAD_FRAGMENTS(slices[d].b, TILE_N, from_b, p.b_step_n, inside ? columns - lane_column() : 0, false);
+        from_a += 4L * p.m;
+        from_b += 4L * p.b_step_k;
+      }
+      UNROLLED for (int d = 0; d < DEPTH; ++d) {
+        if (k + 4 * d < p.k) multiply_slice(&sum, slices + d, rows, columns);
+      }
+    }
+    flush_tile(&sum, c + p.c + column * p.m + row, p.m, rows, columns);
+  }
+}

@@ -1,0 +1,36 @@
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
+add_custom_command(
+  OUTPUT kernel_files.cpp
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=kernel_files.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake
+  DEPENDS ${kernels} ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake
+  VERBATIM)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(xs_objects OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/kernel_files.cpp)
+target_link_libraries(xs_objects PRIVATE xs_build xs_warnings)
+target_compile_options(xs_objects PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+set_target_properties(xs_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_source_files_properties(api/status.cpp PROPERTIES COMPILE_DEFINITIONS LIBXSTREAM_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(runtime/format.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
+add_library(xstream SHARED $<TARGET_OBJECTS:xs_objects>)
+add_library(xstream_static STATIC $<TARGET_OBJECTS:xs_objects>)
+foreach(library xstream xstream_static)
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME xstream)
+endforeach()
+
+target_link_libraries(xstream PRIVATE OpenCL::OpenCL Threads::Threads)
+# nodelete: after dlclose, the driver's threads and our exit handler still need the code.
+target_link_options(xstream PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
+set_target_properties(xstream PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+                      EXPORT_NAME libxstream LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+# Named by flag, so that a C or Fortran project needs neither a C++ compiler nor OpenCL's headers.
+target_link_libraries(xstream_static INTERFACE OpenCL stdc++ m pthread)
+set_target_properties(xstream_static PROPERTIES EXPORT_NAME libxstream_static)
+
+add_library(libxstream::libxstream ALIAS xstream)
+add_library(libxstream::libxstream_static ALIAS xstream_static)

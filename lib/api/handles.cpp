@@ -1,0 +1,25 @@
+#include "api/handles.hpp"
+
+#include "runtime/immortal.hpp"
+#include "runtime/runtime.hpp"
+
+namespace xs::api {
+namespace {
+
+struct Tables {
+  HandleTable<libxstream_stream_t, Stream> streams{"stream", 0x1000};
+  HandleTable<libxstream_event_t, Event> events{"event", 0x1008};
+};
+
+}  // namespace
+
+HandleTable<libxstream_stream_t, Stream>& streams() { return immortal<Tables>().streams; }
+
+HandleTable<libxstream_event_t, Event>& events() { return immortal<Tables>().events; }
+
+std::shared_ptr<Stream> stream_of(libxstream_stream_t* handle, Device* home) {
+  if (handle != nullptr) return streams().get(handle);
+  return (home != nullptr ? *home : runtime().active_device()).default_stream();
+}
+
+}  // namespace xs::api

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <shared_mutex>
+#include <unordered_map>
+
+#include "libxstream.h"
+#include "runtime/error.hpp"
+#include "runtime/event.hpp"
+#include "runtime/stream.hpp"
+
+namespace xs::api {
+
+// A handle is a serial number, not an address, so that a destroyed one never names another object.
+template <class Handle, class Object>
+class HandleTable {
+ public:
+  HandleTable(const char* noun, std::uintptr_t first) : noun_(noun), next_(first) {}
+
+  Handle* add(std::shared_ptr<Object> object) {
+    const std::lock_guard lock(mutex_);
+    auto* handle = reinterpret_cast<Handle*>(next_);  // NOLINT(performance-no-int-to-ptr): never dereferenced
+    objects_.emplace(handle, std::move(object));
+    next_ += kStep;
+    return handle;
+  }
+
+  std::shared_ptr<Object> get(Handle* handle) const {
+    const std::shared_lock lock(mutex_);
+    return find(handle)->second;
+  }
+
+  std::shared_ptr<Object> remove(Handle* handle) {
+    const std::lock_guard lock(mutex_);
+    return std::move(objects_.extract(find(handle)).mapped());
+  }
+
+  // Tables whose first numbers differ by less than this never share a handle.
+  static constexpr std::uintptr_t kStep = 16;
+
+ private:
+  auto find(Handle* handle) const {
+    const auto found = objects_.find(handle);
+    if (found != objects_.end()) return found;
+    if (handle == nullptr) fail(Status::argument, "the {} is null", noun_);
+    fail(Status::argument, "the {} {} is unknown, or was destroyed", noun_, static_cast<const void*>(handle));
+  }
+
+  const char* noun_;
+  mutable std::shared_mutex mutex_;
+  std::uintptr_t next_;
+  std::unordered_map<Handle*, std::shared_ptr<Object>> objects_;
+};
+
+HandleTable<libxstream_stream_t, Stream>& streams();
+HandleTable<libxstream_event_t, Event>& events();
+
+// A null handle is the default stream of `home`, or of the active device if there is no `home`.
+std::shared_ptr<Stream> stream_of(libxstream_stream_t* handle, Device* home = nullptr);
+
+}  // namespace xs::api

@@ -1,0 +1,91 @@
+#include "api/stacks.hpp"
+
+#include "api/handles.hpp"
+#include "api/status.hpp"
+#include "libxstream_smm.h"
+#include "runtime/memory.hpp"
+#include "smm/multiply.hpp"
+#include "smm/transpose.hpp"
+
+namespace xs::api {
+namespace {
+
+smm::Operands views_of(const OperandPointers& operands) {
+  return {memory().view(operands.a, 0, "A"), memory().view(operands.b, 0, "B"), memory().view(operands.c, 0, "C")};
+}
+
+bool is_transposed(int layout) {
+  if (layout != LIBXSTREAM_B_PLAIN && layout != LIBXSTREAM_B_TRANSPOSED)
+    fail(Status::argument, "{} is no layout of B", layout);
+  return layout == LIBXSTREAM_B_TRANSPOSED;
+}
+
+}  // namespace
+
+ElementType element_type(int code) {
+  for (const ElementType type : kElementTypes) {
+    if (static_cast<int>(type) == code) return type;
+  }
+  fail(Status::argument, "{} is no data type", code);
+}
+
+void multiply_stack(const smm::Problem& problem, const int* dev_stack, int size, int base,
+                    const OperandPointers& operands, libxstream_stream_t* stream) {
+  if (!smm::has_work(problem.shape, size)) return;
+  const smm::Operands views = views_of(operands);
+  const smm::DeviceStack stack{memory().view(dev_stack, 0, "the stack"), size, base};
+  const auto queue = stream_of(stream, views.c.device);
+  smm::multiply(*queue, queue->device().state<smm::Planner>().plan(problem), stack, views);
+}
+
+void multiply_mixed_stack(ElementType type, const smm::HostStack& stack, const OperandPointers& operands,
+                          libxstream_stream_t* stream) {
+  if (!smm::has_products(stack)) return;
+  const smm::Operands views = views_of(operands);
+  const auto queue = stream_of(stream, views.c.device);
+  smm::multiply_mixed(*queue, queue->device().state<smm::Planner>(), type, stack, views);
+}
+
+void transpose_blocks(ElementType type, int m, int n, const int* dev_offsets, int first, int count, void* dev_data,
+                      libxstream_stream_t* stream) {
+  if (!smm::has_work({m, n, 1}, count)) return;
+  if (first < 0) fail(Status::argument, "the first entry is negative: {}", first);
+  const std::size_t skipped = static_cast<std::size_t>(first) * sizeof(int);
+  const BufferView offsets = memory().view(dev_offsets, skipped, "the list of offsets").advanced(skipped);
+  const BufferView data = memory().view(dev_data, 0, "the data");
+  const auto queue = stream_of(stream, data.device);
+  queue->device().state<smm::Transposer>().transpose(*queue, type, m, n, offsets, count, data);
+}
+
+}  // namespace xs::api
+
+using xs::api::element_type;
+using xs::api::guarded;
+
+int libxstream_smm_multiply(libxstream_type_t type, int m, int n, int k, libxstream_smm_layout_t layout,
+                            const int* dev_stack, int stack_size, const void* dev_a, const void* dev_b, void* dev_c,
+                            libxstream_stream_t* stream) {
+  return guarded(__func__, [&] {
+    const xs::smm::Problem problem{
+        element_type(type), xs::smm::StackKind::uniform, {m, n, k}, xs::api::is_transposed(layout)};
+    xs::api::multiply_stack(problem, dev_stack, stack_size, 0, {dev_a, dev_b, dev_c}, stream);
+  });
+}
+
+int libxstream_smm_multiply_mixed(libxstream_type_t type, libxstream_smm_layout_t layout,
+                                  const libxstream_smm_product_t* products, int stack_size, const void* dev_a,
+                                  const void* dev_b, void* dev_c, libxstream_stream_t* stream) {
+  return guarded(__func__, [&] {
+    const xs::smm::HostStack stack{.entries = reinterpret_cast<const int*>(products),
+                                   .size = stack_size,
+                                   .stride = sizeof *products / sizeof(int),
+                                   .transposed_up_to = xs::api::is_transposed(layout) ? xs::smm::kLargestExtent : 0};
+    xs::api::multiply_mixed_stack(element_type(type), stack, {dev_a, dev_b, dev_c}, stream);
+  });
+}
+
+int libxstream_smm_transpose(libxstream_type_t type, int m, int n, const int* dev_offsets, int count, void* dev_data,
+                             libxstream_stream_t* stream) {
+  return guarded(__func__,
+                 [&] { xs::api::transpose_blocks(element_type(type), m, n, dev_offsets, 0, count, dev_data, stream); });
+}

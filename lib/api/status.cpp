@@ -1,0 +1,31 @@
+#include "api/status.hpp"
+
+#include <array>
+#include <cstdio>
+
+#include "runtime/log.hpp"
+
+namespace {
+
+// Plain storage: it needs no memory when there is none, and is still there in exit handlers.
+thread_local std::array<char, 2560> last_error = {};
+
+}  // namespace
+
+int xs::api::record_failure(const char* function) noexcept {
+  try {
+    const Error error = current_error();
+    std::snprintf(last_error.data(), last_error.size(), "%s: %s", function, error.what());
+    if (is_verbose(Verbosity::device)) report_error_once(last_error.data());
+    return static_cast<int>(error.status());
+  } catch (const std::exception&) {
+    std::snprintf(last_error.data(), last_error.size(), "%s: out of host memory", function);
+    return LIBXSTREAM_ERROR_OUT_OF_MEMORY;
+  }
+}
+
+const char* libxstream_last_error(void) { return last_error.data(); }
+
+void libxstream_clear_error(void) { last_error[0] = '\0'; }
+
+const char* libxstream_version(void) { return LIBXSTREAM_VERSION; }

@@ -1,0 +1,29 @@
+// Where exceptions end and status codes begin.
+#pragma once
+
+#include "libxstream.h"
+#include "runtime/error.hpp"
+
+namespace xs::api {
+
+// Inside a catch block: makes the exception this thread's last error, and returns its code.
+int record_failure(const char* function) noexcept;
+
+template <class Body>
+int guarded(const char* function, const Body& body) noexcept {
+  try {
+    body();
+    return LIBXSTREAM_SUCCESS;
+  } catch (const std::exception&) {
+    return record_failure(function);
+  }
+}
+
+// An argument through which a result is returned.
+template <class T>
+T& output(T* pointer, const char* name) {
+  if (pointer == nullptr) fail(Status::argument, "{} is null", name);
+  return *pointer;
+}
+
+}  // namespace xs::api

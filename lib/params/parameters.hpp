@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace xs {
+
+using Parameters = std::map<std::string, int>;
+// The values that each parameter may take. Every combination gives right results; some may not compile.
+using ParameterSpace = std::map<std::string, std::vector<int>>;
+
+// What a kernel was built as, and why.
+struct Choice {
+  std::string variant;
+  Parameters parameters;
+  std::string origin;
+};
+
+// "depth=2 group=512"
+std::string describe(const Parameters& parameters);
+
+// 1, 2, ..., last
+std::vector<int> values_up_to(int last);
+
+}  // namespace xs

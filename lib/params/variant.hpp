@@ -1,0 +1,42 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "params/parameters.hpp"
+#include "runtime/device_info.hpp"
+
+namespace xs {
+
+// One way to compute a kernel family's problems.
+template <class Problem>
+class Variant {
+ public:
+  virtual ~Variant() = default;
+
+  [[nodiscard]] virtual std::string_view name() const = 0;
+  // Why the device cannot run this variant; empty if it can.
+  [[nodiscard]] virtual std::string obstacle(const DeviceInfo& device, const Problem& problem) const = 0;
+  // Whether it is meant for the device. One that is not runs only when forced, or as a last resort.
+  [[nodiscard]] virtual bool suits(const DeviceInfo& device) const = 0;
+  [[nodiscard]] virtual ParameterSpace space(const DeviceInfo& device, const Problem& problem) const = 0;
+  [[nodiscard]] virtual Parameters defaults(const DeviceInfo& device, const Problem& problem) const = 0;
+};
+
+// Those of `family` (listed best first) that can run, in the order in which to try them.
+template <class FamilyVariant, class Problem>
+std::vector<const FamilyVariant*> rank_variants(std::span<const FamilyVariant* const> family, const DeviceInfo& device,
+                                                const Problem& problem, std::string_view forced) {
+  std::vector<const FamilyVariant*> ranked;
+  for (const FamilyVariant* variant : family) {
+    if (variant->obstacle(device, problem).empty()) ranked.push_back(variant);
+  }
+  std::stable_partition(ranked.begin(), ranked.end(), [&](const auto* variant) { return variant->suits(device); });
+  std::stable_partition(ranked.begin(), ranked.end(), [&](const auto* variant) { return variant->name() == forced; });
+  return ranked;
+}
+
+}  // namespace xs

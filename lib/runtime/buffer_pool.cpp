@@ -1,0 +1,139 @@
+#include "runtime/buffer_pool.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "runtime/device.hpp"
+#include "runtime/error.hpp"
+#include "runtime/text.hpp"
+
+namespace xs {
+namespace {
+
+// Eight classes to an octave waste an eighth at most.
+std::size_t size_class(std::size_t bytes) {
+  constexpr std::size_t kSmallest = 512;
+  const std::size_t step = std::max(kSmallest, std::bit_floor(bytes) / 8);
+  return (bytes + step - 1) / step * step;
+}
+
+// Modest, because several ranks often share one GPU.
+std::size_t most_bytes_kept(const DeviceInfo& device) { return std::min(device.memory / 16, std::size_t{2} << 30U); }
+
+}  // namespace
+
+bool has_ended(const cl::Event& event) {
+  cl_int status = CL_QUEUED;
+  clGetEventInfo(event(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+  return status <= CL_COMPLETE;
+}
+
+BufferPool::BufferPool(Device& device, Placement placement)
+    : device_(device), placement_(placement), queue_(device.context(), device.info().handle) {}
+
+Block BufferPool::acquire(std::size_t bytes) {
+  const DeviceInfo& info = device_.info();
+  const char* kind = placement_ == Placement::device ? "device" : "pinned host";
+  if (bytes > info.largest_allocation) {
+    fail(Status::out_of_memory, "out of {} memory: {} bytes exceed the largest single allocation on {}, {}", kind,
+         bytes, info.name, describe_bytes(info.largest_allocation));
+  }
+  const std::size_t capacity = std::min(size_class(bytes), info.largest_allocation);
+  if (auto block = reuse(capacity)) return *std::move(block);
+  try {
+    return create(capacity);
+  } catch (const std::exception&) {
+    trim();
+  }
+  try {
+    return create(std::min(capacity, (bytes + 3) / 4 * 4));
+  } catch (const std::exception&) {
+    fail(Status::out_of_memory, "out of {} memory on {}: cannot add {} to the {} that this process holds ({})", kind,
+         info.name, describe_bytes(bytes), describe_bytes(bytes_in_use()), current_error().what());
+  }
+}
+
+std::optional<Block> BufferPool::reuse(std::size_t capacity) {
+  const std::lock_guard lock(mutex_);
+  const auto found = freed_.find(capacity);
+  if (found == freed_.end()) return std::nullopt;
+  Freed& oldest = found->second.front();
+  if (!std::all_of(oldest.fences.begin(), oldest.fences.end(), has_ended)) return std::nullopt;
+  Block block = std::move(oldest.block);
+  found->second.pop_front();
+  if (found->second.empty()) freed_.erase(found);
+  bytes_freed_ -= capacity;
+  bytes_in_use_ += capacity;
+  return block;
+}
+
+Block BufferPool::create(std::size_t capacity) {
+  {
+    // Some drivers promise more than the device has, and fail or swap later.
+    const std::lock_guard lock(mutex_);
+    const std::size_t memory = device_.info().memory;
+    if (placement_ == Placement::device && bytes_in_use_ + bytes_freed_ + capacity > memory) {
+      fail(Status::out_of_memory, "the device has {}", describe_bytes(memory));
+    }
+    bytes_in_use_ += capacity;
+  }
+  try {
+    return ask_driver(capacity);
+  } catch (...) {
+    const std::lock_guard lock(mutex_);
+    bytes_in_use_ -= capacity;
+    throw;
+  }
+}
+
+Block BufferPool::ask_driver(std::size_t capacity) {
+  if (placement_ == Placement::pinned_host) {
+    const cl::Buffer buffer(device_.context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, capacity);
+    return {buffer, capacity, queue_.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, capacity)};
+  }
+  // Drivers allocate on first use, so use the buffer now, while a failure is still a plain refusal.
+  const cl::Buffer buffer(device_.context(), CL_MEM_READ_WRITE, capacity);
+  queue_.enqueueFillBuffer(buffer, cl_uint{0}, 0, sizeof(cl_uint));
+  queue_.finish();
+  return {buffer, capacity, nullptr};
+}
+
+void BufferPool::release(Block block) {
+  std::vector<cl::Event> fences = device_.fence_all_streams();
+  {
+    const std::lock_guard lock(mutex_);
+    const std::size_t capacity = block.capacity;
+    freed_[capacity].push_back({std::move(block), std::move(fences)});
+    bytes_in_use_ -= capacity;
+    bytes_freed_ += capacity;
+  }
+  shrink_to(most_bytes_kept(device_.info()));
+}
+
+void BufferPool::shrink_to(std::size_t bytes) {
+  for (;;) {
+    std::unique_lock lock(mutex_);
+    if (bytes_freed_ <= bytes) return;
+    const auto largest = std::prev(freed_.end());
+    const Freed victim = std::move(largest->second.front());
+    largest->second.pop_front();
+    if (largest->second.empty()) freed_.erase(largest);
+    bytes_freed_ -= victim.block.capacity;
+    lock.unlock();
+
+    // Failures here belong to the streams, which report them.
+    for (const cl::Event& fence : victim.fences) clWaitForEvents(1, &fence());
+    if (victim.block.host != nullptr) {
+      clEnqueueUnmapMemObject(queue_(), victim.block.buffer(), victim.block.host, 0, nullptr, nullptr);
+      clFinish(queue_());
+    }
+  }
+}
+
+std::size_t BufferPool::bytes_in_use() const {
+  const std::lock_guard lock(mutex_);
+  return bytes_in_use_;
+}
+
+}  // namespace xs

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "runtime/opencl.hpp"
+
+namespace xs {
+
+class Device;
+
+// A place in device memory, as kernel families take it.
+struct BufferView {
+  Device* device = nullptr;
+  cl_mem buffer = nullptr;
+  std::size_t offset = 0;
+  std::size_t size = 0;  // bytes from `offset` to the end of the allocation
+
+  [[nodiscard]] BufferView advanced(std::size_t bytes) const { return {device, buffer, offset + bytes, size - bytes}; }
+};
+
+enum class Placement { device, pinned_host };
+
+struct Block {
+  cl::Buffer buffer;
+  std::size_t capacity = 0;
+  void* host = nullptr;  // where pinned memory is mapped
+};
+
+// Keeps freed buffers for reuse. One is handed out again only after the work that was queued when it was
+// freed, on any stream, has ended.
+class BufferPool {
+ public:
+  BufferPool(Device& device, Placement placement);
+
+  Block acquire(std::size_t bytes);
+  void release(Block block);
+  // Gives all freed buffers back to the driver.
+  void trim() { shrink_to(0); }
+  [[nodiscard]] std::size_t bytes_in_use() const;
+
+ private:
+  struct Freed {
+    Block block;
+    std::vector<cl::Event> fences;
+  };
+
+  std::optional<Block> reuse(std::size_t capacity);
+  Block create(std::size_t capacity);
+  Block ask_driver(std::size_t capacity);
+  void shrink_to(std::size_t bytes);
+
+  Device& device_;
+  Placement placement_;
+  cl::CommandQueue queue_;  // for commits and maps, which must not wait for the caller's work
+  mutable std::mutex mutex_;
+  std::map<std::size_t, std::deque<Freed>> freed_;
+  std::size_t bytes_freed_ = 0;
+  std::size_t bytes_in_use_ = 0;
+};
+
+// Also true for an event that ended in error: either way its work no longer runs.
+bool has_ended(const cl::Event& event);
+
+}  // namespace xs

@@ -1,0 +1,60 @@
+#include "runtime/device.hpp"
+
+#include <exception>
+#include <utility>
+
+#include "runtime/log.hpp"
+#include "runtime/settings.hpp"
+
+namespace xs {
+
+Device::Device(DeviceInfo info)
+    : info_(std::move(info)),
+      context_(info_.handle),
+      device_pool_(*this, Placement::device),
+      pinned_pool_(*this, Placement::pinned_host),
+      programs_(info_, context_, settings().cache_folder),
+      default_stream_(create_stream("default")) {}
+
+std::shared_ptr<Stream> Device::create_stream(std::string name) {
+  auto stream = std::make_shared<Stream>(*this, std::move(name));
+  const std::lock_guard lock(streams_mutex_);
+  streams_.push_back(stream);
+  return stream;
+}
+
+void Device::retire_stream(const std::shared_ptr<Stream>& stream) {
+  stream->drain();
+  stream->staging().release();
+  const std::lock_guard lock(streams_mutex_);
+  std::erase(streams_, stream);
+}
+
+std::vector<std::shared_ptr<Stream>> Device::streams() {
+  const std::lock_guard lock(streams_mutex_);
+  return streams_;
+}
+
+void Device::synchronize() {
+  const auto all = streams();
+  for (const auto& stream : all) stream->drain();
+  for (const auto& stream : all) stream->throw_if_failed();
+}
+
+std::vector<cl::Event> Device::fence_all_streams() {
+  std::vector<cl::Event> fences;
+  for (const auto& stream : streams()) {
+    if (cl::Event fence = stream->fence(); fence() != nullptr) fences.push_back(std::move(fence));
+  }
+  return fences;
+}
+
+ScopedStream::~ScopedStream() {
+  try {
+    stream_->device().retire_stream(stream_);
+  } catch (const std::exception& error) {
+    report_error_once(error.what());
+  }
+}
+
+}  // namespace xs

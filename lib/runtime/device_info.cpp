@@ -1,0 +1,86 @@
+#include "runtime/device_info.hpp"
+
+#include <algorithm>
+
+#include "runtime/error.hpp"
+#include "runtime/log.hpp"
+#include "runtime/text.hpp"
+
+namespace xs {
+namespace {
+
+// Some drivers pad their strings with blanks or count the terminator.
+std::string tidy(const std::string& text) { return std::string(trimmed(text.substr(0, text.find('\0')))); }
+
+DeviceKind kind_of(cl_device_type type) {
+  if ((type & CL_DEVICE_TYPE_GPU) != 0) return DeviceKind::gpu;
+  return (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceKind::cpu : DeviceKind::accelerator;
+}
+
+DeviceInfo describe(const cl::Device& device, const std::string& platform) {
+  const std::string extensions = tidy(device.getInfo<CL_DEVICE_EXTENSIONS>()) + ' ';
+  const auto has = [&](const std::string& extension) { return extensions.find(extension + ' ') != std::string::npos; };
+  DeviceInfo info;
+  info.handle = device;
+  info.name = tidy(device.getInfo<CL_DEVICE_NAME>());
+  info.vendor = tidy(device.getInfo<CL_DEVICE_VENDOR>());
+  info.platform = platform;
+  info.driver = tidy(device.getInfo<CL_DRIVER_VERSION>());
+  info.kind = kind_of(device.getInfo<CL_DEVICE_TYPE>());
+  info.memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
+  info.largest_allocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+  info.largest_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
+  info.compute_units = static_cast<int>(std::max(1U, device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()));
+  info.vector_bytes = static_cast<int>(sizeof(float) * device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>());
+  info.shares_host_memory = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() == CL_TRUE;
+  info.has_fp64 = has("cl_khr_fp64");
+  info.has_int64_atomics = has("cl_khr_int64_base_atomics");
+  info.has_intel_xmx = has("cl_intel_subgroup_matrix_multiply_accumulate");
+  if (has("cl_nv_device_attribute_query")) {
+    info.nvidia_sm = static_cast<int>(10 * device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() +
+                                      device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>());
+  }
+  return info;
+}
+
+void add_platform(const cl::Platform& platform, Inventory& inventory) {
+  PlatformInfo& info = inventory.platforms.emplace_back();
+  info.name = tidy(platform.getInfo<CL_PLATFORM_NAME>());
+  info.version = tidy(platform.getInfo<CL_PLATFORM_VERSION>());
+  cl_uint count = 0;
+  if (clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, 0, nullptr, &count) == CL_DEVICE_NOT_FOUND) return;
+  std::vector<cl::Device> devices;
+  platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+  for (const cl::Device& device : devices) {
+    if (device.getInfo<CL_DEVICE_AVAILABLE>() == CL_FALSE) continue;
+    inventory.devices.push_back(describe(device, info.name));
+    ++info.device_count;
+  }
+}
+
+}  // namespace
+
+std::string_view name_of(DeviceKind kind) {
+  if (kind == DeviceKind::gpu) return "gpu";
+  return kind == DeviceKind::cpu ? "cpu" : "acc";
+}
+
+bool has_fp64_tensor_cores(const DeviceInfo& device) { return device.nvidia_sm == 80 || device.nvidia_sm == 90; }
+
+Inventory take_inventory() {
+  Inventory inventory;
+  cl_uint count = 0;
+  if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return inventory;
+  std::vector<cl::Platform> platforms;
+  cl::Platform::get(&platforms);
+  for (const cl::Platform& platform : platforms) {
+    try {
+      add_platform(platform, inventory);
+    } catch (const cl::Error&) {
+      warn_once(formatted("an OpenCL platform is skipped: {}", current_error().what()));
+    }
+  }
+  return inventory;
+}
+
+}  // namespace xs

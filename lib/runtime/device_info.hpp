@@ -1,0 +1,53 @@
+// What can be known about platforms and devices without making a context.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/opencl.hpp"
+
+namespace xs {
+
+enum class DeviceKind { gpu, cpu, accelerator };
+
+std::string_view name_of(DeviceKind kind);
+
+struct DeviceInfo {
+  cl::Device handle;
+  std::string name;
+  std::string vendor;
+  std::string platform;
+  std::string driver;
+  DeviceKind kind = DeviceKind::gpu;
+  std::size_t memory = 0;
+  std::size_t largest_allocation = 0;
+  std::size_t largest_group = 0;
+  int compute_units = 0;
+  int vector_bytes = 0;
+  int nvidia_sm = 0;  // 90 for sm_90; 0 for other vendors
+  bool shares_host_memory = false;
+  bool has_fp64 = false;
+  bool has_int64_atomics = false;
+  bool has_intel_xmx = false;
+};
+
+// Consumer cards accept the FP64 matrix instructions too, but are no faster with them.
+bool has_fp64_tensor_cores(const DeviceInfo& device);
+
+struct PlatformInfo {
+  std::string name;
+  std::string version;
+  std::size_t device_count = 0;
+};
+
+struct Inventory {
+  std::vector<PlatformInfo> platforms;
+  std::vector<DeviceInfo> devices;
+};
+
+// A platform or device that does not answer is left out, with a warning.
+Inventory take_inventory();
+
+}  // namespace xs

@@ -1,0 +1,77 @@
+#include "runtime/disk_cache.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdint>
+#include <string_view>
+#include <system_error>
+
+#include "runtime/files.hpp"
+#include "runtime/format.hpp"
+#include "runtime/log.hpp"
+
+// A file is: the magic line, the checksum of the rest on a line, the identity, NUL, the fault, NUL, the binary.
+// It holds the whole identity, so that two programs with one hash cannot be confused.
+
+namespace xs {
+namespace {
+
+std::string fnv1a(std::string_view bytes) {
+  std::uint64_t hash = 0xcbf29ce484222325U;
+  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3U;
+  return formatted("{:016x}", hash);
+}
+
+std::string header_for(std::string_view body) { return formatted("libxstream program 1\n{}\n", fnv1a(body)); }
+
+// The files are code that we run, so nobody else may be able to plant one.
+bool prepare_folder(const std::filesystem::path& folder) {
+  std::error_code ignored;
+  std::filesystem::create_directories(folder.parent_path(), ignored);
+  ::mkdir(folder.c_str(), S_IRWXU);
+  struct stat status {};
+  if (::stat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) return false;
+  const bool foreign_group = (status.st_mode & S_IWGRP) != 0 && status.st_gid != ::getegid();
+  if ((status.st_uid == ::geteuid() || status.st_uid == 0) && (status.st_mode & S_IWOTH) == 0 && !foreign_group)
+    return true;
+  warn_once(
+      formatted("others can write to the kernel cache {}, so it is not used; set LIBXSTREAM_CACHE to a folder "
+                "of your own",
+                folder.string()));
+  return false;
+}
+
+}  // namespace
+
+DiskCache::DiskCache(const std::filesystem::path& folder) {
+  if (!folder.empty() && prepare_folder(folder.has_filename() ? folder : folder.parent_path())) folder_ = folder;
+}
+
+std::filesystem::path DiskCache::file_for(const std::string& identity) const {
+  return folder_ / (fnv1a(identity) + ".program");
+}
+
+std::optional<CachedProgram> DiskCache::load(const std::string& identity) const {
+  const std::optional<std::string> file = is_enabled() ? read_file(file_for(identity)) : std::nullopt;
+  const std::size_t header_size = header_for("").size();
+  if (!file || file->size() < header_size) return std::nullopt;
+  std::string_view body = std::string_view(*file).substr(header_size);
+  if (!file->starts_with(header_for(body)) || !body.starts_with(identity + '\0')) return std::nullopt;
+  body.remove_prefix(identity.size() + 1);
+  const std::size_t fault_size = body.find('\0');
+  if (fault_size == std::string_view::npos) return std::nullopt;
+  return CachedProgram{std::string(body.substr(fault_size + 1)), std::string(body.substr(0, fault_size))};
+}
+
+void DiskCache::store(const std::string& identity, const CachedProgram& program) const {
+  if (!is_enabled()) return;
+  const std::string body = identity + '\0' + program.fault + '\0' + program.binary;
+  try {
+    write_file_atomically(file_for(identity), header_for(body) + body);
+  } catch (const std::system_error& error) {
+    if (is_verbose(Verbosity::builds)) log_line(error.what());
+  }
+}
+
+}  // namespace xs

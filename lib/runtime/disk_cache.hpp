@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace xs {
+
+struct CachedProgram {
+  std::string binary;
+  std::string fault;  // what the first-use check found; empty if it passed
+};
+
+// Compiled programs on disk, one file each. A damaged or foreign file is a miss, and a folder that cannot be
+// written is no error.
+class DiskCache {
+ public:
+  // An empty folder turns the cache off.
+  explicit DiskCache(const std::filesystem::path& folder);
+
+  [[nodiscard]] bool is_enabled() const { return !folder_.empty(); }
+  // `identity` is everything that the binary depends on.
+  [[nodiscard]] std::optional<CachedProgram> load(const std::string& identity) const;
+  void store(const std::string& identity, const CachedProgram& program) const;
+
+ private:
+  [[nodiscard]] std::filesystem::path file_for(const std::string& identity) const;
+
+  std::filesystem::path folder_;
+};
+
+}  // namespace xs

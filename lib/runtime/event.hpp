@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "runtime/stream.hpp"
+
+namespace xs {
+
+// A point in a stream that can be recorded again and again. Before the first record it has occurred.
+class Event {
+ public:
+  void record(Stream& stream);
+  [[nodiscard]] bool has_occurred() const;
+  void synchronize() const;
+  // Later work on `stream` waits for the current record.
+  void hold_back(Stream& stream) const;
+
+ private:
+  struct Record {
+    cl::Event marker;
+    std::shared_ptr<StreamHealth> health;
+    const Device* device = nullptr;
+
+    [[nodiscard]] bool poll() const;
+    void wait() const;
+  };
+
+  [[nodiscard]] std::shared_ptr<const Record> latest() const;
+
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Record> record_;
+};
+
+}  // namespace xs

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace xs {
+
+std::optional<std::string> read_file(const std::filesystem::path& path);
+// Readers see the old file or the new one, never a part. Throws std::system_error.
+void write_file_atomically(const std::filesystem::path& path, std::string_view content);
+
+std::string host_name();
+// "run.json" becomes "run.HOST.RANK.json" where there is a rank, so that ranks never share a file.
+std::filesystem::path path_for_rank(const std::filesystem::path& path, std::optional<int> rank);
+
+}  // namespace xs

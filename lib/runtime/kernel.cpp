@@ -1,0 +1,43 @@
+#include "runtime/kernel.hpp"
+
+#include <utility>
+
+#include "runtime/format.hpp"
+#include "runtime/log.hpp"
+
+namespace xs {
+
+Kernel::Kernel(cl::Program program, std::string name, std::string label)
+    : program_(std::move(program)), name_(std::move(name)), label_(std::move(label)) {
+  add_instance();
+}
+
+void Kernel::add_instance() {
+  idle_.reserve(instances_.size() + 1);  // so that returning one cannot fail
+  idle_.push_back(instances_.emplace_back(program_, name_.c_str())());
+}
+
+Kernel::Lease::Lease(Kernel& kernel) : kernel_(kernel) {
+  const std::lock_guard lock(kernel.mutex_);
+  if (kernel.idle_.empty()) kernel.add_instance();
+  instance_ = kernel.idle_.back();
+  kernel.idle_.pop_back();
+}
+
+Kernel::Lease::~Lease() {
+  const std::lock_guard lock(kernel_.mutex_);
+  kernel_.idle_.push_back(instance_);
+}
+
+void Kernel::enqueue(Stream& stream, cl_kernel instance, Grid grid, cl_event* event) const {
+  if (is_verbose(Verbosity::launches)) {
+    log_line(
+        formatted("launch {} on stream '{}': {} groups of {}", label_, stream.name(), grid.groups, grid.group_size));
+  }
+  const std::size_t items = grid.groups * grid.group_size;
+  stream.submit("clEnqueueNDRangeKernel", [&](cl_command_queue queue) {
+    return clEnqueueNDRangeKernel(queue, instance, 1, nullptr, &items, &grid.group_size, 0, nullptr, event);
+  });
+}
+
+}  // namespace xs

@@ -1,0 +1,16 @@
+// The one place that configures Khronos' C++ bindings. OpenCL 1.2 is what every vendor implements.
+#pragma once
+
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#define CL_HPP_ENABLE_EXCEPTIONS
+#include <CL/opencl.hpp>
+
+namespace xs {
+
+// For the plain C calls of the hot paths.
+inline void check_cl(cl_int code, const char* call) {
+  if (code != CL_SUCCESS) throw cl::Error(code, call);
+}
+
+}  // namespace xs

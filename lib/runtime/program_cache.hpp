@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <map>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "runtime/device_info.hpp"
+#include "runtime/disk_cache.hpp"
+
+namespace xs {
+
+struct ProgramSource {
+  std::string label;  // for messages
+  std::string text;
+  std::string options;
+
+  // Appends files of kernels/, such as "smm/cpu.cl".
+  ProgramSource& add(std::initializer_list<std::string_view> files);
+  ProgramSource& define(std::string_view name, long value);
+};
+
+// Runs a freshly built program on a case with a known answer. Returns what is wrong, or nothing.
+using FirstUseCheck = std::function<std::string(const cl::Program&)>;
+
+// One device's programs, compiled once. Different programs compile in parallel.
+class ProgramCache {
+ public:
+  ProgramCache(const DeviceInfo& device, const cl::Context& context, const std::filesystem::path& folder);
+
+  // Throws Status::build if the program does not compile or fails `check`, whose verdict is cached with it.
+  cl::Program get(const ProgramSource& source, const FirstUseCheck& check = {});
+
+ private:
+  struct Entry {
+    std::mutex mutex;
+    cl::Program program;
+    std::string fault;
+  };
+
+  bool load(const std::string& identity, const ProgramSource& source, Entry& entry);
+  [[nodiscard]] cl::Program compile(const ProgramSource& source) const;
+
+  const DeviceInfo& device_;
+  const cl::Context& context_;
+  DiskCache disk_;
+  std::mutex mutex_;
+  std::map<std::string, Entry> entries_;
+};
+
+}  // namespace xs

@@ -1,0 +1,104 @@
+#include "runtime/runtime.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <exception>
+
+#include "runtime/error.hpp"
+#include "runtime/immortal.hpp"
+#include "runtime/log.hpp"
+#include "runtime/profile_report.hpp"
+#include "runtime/text.hpp"
+
+namespace xs {
+namespace {
+
+thread_local int thread_device_id = -1;
+
+// Queued work would otherwise run on in the driver's threads while the process tears the driver down.
+void finish_at_exit() {
+  static const pid_t owner = ::getpid();
+  std::atexit([] {
+    if (::getpid() != owner) return;  // a forked child has none of the driver's threads
+    try {
+      runtime().finalize();
+    } catch (const std::exception& error) {
+      report_error_once(error.what());
+    }
+    print_profile();
+  });
+}
+
+}  // namespace
+
+Runtime::Runtime() : inventory_(take_inventory()), slots_(inventory_.devices.size()) {
+  rank_devices(inventory_.devices);
+  selection_ = select_devices(inventory_.devices, settings());
+}
+
+void Runtime::require_device() const {
+  if (selection_.visible.empty()) throw Error(Status::no_device, selection_.why_none);
+}
+
+void Runtime::check_id(int id) const {
+  require_device();
+  if (id < 0 || id >= device_count()) {
+    fail(Status::argument, "there is no device {}: the ids run from 0 to {}", id, device_count() - 1);
+  }
+}
+
+void Runtime::set_active_device(int id) {
+  check_id(id);
+  // DBCSR repeats this call from all threads at once, and a store would bounce the cache line.
+  if (active_id_.load(std::memory_order_relaxed) != id) active_id_ = id;
+}
+
+void Runtime::set_thread_device(int id) const {
+  if (id != -1) check_id(id);
+  thread_device_id = id;
+}
+
+int Runtime::active_id() const {
+  require_device();
+  return thread_device_id >= 0 ? thread_device_id : active_id_.load();
+}
+
+std::size_t Runtime::active_index() const { return selection_.visible[static_cast<std::size_t>(active_id())]; }
+
+Device& Runtime::open(std::size_t index) {
+  if (Device* device = find_open(index)) return *device;
+  const std::lock_guard lock(slots_[index].mutex);
+  if (find_open(index) == nullptr) {
+    const DeviceInfo& info = inventory_.devices[index];
+    slots_[index].device = new Device(info);
+    static std::once_flag registered;
+    std::call_once(registered, finish_at_exit);
+    if (is_verbose(Verbosity::device)) {
+      log_line(formatted("using {} ({}, {}, {} driver {})", info.name, name_of(info.kind), describe_bytes(info.memory),
+                         info.platform, info.driver));
+    }
+  }
+  return *find_open(index);
+}
+
+void Runtime::finalize() {
+  std::exception_ptr failure;
+  for (const Slot& slot : slots_) {
+    Device* device = slot.device;
+    if (device == nullptr) continue;
+    try {
+      device->synchronize();
+    } catch (const Error&) {
+      failure = std::current_exception();
+    }
+    device->device_pool().trim();
+    device->pinned_pool().trim();
+  }
+  save_profile();
+  if (failure) std::rethrow_exception(failure);
+}
+
+Runtime& runtime() { return immortal<Runtime>(); }
+
+}  // namespace xs

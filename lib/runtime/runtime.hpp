@@ -1,0 +1,58 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "runtime/device.hpp"
+#include "runtime/device_selection.hpp"
+
+namespace xs {
+
+// The process's devices, and which of them is active.
+class Runtime {
+ public:
+  Runtime();
+
+  [[nodiscard]] const Inventory& inventory() const { return inventory_; }
+  [[nodiscard]] const Selection& selection() const { return selection_; }
+  [[nodiscard]] int device_count() const { return static_cast<int>(selection_.visible.size()); }
+  void require_device() const;
+
+  void set_active_device(int id);
+  // -1 ends the override.
+  void set_thread_device(int id) const;
+  [[nodiscard]] int active_id() const;
+  // The active device's index in the inventory.
+  [[nodiscard]] std::size_t active_index() const;
+  Device& active_device() { return open(active_index()); }
+
+  // By index in the inventory. The context is made on the first call.
+  Device& open(std::size_t index);
+  [[nodiscard]] Device* find_open(std::size_t index) const {
+    return slots_[index].device.load(std::memory_order_acquire);
+  }
+
+  // Contexts and programs stay, so that live handles do too and a second start costs nothing.
+  void finalize();
+
+ private:
+  struct Slot {
+    std::mutex mutex;
+    std::atomic<Device*> device = nullptr;
+  };
+
+  void check_id(int id) const;
+
+  Inventory inventory_;
+  Selection selection_;
+  std::deque<Slot> slots_;
+  std::atomic<int> active_id_ = 0;
+};
+
+Runtime& runtime();
+
+}  // namespace xs

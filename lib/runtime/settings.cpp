@@ -1,0 +1,93 @@
+#include "runtime/settings.hpp"
+
+#include <cstdlib>
+
+#include "runtime/format.hpp"
+#include "runtime/immortal.hpp"
+#include "runtime/log.hpp"
+#include "runtime/text.hpp"
+
+namespace xs {
+namespace {
+
+std::string value_of(const Environment& environment, const char* name) {
+  const char* value = environment(name);
+  return value == nullptr ? "" : std::string(trimmed(value));
+}
+
+std::optional<bool> parse_switch(const std::string& text) {
+  const std::string word = lowercase(text);
+  if (word == "0" || word == "off" || word == "no" || word == "false") return false;
+  if (word == "1" || word == "on" || word == "yes" || word == "true") return true;
+  return std::nullopt;
+}
+
+// A later change of directory must not move our files.
+std::filesystem::path anchored(const std::filesystem::path& path) {
+  std::error_code error;
+  const auto absolute = std::filesystem::absolute(path, error);
+  return error ? path : absolute;
+}
+
+std::filesystem::path cache_folder(const Environment& environment) {
+  const std::string chosen = value_of(environment, "LIBXSTREAM_CACHE");
+  const std::optional<bool> enabled = parse_switch(chosen);
+  if (enabled == false) return {};
+  if (!chosen.empty() && !enabled) return anchored(chosen);
+  const std::filesystem::path xdg = value_of(environment, "XDG_CACHE_HOME");
+  if (xdg.is_absolute()) return xdg / "libxstream";
+  const std::filesystem::path home = value_of(environment, "HOME");
+  return home.empty() ? home : home / ".cache" / "libxstream";
+}
+
+std::optional<int> mpi_rank(const Environment& environment) {
+  for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PALS_RANKID"}) {
+    if (const auto rank = parse_int(value_of(environment, name))) return rank;
+  }
+  // A batch script has SLURM_PROCID too, but only srun starts a step.
+  if (value_of(environment, "SLURM_STEP_ID").empty()) return std::nullopt;
+  return parse_int(value_of(environment, "SLURM_PROCID"));
+}
+
+struct ProcessSettings {
+  ProcessSettings() {
+    for (const std::string& complaint : values.complaints) warn_once(complaint);
+  }
+  Settings values = read_settings([](const char* name) { return std::getenv(name); });
+};
+
+}  // namespace
+
+Settings read_settings(const Environment& environment) {
+  Settings read;
+  read.device = value_of(environment, "LIBXSTREAM_DEVICE");
+  read.device_type = lowercase(value_of(environment, "LIBXSTREAM_DEVTYPE"));
+  read.vendor = value_of(environment, "LIBXSTREAM_VENDOR");
+  read.variant = lowercase(value_of(environment, "LIBXSTREAM_VARIANT"));
+  read.cache_folder = cache_folder(environment);
+  read.mpi_rank = mpi_rank(environment);
+
+  if (const std::string level = value_of(environment, "LIBXSTREAM_VERBOSE"); !level.empty()) {
+    read.verbosity = parse_int(level).value_or(-1);
+    if (read.verbosity < 0) {
+      read.complaints.push_back(formatted("LIBXSTREAM_VERBOSE={} is ignored: use 0, 1, 2 or 3", level));
+    }
+  }
+  if (const std::string profile = value_of(environment, "LIBXSTREAM_PROFILE"); !profile.empty()) {
+    const std::optional<bool> printed = parse_switch(profile);
+    read.print_profile = printed.value_or(false);
+    if (!printed) read.profile_file = anchored(profile);
+  }
+  if (const std::string openmp = value_of(environment, "LIBXSTREAM_DBCSR_OPENMP"); !openmp.empty()) {
+    const std::optional<bool> has_openmp = parse_switch(openmp);
+    read.dbcsr_has_openmp = has_openmp.value_or(true);
+    if (!has_openmp) read.complaints.push_back(formatted("LIBXSTREAM_DBCSR_OPENMP={} is ignored: use 0 or 1", openmp));
+  }
+  const std::string g2g = value_of(environment, "DBCSR_USE_ACC_G2G");
+  read.dbcsr_wants_g2g = !g2g.empty() && parse_switch(g2g).value_or(true);
+  return read;
+}
+
+const Settings& settings() { return immortal<ProcessSettings>().values; }
+
+}  // namespace xs

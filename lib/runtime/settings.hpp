@@ -1,0 +1,32 @@
+// All that the library takes from the environment, read once.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace xs {
+
+struct Settings {
+  std::string device;
+  std::string device_type;
+  std::string vendor;
+  std::string variant;
+  int verbosity = 0;
+  std::filesystem::path cache_folder;  // empty: no cache on disk
+  bool print_profile = false;
+  std::filesystem::path profile_file;
+  std::optional<int> mpi_rank;
+  bool dbcsr_has_openmp = true;
+  bool dbcsr_wants_g2g = false;
+  std::vector<std::string> complaints;  // about values that were ignored
+};
+
+using Environment = std::function<const char*(const char*)>;
+
+Settings read_settings(const Environment& environment);
+const Settings& settings();
+
+}  // namespace xs

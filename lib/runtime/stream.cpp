@@ -1,0 +1,95 @@
+#include "runtime/stream.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/device.hpp"
+#include "runtime/error.hpp"
+#include "runtime/profile.hpp"
+
+namespace xs {
+namespace {
+
+std::string cause_of(const char* call, cl_int code) { return formatted("{} gave {}", call, describe_cl_code(code)); }
+
+}  // namespace
+
+void StreamHealth::lose_work(const std::string& cause) {
+  const std::lock_guard lock(mutex_);
+  if (!failed_) cause_ = cause;
+  failed_ = true;
+}
+
+void StreamHealth::restore() {
+  const std::lock_guard lock(mutex_);
+  failed_ = false;
+}
+
+void StreamHealth::throw_failure() const {
+  const std::lock_guard lock(mutex_);
+  fail(Status::lost_work,
+       "work on stream '{}' was lost ({}); its results are undefined, so reset or destroy the stream", stream_name_,
+       cause_);
+}
+
+Stream::Stream(Device& device, std::string name)
+    : device_(device),
+      name_(std::move(name)),
+      queue_(device.context(), device.info().handle, is_profiling() ? CL_QUEUE_PROFILING_ENABLE : 0),
+      health_(std::make_shared<StreamHealth>(name_)),
+      staging_(*this) {}
+
+cl::Event Stream::mark() {
+  throw_if_failed();
+  cl::Event marker;
+  queue_.enqueueMarkerWithWaitList(nullptr, &marker);
+  flush();
+  return marker;
+}
+
+cl::Event Stream::fence() {
+  {
+    const std::lock_guard lock(fence_mutex_);
+    const std::uint64_t submitted = submitted_.load(std::memory_order_acquire);
+    if (submitted == drained_) return {};
+    if (submitted == fenced_) return fence_;
+    cl::Event marker;
+    if (clEnqueueMarkerWithWaitList(queue_(), 0, nullptr, &marker()) == CL_SUCCESS && clFlush(queue_()) == CL_SUCCESS) {
+      fenced_ = submitted;
+      fence_ = marker;
+      return marker;
+    }
+  }
+  drain();
+  return {};
+}
+
+void Stream::flush() {
+  if (const cl_int code = clFlush(queue_()); code != CL_SUCCESS) lose_work("clFlush", code);
+}
+
+void Stream::drain() {
+  const std::uint64_t submitted = submitted_.load(std::memory_order_acquire);
+  if (const cl_int code = clFinish(queue_()); code != CL_SUCCESS) health_->lose_work(cause_of("clFinish", code));
+  const std::lock_guard lock(fence_mutex_);
+  drained_ = std::max(drained_, submitted);
+}
+
+void Stream::synchronize() {
+  drain();
+  throw_if_failed();
+}
+
+void Stream::reset() {
+  drain();
+  health_->restore();
+  synchronize();  // fails again if the fault has taken the whole context with it
+}
+
+void Stream::lose_work(const char* call, cl_int code) {
+  health_->lose_work(cause_of(call, code));
+  throw_if_failed();
+  fail(Status::lost_work, "{}", cause_of(call, code));  // another thread has just reset the stream
+}
+
+}  // namespace xs

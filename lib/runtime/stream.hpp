@@ -1,0 +1,83 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "runtime/opencl.hpp"
+#include "runtime/staging.hpp"
+
+namespace xs {
+
+class Device;
+
+// Whether a stream has lost work. Events share it, since they may outlive their stream.
+class StreamHealth {
+ public:
+  explicit StreamHealth(std::string stream_name) : stream_name_(std::move(stream_name)) {}
+
+  // The first cause is kept.
+  void lose_work(const std::string& cause);
+  void restore();
+  void throw_if_failed() const {
+    if (failed_.load(std::memory_order_acquire)) throw_failure();
+  }
+
+ private:
+  [[noreturn]] void throw_failure() const;
+
+  std::string stream_name_;
+  mutable std::mutex mutex_;
+  std::string cause_;
+  std::atomic<bool> failed_ = false;
+};
+
+// An in-order queue. Any number of threads may use it at once.
+class Stream {
+ public:
+  Stream(Device& device, std::string name);
+
+  [[nodiscard]] Device& device() const { return device_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::shared_ptr<StreamHealth>& health() const { return health_; }
+  Staging& staging() { return staging_; }
+
+  // All work enters through here: `enqueue` takes the queue and returns OpenCL's code.
+  template <class Enqueue>
+  void submit(const char* call, const Enqueue& enqueue) {
+    throw_if_failed();
+    const cl_int code = enqueue(queue_());
+    if (code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) lose_work(call, code);
+    check_cl(code, call);
+    submitted_.fetch_add(1, std::memory_order_release);
+  }
+
+  // An event behind all the work so far, which now proceeds without another call.
+  cl::Event mark();
+  // Like mark(), but null if the stream is idle, and shared while nothing new is submitted. Never fails.
+  cl::Event fence();
+  void flush();
+  // Waits. A failure is kept in health() and not thrown.
+  void drain();
+  void synchronize();
+  void reset();
+  void throw_if_failed() const { health_->throw_if_failed(); }
+
+ private:
+  [[noreturn]] void lose_work(const char* call, cl_int code);
+
+  Device& device_;
+  std::string name_;
+  cl::CommandQueue queue_;
+  std::shared_ptr<StreamHealth> health_;
+  Staging staging_;
+  std::atomic<std::uint64_t> submitted_ = 0;
+  std::mutex fence_mutex_;
+  std::uint64_t drained_ = 0;
+  std::uint64_t fenced_ = 0;
+  cl::Event fence_;
+};
+
+}  // namespace xs

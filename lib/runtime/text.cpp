@@ -1,0 +1,47 @@
+#include "runtime/text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "runtime/format.hpp"
+
+namespace xs {
+
+std::string lowercase(std::string_view text) {
+  std::string lower(text);
+  std::transform(lower.begin(), lower.end(), lower.begin(),
+                 [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; });
+  return lower;
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kBlanks = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(kBlanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kBlanks) - first + 1);
+}
+
+bool contains_ignoring_case(std::string_view text, std::string_view part) {
+  return lowercase(text).find(lowercase(part)) != std::string::npos;
+}
+
+std::optional<int> parse_int(std::string_view text) {
+  int value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+std::string describe_bytes(std::size_t bytes) {
+  constexpr std::array kUnits = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  auto value = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  while (value >= 1024) {
+    value /= 1024;
+    ++unit;
+  }
+  return formatted("{:.4g} {}", value, kUnits.at(unit));
+}
+
+}  // namespace xs

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace xs {
+
+std::string lowercase(std::string_view text);
+std::string_view trimmed(std::string_view text);
+bool contains_ignoring_case(std::string_view text, std::string_view part);
+// The whole text as a decimal number, or nothing.
+std::optional<int> parse_int(std::string_view text);
+// "1.5 MiB"
+std::string describe_bytes(std::size_t bytes);
+
+}  // namespace xs

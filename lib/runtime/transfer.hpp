@@ -1,0 +1,19 @@
+// Copies and fills. The views have been checked for `bytes`.
+#pragma once
+
+#include <cstddef>
+
+#include "runtime/stream.hpp"
+
+namespace xs {
+
+// Asynchronous where the host memory is pinned for the stream's device, and complete on return otherwise.
+void upload(Stream& stream, const void* host, const BufferView& to, std::size_t bytes);
+void download(Stream& stream, const BufferView& from, void* host, std::size_t bytes);
+// A copy between two devices goes through the host and is complete on return.
+void copy(Stream& stream, const BufferView& from, const BufferView& to, std::size_t bytes);
+void fill_zero(Stream& stream, const BufferView& to, std::size_t bytes);
+
+void require_same_device(const Stream& stream, const BufferView& view, const char* role);
+
+}  // namespace xs

@@ -1,0 +1,86 @@
+// CPUs: kernels/smm/cpu*.cl. A tile is tile_m vectors of `lanes` reals by tile_n columns, depth is the unrolling
+// along K, `prefetch` counts entries ahead, and `workers` counts work-items per core.
+#include <algorithm>
+#include <bit>
+
+#include "runtime/immortal.hpp"
+#include "smm/stack_variant.hpp"
+
+namespace xs::smm {
+namespace {
+
+constexpr int kMostVectors = 4;
+constexpr int kMostColumns = 16;
+
+// A vector is no longer than a column, and never splits a complex number.
+int most_lanes(const DeviceInfo& device, const Problem& problem) {
+  const int parts = parts_of(problem.type);
+  const int native = std::clamp(device.vector_bytes / real_bytes(problem.type), parts, 16);
+  return static_cast<int>(
+      std::bit_floor(static_cast<unsigned>(problem.is_uniform() ? std::min(native, problem.shape.m * parts) : native)));
+}
+
+Parameters uniform_defaults(const DeviceInfo& device, const Problem& problem) {
+  const auto [m, n, k] = problem.shape;
+  const int parts = parts_of(problem.type);
+  const int registers = device.vector_bytes >= 64 ? 32 : 16;
+  const int lanes = most_lanes(device, problem);
+  const int tile_m = even_part(ceil_div(m * parts, lanes), registers == 32 ? kMostVectors : 3);
+  // The sum, a column of A and one value of B all stay in registers.
+  const int tile_n = even_part(n, std::min(kMostColumns, (registers - tile_m - 1) / (tile_m * parts)));
+  const bool is_small = long{m + n} * k * static_cast<long>(size_of(problem.type)) <= 4096;
+  return {{"lanes", lanes},
+          {"tile_m", tile_m},
+          {"tile_n", tile_n},
+          {"depth", k <= 6 ? k : 2},
+          {"prefetch", is_small ? 2 : 0}};
+}
+
+class CpuVariant final : public StackVariant {
+ public:
+  [[nodiscard]] std::string_view name() const override { return "cpu"; }
+
+  [[nodiscard]] std::string obstacle(const DeviceInfo& /*device*/, const Problem& /*problem*/) const override {
+    return "";
+  }
+
+  [[nodiscard]] bool suits(const DeviceInfo& device) const override { return device.kind == DeviceKind::cpu; }
+
+  [[nodiscard]] ParameterSpace space(const DeviceInfo& device, const Problem& problem) const override {
+    ParameterSpace space = {
+        {"tile_m", values_up_to(kMostVectors)},
+        {"tile_n", values_up_to(problem.is_uniform() ? std::min(problem.shape.n, kMostColumns) : 8)},
+        {"depth", values_up_to(6)},
+        {"workers", {1, 2, 4}}};
+    for (int lanes = parts_of(problem.type); lanes <= most_lanes(device, problem); lanes *= 2)
+      space["lanes"].push_back(lanes);
+    if (problem.is_uniform()) space["prefetch"] = {0, 1, 2, 4};
+    return space;
+  }
+
+  [[nodiscard]] Parameters defaults(const DeviceInfo& device, const Problem& problem) const override {
+    const int parts = parts_of(problem.type);
+    // Short vectors for mixed stacks, since a block with fewer rows than lanes gets none at all.
+    Parameters chosen = problem.is_uniform() ? uniform_defaults(device, problem)
+                                             : Parameters{{"lanes", std::min(4 * parts, most_lanes(device, problem))},
+                                                          {"tile_m", problem.kind == StackKind::mixed_small ? 2 : 3},
+                                                          {"tile_n", 4 / parts},
+                                                          {"depth", 1}};
+    chosen["workers"] = 1;
+    return chosen;
+  }
+
+  [[nodiscard]] Recipe recipe(const DeviceInfo& device, const Problem& problem,
+                              const Parameters& parameters) const override {
+    ProgramSource source = begin_source(problem, parameters);
+    source.add({"smm/cpu_tile.cl", problem.is_uniform() ? "smm/cpu.cl" : "smm/cpu_mixed.cl"});
+    const int workers = device.compute_units * parameters.at("workers");
+    return {source, [=](Workload /*work*/) { return Launch{{static_cast<std::size_t>(workers), 1}, workers}; }};
+  }
+};
+
+}  // namespace
+
+const StackVariant& cpu_variant() { return immortal<CpuVariant>(); }
+
+}  // namespace xs::smm

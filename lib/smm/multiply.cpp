@@ -1,0 +1,51 @@
+#include "smm/multiply.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "runtime/error.hpp"
+#include "runtime/transfer.hpp"
+#include "smm/arguments.hpp"
+
+namespace xs::smm {
+namespace {
+
+double count_c_runs(Stream& stream, const DeviceStack& stack) {
+  const UnprofiledScope unprofiled;
+  std::vector<int> offsets(3 * static_cast<std::size_t>(stack.size));
+  download(stream, stack.entries, offsets.data(), offsets.size() * sizeof(int));
+  int runs = 1;
+  for (std::size_t c = 5; c < offsets.size(); c += 3) runs += offsets[c] != offsets[c - 3] ? 1 : 0;
+  return runs;
+}
+
+}  // namespace
+
+bool has_work(const Shape& shape, int size) {
+  if (size < 0) fail(Status::argument, "the stack size is negative: {}", size);
+  const auto [least, most] = std::minmax({shape.m, shape.n, shape.k});
+  if (least < 0) fail(Status::argument, "the shape {} has a negative extent", describe(shape));
+  if (most > kLargestExtent)
+    fail(Status::unsupported, "the shape {} has an extent above {}", describe(shape), kLargestExtent);
+  return size > 0 && least > 0;
+}
+
+void multiply(Stream& stream, Plan& plan, const DeviceStack& stack, const Operands& operands) {
+  const ElementType type = plan.problem().type;
+  const auto [m, n, k] = plan.problem().shape;
+  check_array(stream, stack.entries, sizeof(int), 3L * stack.size, "the stack");
+  check_array(stream, operands.a, size_of(type), long{m} * k, "A");
+  check_array(stream, operands.b, size_of(type), long{k} * n, "B");
+  check_array(stream, operands.c, size_of(type), long{m} * n, "C");
+
+  CountedCall counted(plan.usage());
+  const double c_runs = counted.is_sampled() ? count_c_runs(stream, stack) : 0;
+  plan.launch(stream, stack.entries, stack.base, {stack.size, m * n}, operands, counted.event());
+  const double size = stack.size;
+  counted.commit({.flops = flops_per_multiply_add(type) * size * m * n * k,
+                  .bytes = size * static_cast<double>(size_of(type)) * (1.0 * m * k + 1.0 * k * n + 1.0 * m * n),
+                  .entries = size,
+                  .c_runs = c_runs});
+}
+
+}  // namespace xs::smm

@@ -1,0 +1,81 @@
+// Any GPU: kernels/smm/portable*.cl. Tiles count a work-item's elements, and depth is the unrolling along K.
+#include <algorithm>
+#include <cmath>
+
+#include "runtime/immortal.hpp"
+#include "runtime/text.hpp"
+#include "smm/stack_variant.hpp"
+
+namespace xs::smm {
+namespace {
+
+constexpr int kLongestSide = 8;
+constexpr int kDeepest = 16;
+
+std::vector<int> group_sizes(const DeviceInfo& device) {
+  std::vector<int> sizes = {64, 128, 256, 512};
+  std::erase_if(sizes, [&](int size) { return static_cast<std::size_t>(size) > device.largest_group; });
+  return sizes;
+}
+
+Parameters uniform_defaults(const DeviceInfo& device, const Problem& problem) {
+  // About a warp to a C-block, until the tile fills the registers.
+  const auto [m, n, k] = problem.shape;
+  const int area = std::min(ceil_div(m * n, 30), 32 / parts_of(problem.type));
+  const int tile_m = even_part(m, static_cast<int>(std::ceil(std::sqrt(area / 2.0))));
+  const int tile_n = even_part(n, std::min(kLongestSide, ceil_div(area, tile_m)));
+  const int resident = tile_m * tile_n <= 3 ? 2048 : tile_m * tile_n <= 8 ? 1024 : 512;
+  // Intel counts each vector engine as a compute unit, about an eighth of the others'.
+  const int scale = contains_ignoring_case(device.vendor, "intel") ? 8 : 1;
+  return {{"tile_m", tile_m},
+          {"tile_n", tile_n},
+          {"depth", area <= 8 ? even_part(k, kDeepest) : std::min(k, 4)},
+          {"resident", resident / scale}};
+}
+
+class PortableVariant final : public StackVariant {
+ public:
+  [[nodiscard]] std::string_view name() const override { return "portable"; }
+
+  [[nodiscard]] std::string obstacle(const DeviceInfo& device, const Problem& problem) const override {
+    if (group_sizes(device).empty()) return "it needs work-groups of 64";
+    return is_double(problem.type) && !device.has_int64_atomics ? "it needs 64-bit atomics for FP64" : "";
+  }
+
+  [[nodiscard]] bool suits(const DeviceInfo& device) const override { return device.kind != DeviceKind::cpu; }
+
+  [[nodiscard]] ParameterSpace space(const DeviceInfo& device, const Problem& problem) const override {
+    const auto up_to = [&](int extent, int most) {
+      return values_up_to(problem.is_uniform() ? std::min(extent, most) : 4);
+    };
+    ParameterSpace space = {{"tile_m", up_to(problem.shape.m, kLongestSide)},
+                            {"tile_n", up_to(problem.shape.n, kLongestSide)},
+                            {"depth", up_to(problem.shape.k, kDeepest)},
+                            {"group", group_sizes(device)}};
+    if (problem.is_uniform()) space["resident"] = {64, 128, 256, 512, 1024, 2048, 4096};
+    return space;
+  }
+
+  [[nodiscard]] Parameters defaults(const DeviceInfo& device, const Problem& problem) const override {
+    const int side = problem.kind == StackKind::mixed_small ? 2 : 4;
+    Parameters chosen = problem.is_uniform() ? uniform_defaults(device, problem)
+                                             : Parameters{{"tile_m", side}, {"tile_n", side}, {"depth", 2}};
+    chosen["group"] = std::min(128, group_sizes(device).back());
+    return chosen;
+  }
+
+  [[nodiscard]] Recipe recipe(const DeviceInfo& device, const Problem& problem,
+                              const Parameters& parameters) const override {
+    ProgramSource source = begin_source(problem, parameters);
+    source.define("NVIDIA_SM", device.nvidia_sm);
+    source.add({"common/atomics.cl", "smm/portable_tile.cl",
+                problem.is_uniform() ? "smm/portable.cl" : "smm/portable_mixed.cl"});
+    return {source, gpu_schedule(device, problem, parameters, parameters.at("tile_m"), parameters.at("tile_n"), 1)};
+  }
+};
+
+}  // namespace
+
+const StackVariant& portable_variant() { return immortal<PortableVariant>(); }
+
+}  // namespace xs::smm

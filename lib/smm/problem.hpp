@@ -1,0 +1,51 @@
+#pragma once
+
+#include <compare>
+#include <string>
+
+#include "runtime/buffer_pool.hpp"
+#include "runtime/device_info.hpp"
+#include "runtime/element_type.hpp"
+
+namespace xs::smm {
+
+// Keeps every index inside a block within 32 bits.
+inline constexpr int kLargestExtent = 32768;
+// In a mixed stack, a product is small if its C-block has no longer side than this.
+inline constexpr int kSmallExtent = 16;
+
+struct Shape {
+  int m = 0, n = 0, k = 0;
+  auto operator<=>(const Shape&) const = default;
+};
+
+enum class StackKind { uniform, mixed_small, mixed_large };
+
+// What one compiled kernel can do. Only a uniform problem has a shape and a layout of B.
+struct Problem {
+  ElementType type = ElementType::real8;
+  StackKind kind = StackKind::uniform;
+  Shape shape{};
+  bool b_transposed = true;
+  auto operator<=>(const Problem&) const = default;
+
+  [[nodiscard]] bool is_uniform() const { return kind == StackKind::uniform; }
+};
+
+struct Operands {
+  BufferView a, b, c;
+};
+
+// "23x23x23"
+std::string describe(const Shape& shape);
+// "23x23x23", "100x100x100/plain-b" or "mixed-small"
+std::string describe(const Problem& problem);
+
+// Why the device cannot compute in this type; empty if it can.
+std::string type_obstacle(const DeviceInfo& device, ElementType type);
+
+constexpr int ceil_div(int dividend, int divisor) { return dividend / divisor + (dividend % divisor != 0 ? 1 : 0); }
+// The size of each part when `total` is cut into the fewest equal parts of at most `most`.
+constexpr int even_part(int total, int most) { return ceil_div(total, ceil_div(total, most)); }
+
+}  // namespace xs::smm

@@ -1,0 +1,94 @@
+// NVIDIA's FP64 tensor cores: kernels/smm/tensor*.cl. Tiles count 8x8 fragments, and depth counts slices of four.
+#include <algorithm>
+
+#include "runtime/immortal.hpp"
+#include "smm/stack_variant.hpp"
+
+namespace xs::smm {
+namespace {
+
+constexpr int kWarp = 32;
+constexpr int kFragment = 8;
+constexpr int kSlice = 4;
+
+struct Tiling {
+  int tile_m, tile_n, depth, parts;
+
+  // Registers per thread for the sum and the slices in flight; addresses take some 25 more.
+  [[nodiscard]] int registers() const { return parts * (4 * tile_m * tile_n + 2 * depth * (tile_m + tile_n)); }
+};
+
+Tiling default_tiling(const Problem& problem) {
+  const int parts = parts_of(problem.type);
+  if (problem.kind == StackKind::mixed_small) return {2, 2, 2, parts};
+  if (problem.kind == StackKind::mixed_large) return {4, 4 / parts, 2 / parts, parts};
+
+  // All must fit the 128 registers that a thread has when 512 share a multiprocessor.
+  constexpr int kMostFragments = 18;
+  constexpr int kMostRegisters = 108;
+  const int tile_m = even_part(ceil_div(problem.shape.m, kFragment), 4);
+  const int tile_n = even_part(ceil_div(problem.shape.n, kFragment), std::min(4, kMostFragments / parts / tile_m));
+  const int slices = ceil_div(problem.shape.k, kSlice);
+  Tiling tiling{tile_m, tile_n, std::min(slices, 8), parts};
+  while (tiling.depth > 1 && tiling.registers() > kMostRegisters) --tiling.depth;
+  tiling.depth = even_part(slices, tiling.depth);
+  return tiling;
+}
+
+class TensorVariant final : public StackVariant {
+ public:
+  [[nodiscard]] std::string_view name() const override { return "tensor"; }
+
+  [[nodiscard]] std::string obstacle(const DeviceInfo& device, const Problem& /*problem*/) const override {
+    return device.nvidia_sm >= 80 ? "" : "it needs an NVIDIA GPU of sm_80 or later";
+  }
+
+  [[nodiscard]] bool suits(const DeviceInfo& device) const override { return has_fp64_tensor_cores(device); }
+
+  [[nodiscard]] ParameterSpace space(const DeviceInfo& device, const Problem& problem) const override {
+    const auto up_to = [&](int extent, int unit, int most, int most_if_mixed) {
+      return values_up_to(problem.is_uniform() ? std::min(ceil_div(extent, unit), most) : most_if_mixed);
+    };
+    ParameterSpace space = {{"tile_m", up_to(problem.shape.m, kFragment, 6, 4)},
+                            {"tile_n", up_to(problem.shape.n, kFragment, 4, 4)},
+                            {"depth", up_to(problem.shape.k, kSlice, 8, 4)},
+                            {"group", {128, 256, 384, 512, 768, 1024}},
+                            {"mma_rows", device.nvidia_sm >= 90 ? std::vector{8, 16} : std::vector{8}}};
+    if (problem.is_uniform()) space["resident"] = {256, 384, 512, 768, 1024, 1536, 2048};
+    return space;
+  }
+
+  [[nodiscard]] Parameters defaults(const DeviceInfo& device, const Problem& problem) const override {
+    const Tiling tiling = default_tiling(problem);
+    Parameters chosen = {{"tile_m", tiling.tile_m},
+                         {"tile_n", tiling.tile_n},
+                         {"depth", tiling.depth},
+                         {"group", 128},
+                         {"mma_rows", device.nvidia_sm >= 90 ? 16 : 8}};
+    if (problem.is_uniform()) {
+      // More warps hide more latency, but cut more runs of C, which costs more the larger the tile is.
+      const int fragments = tiling.tile_m * tiling.tile_n * tiling.parts;
+      const int registers = tiling.registers();
+      const int resident = fragments <= 2 && registers <= 36 ? 1024 : fragments <= 4 && registers <= 56 ? 768 : 512;
+      chosen["resident"] = resident;
+      chosen["group"] = resident == 1024 ? 512 : resident;
+    }
+    return chosen;
+  }
+
+  [[nodiscard]] Recipe recipe(const DeviceInfo& device, const Problem& problem,
+                              const Parameters& parameters) const override {
+    ProgramSource source = begin_source(problem, parameters);
+    source.define("NVIDIA_SM", device.nvidia_sm);
+    source.add(
+        {"common/atomics.cl", "smm/tensor_tile.cl", problem.is_uniform() ? "smm/tensor.cl" : "smm/tensor_mixed.cl"});
+    return {source, gpu_schedule(device, problem, parameters, kFragment * parameters.at("tile_m"),
+                                 kFragment * parameters.at("tile_n"), kWarp)};
+  }
+};
+
+}  // namespace
+
+const StackVariant& tensor_variant() { return immortal<TensorVariant>(); }
+
+}  // namespace xs::smm
