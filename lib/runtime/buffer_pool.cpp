@@ -30,7 +30,7 @@ bool has_ended(const cl::Event& event) {
 }
 
 BufferPool::BufferPool(Device& device, Placement placement)
-    : device_(device), placement_(placement), queue_(device.context(), device.info().handle) {}
+    : device_(device), placement_(placement), queue_(device.context(), device.info().handle), probe_(device) {}
 
 Block BufferPool::acquire(std::size_t bytes) {
   const DeviceInfo& info = device_.info();
@@ -94,6 +94,7 @@ Block BufferPool::ask_driver(std::size_t capacity) {
   }
   // Drivers allocate on first use, so use the buffer now, while a failure is still a plain refusal.
   const cl::Buffer buffer(device_.context(), CL_MEM_READ_WRITE, capacity);
+  if (probe_.applies()) return {buffer, capacity, nullptr, probe_.address_of(queue_, buffer)};
   queue_.enqueueFillBuffer(buffer, cl_uint{0}, 0, sizeof(cl_uint));
   queue_.finish();
   return {buffer, capacity, nullptr};

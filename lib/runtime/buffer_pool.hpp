@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <map>
 #include <mutex>
 #include <optional>
 #include <vector>
 
+#include "runtime/address_probe.hpp"
 #include "runtime/opencl.hpp"
 
 namespace xs {
@@ -18,9 +20,12 @@ struct BufferView {
   Device* device = nullptr;
   cl_mem buffer = nullptr;
   std::size_t offset = 0;
-  std::size_t size = 0;  // bytes from `offset` to the end of the allocation
+  std::size_t size = 0;       // bytes from `offset` to the end of the allocation
+  std::uint64_t address = 0;  // of the buffer on the device, where AddressProbe applies
 
-  [[nodiscard]] BufferView advanced(std::size_t bytes) const { return {device, buffer, offset + bytes, size - bytes}; }
+  [[nodiscard]] BufferView advanced(std::size_t bytes) const {
+    return {device, buffer, offset + bytes, size - bytes, address};
+  }
 };
 
 enum class Placement { device, pinned_host };
@@ -29,6 +34,11 @@ struct Block {
   cl::Buffer buffer;
   std::size_t capacity = 0;
   void* host = nullptr;  // where pinned memory is mapped
+  std::uint64_t address = 0;
+
+  [[nodiscard]] BufferView view(Device& device, std::size_t size) const {
+    return {&device, buffer(), 0, size, address};
+  }
 };
 
 // Keeps freed buffers for reuse. One is handed out again only after the work that was queued when it was
@@ -57,6 +67,7 @@ class BufferPool {
   Device& device_;
   Placement placement_;
   cl::CommandQueue queue_;  // for commits and maps, which must not wait for the caller's work
+  AddressProbe probe_;
   mutable std::mutex mutex_;
   std::map<std::size_t, std::deque<Freed>> freed_;
   std::size_t bytes_freed_ = 0;

@@ -14,7 +14,22 @@ Kernel::Kernel(cl::Program program, std::string name, std::string label)
 
 void Kernel::add_instance() {
   idle_.reserve(instances_.size() + 1);  // so that returning one cannot fail
-  idle_.push_back(instances_.emplace_back(program_, name_.c_str())());
+  idle_.push_back(&instances_.emplace_back(Instance{cl::Kernel(program_, name_.c_str())}));
+}
+
+void Kernel::Instance::set(cl_uint& index, const Array& array) {
+  // A real buffer is always set: a new one may have the handle of one that was released.
+  if (array.buffer != nullptr) is_held[index] = false;
+  set_unless_held(index++, sizeof(cl_mem), &array.buffer, reinterpret_cast<std::uintptr_t>(array.buffer));
+  set(index, array.offset);
+}
+
+void Kernel::Instance::set_unless_held(cl_uint index, std::size_t size, const void* value, std::uint64_t bits) {
+  if (is_held[index] && held[index] == bits) return;
+  is_held[index] = false;
+  check_cl(clSetKernelArg(kernel(), index, size, value), "clSetKernelArg");
+  held[index] = bits;
+  is_held[index] = true;
 }
 
 Kernel::Lease::Lease(Kernel& kernel) : kernel_(kernel) {

@@ -1,6 +1,11 @@
 #pragma once
 
+#include <array>
+#include <bitset>
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <deque>
 #include <mutex>
 #include <string>
 #include <type_traits>
@@ -14,7 +19,8 @@ namespace xs {
 struct Array {
   // `base` is the index that the kernel will use for the view's first element.
   Array(const BufferView& view, std::size_t element_size, long base = 0)
-      : buffer(view.buffer), offset(static_cast<cl_long>(view.offset / element_size) - base) {}
+      : buffer(view.address != 0 ? nullptr : view.buffer),
+        offset(static_cast<cl_long>((view.address + view.offset) / element_size) - base) {}
 
   cl_mem buffer;
   cl_long offset;
@@ -33,36 +39,45 @@ class Kernel {
   // `event` may be null.
   template <class... Arguments>
   void launch(Stream& stream, Grid grid, cl_event* event, const Arguments&... arguments) {
+    static_assert(2 * sizeof...(Arguments) <= kMostArguments);
     const Lease lease(*this);
     [[maybe_unused]] cl_uint index = 0;
-    (set_argument(lease.get(), index, arguments), ...);
-    enqueue(stream, lease.get(), grid, event);
+    (lease->set(index, arguments), ...);
+    enqueue(stream, lease->kernel(), grid, event);
   }
 
  private:
-  // A cl_kernel holds its arguments, so each launch borrows one of its own.
+  static constexpr std::size_t kMostArguments = 32;
+
+  // A cl_kernel keeps its arguments, so each launch borrows one of its own and sets only those that changed.
+  struct Instance {
+    template <class T>
+    void set(cl_uint& index, const T& value) {
+      static_assert(std::is_arithmetic_v<T> && sizeof(T) <= sizeof(std::uint64_t));
+      std::uint64_t bits = 0;
+      std::memcpy(&bits, &value, sizeof value);
+      set_unless_held(index++, sizeof value, &value, bits);
+    }
+    void set(cl_uint& index, const Array& array);
+    void set_unless_held(cl_uint index, std::size_t size, const void* value, std::uint64_t bits);
+
+    cl::Kernel kernel;
+    std::array<std::uint64_t, kMostArguments> held{};
+    std::bitset<kMostArguments> is_held{};
+  };
+
   class Lease {
    public:
     explicit Lease(Kernel& kernel);
     Lease(const Lease&) = delete;
     Lease& operator=(const Lease&) = delete;
     ~Lease();
-    [[nodiscard]] cl_kernel get() const { return instance_; }
+    Instance* operator->() const { return instance_; }
 
    private:
     Kernel& kernel_;
-    cl_kernel instance_;
+    Instance* instance_;
   };
-
-  template <class T>
-  static void set_argument(cl_kernel kernel, cl_uint& index, const T& value) {
-    static_assert(std::is_arithmetic_v<T>);
-    check_cl(clSetKernelArg(kernel, index++, sizeof(T), &value), "clSetKernelArg");
-  }
-  static void set_argument(cl_kernel kernel, cl_uint& index, const Array& array) {
-    check_cl(clSetKernelArg(kernel, index++, sizeof(cl_mem), &array.buffer), "clSetKernelArg");
-    set_argument(kernel, index, array.offset);
-  }
 
   void add_instance();
   void enqueue(Stream& stream, cl_kernel instance, Grid grid, cl_event* event) const;
@@ -71,8 +86,8 @@ class Kernel {
   std::string name_;
   std::string label_;
   std::mutex mutex_;
-  std::vector<cl::Kernel> instances_;
-  std::vector<cl_kernel> idle_;
+  std::deque<Instance> instances_;
+  std::vector<Instance*> idle_;
 };
 
 }  // namespace xs

@@ -80,7 +80,7 @@ BufferView Memory::view(const void* pointer, std::size_t bytes, const char* role
   const Allocation& allocation = found->second;
   const std::size_t offset = distance(found->first, pointer);
   check_bounds(role, offset, bytes, allocation.size);
-  return {allocation.device, allocation.block.buffer(), offset, allocation.size - offset};
+  return allocation.block.view(*allocation.device, allocation.size).advanced(offset);
 }
 
 void Memory::reject_device_pointer(const void* pointer, const char* role) const {

@@ -78,11 +78,14 @@ Settings read_settings(const Environment& environment) {
     read.print_profile = printed.value_or(false);
     if (!printed) read.profile_file = anchored(profile);
   }
-  if (const std::string openmp = value_of(environment, "LIBXSTREAM_DBCSR_OPENMP"); !openmp.empty()) {
-    const std::optional<bool> has_openmp = parse_switch(openmp);
-    read.dbcsr_has_openmp = has_openmp.value_or(true);
-    if (!has_openmp) read.complaints.push_back(formatted("LIBXSTREAM_DBCSR_OPENMP={} is ignored: use 0 or 1", openmp));
-  }
+  const auto is_on = [&](const char* name) {
+    const std::string value = value_of(environment, name);
+    const std::optional<bool> on = parse_switch(value);
+    if (!value.empty() && !on) read.complaints.push_back(formatted("{}={} is ignored: use 0 or 1", name, value));
+    return on.value_or(true);
+  };
+  read.launch_by_address = is_on("LIBXSTREAM_ADDRESSES");
+  read.dbcsr_has_openmp = is_on("LIBXSTREAM_DBCSR_OPENMP");
   const std::string g2g = value_of(environment, "DBCSR_USE_ACC_G2G");
   read.dbcsr_wants_g2g = !g2g.empty() && parse_switch(g2g).value_or(true);
   return read;

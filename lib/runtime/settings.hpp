@@ -19,6 +19,7 @@ struct Settings {
   bool print_profile = false;
   std::filesystem::path profile_file;
   std::optional<int> mpi_rank;
+  bool launch_by_address = true;
   bool dbcsr_has_openmp = true;
   bool dbcsr_wants_g2g = false;
   std::vector<std::string> complaints;  // about values that were ignored

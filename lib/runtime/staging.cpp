@@ -44,7 +44,7 @@ BufferView Staging::upload(std::size_t bytes) {
     return clEnqueueWriteBuffer(queue, on_device_.buffer(), CL_FALSE, 0, bytes, slot.pinned.host, 0, nullptr,
                                 &slot.uploaded());
   });
-  return {&stream_.device(), on_device_.buffer(), 0, bytes};
+  return on_device_.view(stream_.device(), bytes);
 }
 
 void Staging::release() {

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <cstdlib>
+#include <cstring>
 
 #include "runtime/error.hpp"
 #include "smm/arguments.hpp"
@@ -19,61 +21,78 @@ struct PackedProduct {
 struct SizeClass {
   PackedProduct* first = nullptr;
   int size = 0;
-  long area = 0;
 };
 
 struct Lengths {
   long a, b, c;
 };
 
-[[noreturn]] void reject(const HostStack& stack, int index, const Lengths& lengths) {
-  const int* entry = stack.entries + long{index} * stack.stride;
+// False for an entry with a zero extent.
+[[gnu::noinline]] bool check_entry(const HostStack& stack, const int* entry, const Lengths& lengths) {
   const Shape shape{entry[0], entry[1], entry[2]};
+  const auto fits = [&](long offset, long elements, long length) {
+    return offset >= stack.base && offset - stack.base + elements <= length;
+  };
   try {
-    has_work(shape, 1);
+    if (!has_work(shape, 1)) return false;
+    if (fits(entry[3], long{shape.m} * shape.k, lengths.a) && fits(entry[4], long{shape.k} * shape.n, lengths.b) &&
+        fits(entry[5], long{shape.m} * shape.n, lengths.c)) {
+      return true;
+    }
+    fail(Status::argument,
+         "{} at offsets {}, {} and {} (from {}) is out of bounds: A, B and C hold {}, {} and {} elements",
+         describe(shape), entry[3], entry[4], entry[5], stack.base, lengths.a, lengths.b, lengths.c);
   } catch (const Error& error) {
-    fail(error.status(), "entry {} of the stack: {}", index, error.what());
+    fail(error.status(), "entry {} of the stack: {}", (entry - stack.entries) / stack.stride, error.what());
   }
-  fail(Status::argument,
-       "entry {} of the stack is out of bounds: {} at offsets {}, {} and {} (from {}), where A, B and C hold {}, {} "
-       "and {} "
-       "elements",
-       index, describe(shape), entry[3], entry[4], entry[5], stack.base, lengths.a, lengths.b, lengths.c);
 }
 
-// Small products fill `packed` from the front and large ones from the back. The class of the next product
-// cannot be predicted, so the loop does not branch on it.
+// Small products fill `packed` from the front and large ones from the back. This loop is most of a call's time:
+// the class of the next product cannot be predicted, so it does not branch on it, and only entries that are
+// unusual or near the end of an array get the full check.
 std::array<SizeClass, 2> pack(const HostStack& stack, const Lengths& lengths, PackedProduct* packed) {
-  long front = 0;
-  long back = stack.size - 1;
-  long area = 0;
-  long large_area = 0;
-  const auto fits = [base = long{stack.base}](long offset, long elements, long length) {
-    return offset >= base && offset - base + elements <= length;
+  constexpr unsigned kUsualExtent = 64;
+  const auto safe_part = [](long length) {
+    return static_cast<unsigned>(std::clamp(length - long{kUsualExtent} * kUsualExtent, 0L, long{INT_MAX} - 1));
   };
-  const int transposed_up_to = stack.transposed_up_to;
-  const int* entry = stack.entries;
-  for (int index = 0, size = stack.size, stride = stack.stride; index < size; ++index, entry += stride) {
-    const int m = entry[0], n = entry[1], k = entry[2];
-    if (static_cast<unsigned>((m - 1L) | (n - 1L) | (k - 1L)) >= kLargestExtent) {
-      if (std::min({m, n, k}) == 0) continue;
-      reject(stack, index, lengths);
+  const unsigned safe_a = safe_part(lengths.a), safe_b = safe_part(lengths.b), safe_c = safe_part(lengths.c);
+  const auto base = static_cast<unsigned>(stack.base);
+  const bool usual_is_transposed = stack.transposed_up_to >= static_cast<int>(kUsualExtent);
+  const bool usual_is_alike = usual_is_transposed || stack.transposed_up_to == 0;
+  const unsigned usual_extent = usual_is_alike ? kUsualExtent : 0;
+  const int usual_sign = usual_is_transposed ? 1 : -1;
+  const long stride = stack.stride;
+
+  PackedProduct* front = packed;
+  PackedProduct* back = packed + stack.size - 1;
+  for (const int *entry = stack.entries, *end = entry + stride * stack.size; entry != end; entry += stride) {
+    const auto field = [entry](int index) { return static_cast<unsigned>(entry[index]); };
+    const unsigned sides = (field(0) - 1) | (field(1) - 1);
+    int sign = usual_sign;
+    if ((sides | (field(2) - 1)) >= usual_extent || field(3) - base >= safe_a || field(4) - base >= safe_b ||
+        field(5) - base >= safe_c) [[unlikely]] {
+      if (!check_entry(stack, entry, lengths)) continue;
+      sign = std::max(entry[1], entry[2]) <= stack.transposed_up_to ? 1 : -1;
     }
-    const long c_area = long{m} * n;
-    if (!fits(entry[3], long{m} * k, lengths.a) || !fits(entry[4], long{k} * n, lengths.b) ||
-        !fits(entry[5], c_area, lengths.c)) {
-      reject(stack, index, lengths);
-    }
-    const long is_large = ((m - 1) | (n - 1)) >= kSmallExtent ? 1 : 0;
-    packed[front + (back - front) * is_large] = {
-        m, std::max(k, n) <= transposed_up_to ? n : -n, k, entry[3], entry[4], entry[5]};
+    const long is_large = sides >= kSmallExtent ? 1 : 0;
+    PackedProduct* slot = front + ((back - front) & -is_large);
+    std::memcpy(slot, entry, sizeof *slot);
+    slot->signed_n = sign * entry[1];
     front += 1 - is_large;
     back -= is_large;
-    area += c_area;
-    large_area += c_area * is_large;
   }
-  return {{{packed, static_cast<int>(front), area - large_area},
-           {packed + back + 1, static_cast<int>(stack.size - 1 - back), large_area}}};
+  return {{{packed, static_cast<int>(front - packed)}, {back + 1, static_cast<int>(packed + stack.size - 1 - back)}}};
+}
+
+// From a sample: it only sets how many work-items share a product.
+int mean_area(const SizeClass& products) {
+  constexpr int kSamples = 256;
+  long area = 0;
+  int count = 0;
+  for (int index = 0; index < products.size; index += ceil_div(products.size, kSamples), ++count) {
+    area += long{products.first[index].m} * std::abs(products.first[index].signed_n);
+  }
+  return static_cast<int>(area / std::max(count, 1));
 }
 
 Work work_of(const SizeClass& products, ElementType type) {
@@ -109,8 +128,7 @@ void run(Stream& stream, ElementType type, const HostStack& stack, const Operand
     const BufferView entries =
         uploaded.advanced(static_cast<std::size_t>(products.first - packed) * sizeof(PackedProduct));
     CountedCall counted(plan.usage());
-    plan.launch(stream, entries, stack.base, {products.size, static_cast<int>(products.area / products.size)}, operands,
-                counted.event());
+    plan.launch(stream, entries, stack.base, {products.size, mean_area(products)}, operands, counted.event());
     if (plan.usage() != nullptr) counted.commit(work_of(products, type));
   };
   if (large_plan != nullptr) launch(*large_plan, large);

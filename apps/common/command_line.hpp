@@ -1,0 +1,35 @@
+// A thin face on CLI11, which is slow to compile and so is included in one file only.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace CLI {  // NOLINT(readability-identifier-naming): CLI11's name
+class App;
+}
+
+namespace xs::apps {
+
+class CommandLine {
+ public:
+  CommandLine(const std::string& tool, const std::string& description, const std::string& examples);
+
+  void flag(const std::string& name, bool& value, const std::string& help);
+  void option(const std::string& name, const std::string& placeholder, std::string& value, const std::string& help);
+  // A positive number.
+  void option(const std::string& name, int& value, const std::string& help);
+  // May be repeated. A name without dashes takes the positional arguments.
+  void option(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
+              const std::string& help);
+  void choice(const std::string& name, std::string& value, const std::vector<std::string>& allowed,
+              const std::string& help);
+
+  // False after --help or --version. Throws UsageError.
+  bool parse(int argc, char** argv);
+
+ private:
+  std::shared_ptr<CLI::App> app_;
+};
+
+}  // namespace xs::apps

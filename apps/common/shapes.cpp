@@ -1,0 +1,109 @@
+#include "common/shapes.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "common/columns.hpp"
+#include "common/text_file.hpp"
+#include "common/usage_error.hpp"
+#include "runtime/text.hpp"
+
+namespace xs::apps {
+namespace {
+
+constexpr std::size_t kMostShapes = 100000;
+
+// Every spelling of "times" becomes a bare x.
+std::string with_plain_crosses(std::string_view text) {
+  constexpr std::string_view kTimes = "\xC3\x97";
+  std::string plain;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const bool is_times = text.substr(at).starts_with(kTimes);
+    if (is_times || text[at] == 'x' || text[at] == 'X' || text[at] == '*') {
+      plain.erase(plain.find_last_not_of(" \t") + 1) += 'x';
+      at += is_times ? kTimes.size() - 1 : 0;
+    } else if (!plain.ends_with('x') || (text[at] != ' ' && text[at] != '\t')) {
+      plain += text[at];
+    }
+  }
+  return plain;
+}
+
+std::vector<std::string_view> split_at(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = 0; start <= text.size(); start += parts.back().size() + 1) {
+    parts.push_back(text.substr(start, text.find_first_of(separators, start) - start));
+  }
+  return parts;
+}
+
+}  // namespace
+
+Shape checked(Shape shape) {
+  const auto [least, most] = std::minmax({shape.m, shape.n, shape.k});
+  if (least < 1 || most > smm::kLargestExtent) {
+    refuse("bad shape '{}': every extent must be from 1 to {}", describe(shape), smm::kLargestExtent);
+  }
+  return shape;
+}
+
+Shape parse_shape(std::string_view text) {
+  const std::string plain = with_plain_crosses(trimmed(text));
+  const std::vector<std::string_view> parts = split_at(plain, "x");
+  if (parts.size() != 3 || !std::all_of(parts.begin(), parts.end(), parse_int)) {
+    refuse("bad shape '{}': expected MxNxK, such as 23x23x23", excerpt(text));
+  }
+  return checked({*parse_int(parts[0]), *parse_int(parts[1]), *parse_int(parts[2])});
+}
+
+std::vector<Shape> parse_shapes(std::string_view text) {
+  std::vector<Shape> shapes;
+  for (const std::string& word : split_words(with_plain_crosses(text))) shapes.push_back(parse_shape(word));
+  if (shapes.empty()) shapes.push_back(parse_shape(text));
+  return shapes;
+}
+
+std::vector<Shape> read_shapes(const std::string& path) {
+  std::vector<Shape> shapes;
+  std::set<Shape> seen;
+  Columns columns({"m", "n", "k"});
+  for_each_line(path, [&](const Line& line) {
+    if (split_words(line.text).empty() || columns.take_header(line.text)) return;
+    if (shapes.empty() && !columns.has_header() && looks_like_title(line.text)) return;
+    std::vector<Shape> found;
+    if (!columns.has_header() && with_plain_crosses(line.text).find('x') != std::string::npos) {
+      found = parse_shapes(line.text);
+    } else {
+      const std::vector<int> extents = columns.read(line.text);
+      found = {checked({extents[0], extents[1], extents[2]})};
+    }
+    std::copy_if(found.begin(), found.end(), std::back_inserter(shapes),
+                 [&](Shape shape) { return seen.insert(shape).second; });
+    if (shapes.size() > kMostShapes) refuse("more than {} shapes", kMostShapes);
+  });
+  if (shapes.empty()) refuse("{}: there is no shape in it; write one such as 23x23x23 on each line", path);
+  return shapes;
+}
+
+std::vector<Shape> expand_triplets(std::string_view specification) {
+  std::set<Shape> shapes;
+  for (const std::string_view group : split_at(specification, ",;")) {
+    std::set<int> sizes;
+    for (const std::string& word : split_words(group)) {
+      const std::optional<int> size = parse_int(word);
+      if (!size) refuse("bad triplets '{}': '{}' is not a block size", excerpt(specification), excerpt(word));
+      sizes.insert(checked({*size, *size, *size}).m);
+    }
+    for (const int m : sizes) {
+      for (const int n : sizes) {
+        for (const int k : sizes) shapes.insert({m, n, k});
+        if (shapes.size() > kMostShapes) refuse("the triplets give more than {} shapes", kMostShapes);
+      }
+    }
+  }
+  if (shapes.empty())
+    refuse("bad triplets '{}': expected groups of sizes, such as \"5 13, 23\"", excerpt(specification));
+  return {shapes.begin(), shapes.end()};
+}
+
+}  // namespace xs::apps

@@ -1,0 +1,27 @@
+// Shapes as users write them. Everything here throws UsageError for bad input.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "smm/problem.hpp"
+
+namespace xs::apps {
+
+using smm::Shape;
+
+// "23x23x23", also with X, × or * and with blanks.
+Shape parse_shape(std::string_view text);
+Shape checked(Shape shape);
+
+// Shapes separated by blanks, commas or semicolons.
+std::vector<Shape> parse_shapes(std::string_view text);
+
+// Lines of shapes, or of the three numbers M N K; or a table with the columns M, N and K. Repeats are dropped.
+std::vector<Shape> read_shapes(const std::string& path);
+
+// "5 13, 23": each group between commas gives every shape made of its sizes. Sorted, without repeats.
+std::vector<Shape> expand_triplets(std::string_view specification);
+
+}  // namespace xs::apps

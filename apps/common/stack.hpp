@@ -1,0 +1,47 @@
+// A stack on the host, read from a file or made up.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "libxstream_smm.h"
+#include "smm/problem.hpp"
+
+namespace xs::apps {
+
+using Product = libxstream_smm_product_t;
+
+// DBCSR transposes B where neither k nor n is above this, and so do the tools.
+inline constexpr int kTransposedUpTo = 80;
+// DBCSR's arrays stay below 2 GiB, so a larger offset means a broken file.
+inline constexpr long kLongestArray = 1L << 28;
+
+struct Stack {
+  std::string name;
+  std::vector<Product> products;  // offsets from zero; no extent is zero
+
+  // The shape of all products, if they have one.
+  [[nodiscard]] std::optional<smm::Shape> shape() const;
+};
+
+// Lines of `m n k a b c`, with offsets from one. Throws UsageError with file and line.
+Stack read_stack(const std::string& path);
+
+// DBCSR's 30000, or fewer for large blocks, so that the host's check takes seconds.
+int usual_stack_size(smm::Shape shape);
+
+// Like DBCSR's: operands that stay in cache, and runs of equal C of the given mean length (0: DBCSR's usual).
+Stack realistic_stack(smm::Shape shape, int size, double c_run_length = 0);
+
+struct BlockCounts {
+  int c = 0, a = 0, b = 0;  // 0: a sixteenth of the stack's size for C, and ten times C's for A and B
+};
+
+// Blocks drawn at random and sorted by C, as in DBCSR's own benchmark.
+Stack scattered_stack(smm::Shape shape, int size, BlockCounts counts = {});
+
+// Every shape made of `sizes`, in random order over few blocks.
+Stack mixed_stack(const std::vector<int>& sizes, int size);
+
+}  // namespace xs::apps

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "common/device_values.hpp"
+#include "common/stack.hpp"
+#include "smm/plan.hpp"
+
+namespace xs::apps {
+
+// A stack with random operands on the device, and the host's result for it.
+class StackCase {
+ public:
+  StackCase(Stream& stream, ElementType type, Stack stack);
+
+  [[nodiscard]] const Stack& stack() const { return stack_; }
+  // One for a stack of one shape; the small and the large class for a mixed one.
+  [[nodiscard]] const std::vector<smm::Problem>& problems() const { return problems_; }
+  [[nodiscard]] double flops() const { return flops_; }
+  // Each block once, C read and written, and the stack itself.
+  [[nodiscard]] double distinct_bytes() const { return distinct_bytes_; }
+  // For error(): it grows with the longest sum.
+  [[nodiscard]] double tolerance() const { return tolerance_; }
+
+  // `plans` are for problems(), in that order.
+  void multiply(const std::vector<smm::Plan*>& plans);
+  // Of one multiplication from the initial C, over the whole array.
+  double error(const std::vector<smm::Plan*>& plans);
+
+ private:
+  void count_work();
+
+  Stream& stream_;
+  ElementType type_;
+  Stack stack_;
+  std::vector<smm::Problem> problems_;
+  double flops_ = 0;
+  double distinct_bytes_ = 0;
+  double tolerance_ = 0;
+  std::vector<double> expected_;
+  std::optional<DeviceValues> a_, b_, initial_c_, c_;
+  std::optional<OwnedMemory> offsets_;
+  BufferView offsets_view_;
+};
+
+}  // namespace xs::apps

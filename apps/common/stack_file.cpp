@@ -1,0 +1,80 @@
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "common/columns.hpp"
+#include "common/shapes.hpp"
+#include "common/stack.hpp"
+#include "common/text_file.hpp"
+#include "common/usage_error.hpp"
+#include "smm/multiply_mixed.hpp"
+
+namespace xs::apps {
+namespace {
+
+int zero_based(const char* array, int offset, long elements) {
+  if (offset < 1) refuse("the offset of {} is {}, but offsets count from 1", array, offset);
+  if (offset - 1 + elements > kLongestArray) {
+    refuse("the offset of {} is {}, which puts the block past the limit of {} elements", array, offset, kLongestArray);
+  }
+  return offset - 1;
+}
+
+// C-blocks must be the same or apart.
+class BlocksOfC {
+ public:
+  void add(const Product& product, int line) {
+    const int end = product.c + product.m * product.n;
+    const auto next = blocks_.lower_bound(product.c);
+    if (next != blocks_.end() && next->first == product.c && next->second.end == end) return;
+    if (next != blocks_.end() && next->first < end) overlap(next->second);
+    if (next != blocks_.begin() && std::prev(next)->second.end > product.c) overlap(std::prev(next)->second);
+    blocks_.emplace_hint(next, product.c, Block{end, line});
+  }
+
+ private:
+  struct Block {
+    int end, line;
+  };
+
+  [[noreturn]] static void overlap(const Block& other) {
+    refuse("this C-block overlaps the different one of line {}", other.line);
+  }
+
+  std::map<int, Block> blocks_;
+};
+
+}  // namespace
+
+std::optional<Shape> Stack::shape() const {
+  const auto shape_of = [](const Product& product) { return Shape{product.m, product.n, product.k}; };
+  const Shape first = shape_of(products.front());
+  const bool is_uniform =
+      std::all_of(products.begin(), products.end(), [&](const Product& p) { return shape_of(p) == first; });
+  return is_uniform ? std::optional(first) : std::nullopt;
+}
+
+Stack read_stack(const std::string& path) {
+  Stack stack{std::filesystem::path(path).filename(), {}};
+  Columns columns({"m", "n", "k", "a", "b", "c"});
+  BlocksOfC blocks;
+  for_each_line(path, [&](const Line& line) {
+    if (split_words(line.text).empty() || columns.take_header(line.text)) return;
+    // A title does not have six words that are mostly numbers: that is a damaged first product.
+    if (stack.products.empty() && looks_like_title(line.text)) {
+      const std::vector<std::string> words = split_words(line.text);
+      if (std::count_if(words.begin(), words.end(), parse_whole) < 4) return;
+    }
+    const std::vector<int> field = columns.read(line.text);
+    if (std::min({field[0], field[1], field[2]}) == 0) return;
+    const auto [m, n, k] = checked({field[0], field[1], field[2]});
+    stack.products.push_back({m, n, k, zero_based("A", field[3], long{m} * k), zero_based("B", field[4], long{k} * n),
+                              zero_based("C", field[5], long{m} * n)});
+    blocks.add(stack.products.back(), line.number);
+    if (stack.products.size() > smm::kLongestMixedStack) refuse("more than {} products", smm::kLongestMixedStack);
+  });
+  if (stack.products.empty()) refuse("{}:1: there is no product in it; a line is 'm n k a b c'", path);
+  return stack;
+}
+
+}  // namespace xs::apps

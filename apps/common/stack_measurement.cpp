@@ -1,0 +1,83 @@
+#include "common/stack_measurement.hpp"
+
+#include "common/usage_error.hpp"
+#include "runtime/transfer.hpp"
+
+namespace xs::apps {
+namespace {
+
+// A mixed stack has two plans, which mostly agree.
+void append(std::string& text, const std::string& part) {
+  if (text != part) text += (text.empty() ? "" : " | ") + part;
+}
+
+}  // namespace
+
+Measurement measure_stack(Stream& stream, smm::Planner& planner, ElementType type, Stack stack, TimingEffort effort) {
+  Measurement result{"smm", std::string(name_of(type)), stack.name, static_cast<long>(stack.products.size())};
+  StackCase stack_case(stream, type, std::move(stack));
+  std::vector<smm::Plan*> plans;
+  for (const smm::Problem& problem : stack_case.problems()) {
+    const Choice& choice = plans.emplace_back(&planner.plan(problem))->choice();
+    append(result.variant, choice.variant);
+    append(result.parameters, describe(choice.parameters));
+    append(result.origin, choice.origin);
+  }
+  result.flops = stack_case.flops();
+  result.bytes = stack_case.distinct_bytes();
+  result.error = stack_case.error(plans);
+  result.is_right = result.error <= stack_case.tolerance();
+  if (effort.rounds > 0)
+    result.timing = time_calls(
+        stream, [&] { stack_case.multiply(plans); }, effort);
+  return result;
+}
+
+Measurement measure_transposes(Stream& stream, smm::Transposer& transposer, ElementType type, int m, int n, int count,
+                               TimingEffort effort) {
+  const long area = long{m} * n;
+  if (area > smm::kLargestTransposeArea)
+    refuse("a block of {}x{} has more than {} elements to transpose", m, n, smm::kLargestTransposeArea);
+  if (area * count > kLongestArray) refuse("{} blocks of {}x{} need more than {} elements", count, m, n, kLongestArray);
+  const std::vector<double> values = random_values(type, static_cast<std::size_t>(area * count), 1);
+  std::vector<double> expected(values.size());
+  std::vector<int> offsets;
+  const long parts = parts_of(type);
+  for (long offset = 0; offset < area * count; offset += area) {
+    offsets.push_back(static_cast<int>(offset));
+    for (long at = 0; at < area; ++at) {
+      std::copy_n(values.begin() + parts * (offset + at), parts,
+                  expected.begin() + parts * (offset + at % m * n + at / m));
+    }
+  }
+  const DeviceValues data(stream, type, values);
+  const OwnedMemory device_offsets(stream.device(), offsets.size() * sizeof(int));
+  const BufferView offsets_view = device_offsets.view();
+  upload(stream, offsets.data(), offsets_view, offsets_view.size);
+  const auto transpose = [&] { transposer.transpose(stream, type, m, n, offsets_view, count, data.view()); };
+
+  Measurement result{"transpose", std::string(name_of(type)),        formatted("{}x{}", m, n),
+                     count,       std::string(transposer.variant()), "",
+                     "default"};
+  result.bytes = 2 * static_cast<double>(data.bytes());
+  transpose();
+  result.error = relative_error(data.download(stream), expected);
+  result.is_right = result.error == 0;
+  if (effort.rounds > 0) result.timing = time_calls(stream, transpose, effort);
+  return result;
+}
+
+void require_variant(const std::string& forced, const DeviceInfo& device, ElementType type) {
+  if (forced.empty()) return;
+  const std::string obstacle = smm::forcing_obstacle(smm::stack_variants(), forced, device, {type});
+  if (!obstacle.empty()) refuse("variant '{}' cannot run on {}: {}", forced, device.name, obstacle);
+}
+
+ElementType type_named(std::string_view letter) {
+  for (const ElementType type : kElementTypes) {
+    if (name_of(type) == letter) return type;
+  }
+  refuse("'{}' is no type: use s, d, c or z", letter);
+}
+
+}  // namespace xs::apps

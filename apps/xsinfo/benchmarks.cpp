@@ -1,0 +1,154 @@
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "common/limits.hpp"
+#include "common/stack_measurement.hpp"
+#include "common/tool.hpp"
+#include "runtime/event.hpp"
+#include "runtime/format.hpp"
+#include "runtime/text.hpp"
+#include "runtime/transfer.hpp"
+#include "xsinfo/sections.hpp"
+
+namespace xs::apps {
+namespace {
+
+constexpr TimingEffort kEffort{5, 0.01};
+
+// Host and device arrays of one size, through which a pattern travels.
+class Transfers {
+ public:
+  Transfers(Stream& stream, std::size_t bytes)
+      : stream_(stream),
+        bytes_(bytes),
+        pattern_(random_values(ElementType::real8, bytes / sizeof(double), 1)),
+        pageable_(pattern_),
+        pinned_(stream.device(), bytes, Placement::pinned_host),
+        first_(stream.device(), bytes),
+        second_(stream.device(), bytes) {}
+
+  Record measure() {
+    Record row = {{"", "size", describe_bytes(bytes_)}, {"bytes", "", static_cast<long>(bytes_)}};
+    const BufferView first = first_.view(), second = second_.view();
+    const auto add_rate = [&](const char* key, const char* title, int passes, const std::function<void()>& call) {
+      const Timing timing = time_calls(stream_, call, kEffort);
+      row.push_back({key, title, 1e-9 * passes * static_cast<double>(bytes_) / timing.seconds, "{:.2f}"});
+    };
+    const auto round_trip = [&](const std::string& kind, void* host, bool with_copy) {
+      std::memcpy(host, pattern_.data(), bytes_);
+      fill_zero(stream_, first, bytes_);
+      add_rate((kind + "_h2d").c_str(), (kind + " in").c_str(), 1, [&] { upload(stream_, host, first, bytes_); });
+      if (with_copy) add_rate("d2d", "on device", 2, [&] { copy(stream_, first, second, bytes_); });
+      std::memset(host, 0xFF, bytes_);
+      add_rate((kind + "_d2h").c_str(), (kind + " out").c_str(), 1,
+               [&] { download(stream_, with_copy ? second : first, host, bytes_); });
+      is_right_ = is_right_ && std::memcmp(host, pattern_.data(), bytes_) == 0;
+    };
+    round_trip("pinned", pinned_.get(), true);
+    round_trip("pageable", pageable_.data(), false);
+    std::rotate(row.begin() + 3, row.begin() + 4, row.end());
+    row.push_back({"right", "right", is_right_});
+    return row;
+  }
+
+  [[nodiscard]] bool is_right() const { return is_right_; }
+
+ private:
+  Stream& stream_;
+  std::size_t bytes_;
+  std::vector<double> pattern_;
+  std::vector<double> pageable_;
+  OwnedMemory pinned_, first_, second_;
+  bool is_right_ = true;
+};
+
+bool add_transfers(Report& report, Stream& stream) {
+  Section& section = report.add({"transfers", "Transfers, GB/s (on the device: read plus written)"});
+  const DeviceInfo& info = stream.device().info();
+  const std::size_t most = std::min(std::size_t{info.kind == DeviceKind::cpu ? 64U : 256U} << 20U, info.memory / 8);
+  bool all_right = true;
+  for (std::size_t bytes = 4096; bytes <= most; bytes *= 4) {
+    Transfers transfers(stream, bytes);
+    section.records.push_back(transfers.measure());
+    all_right = all_right && transfers.is_right();
+  }
+  return all_right;
+}
+
+bool add_overlap(Report& report, Stream& compute) {
+  Device& device = compute.device();
+  const ElementType type = device.info().has_fp64 ? ElementType::real8 : ElementType::real4;
+  StackCase stack(compute, type, realistic_stack({23, 23, 23}, device.info().kind == DeviceKind::cpu ? 3000 : 30000));
+  const std::vector<smm::Plan*> plans = {&device.state<smm::Planner>().plan(stack.problems().front())};
+  const bool is_right = stack.error(plans) <= stack.tolerance();
+
+  constexpr std::size_t kBytes = std::size_t{64} << 20U;
+  const ScopedStream copies(device, "copies");
+  const OwnedMemory host(device, kBytes, Placement::pinned_host), target(device, kBytes);
+  std::memset(host.get(), 1, kBytes);
+  const auto copy_in = [&] {
+    upload(*copies, host.get(), target.view(), kBytes);
+    copies->flush();
+  };
+  const auto time_both_streams = [&](const std::function<void()>& call) {
+    return time_calls(
+               compute, [&] { call(), device.synchronize(); }, kEffort)
+        .seconds;
+  };
+  const double copy_seconds = time_both_streams(copy_in);
+  // As much arithmetic as takes the copy's time, so that perfect overlap would halve the sum.
+  const double stack_seconds = time_calls(
+                                   compute, [&] { stack.multiply(plans); }, kEffort)
+                                   .seconds;
+  const auto multiply = [&, stacks = std::max(1L, std::lround(copy_seconds / stack_seconds))] {
+    for (long done = 0; done < stacks; ++done) stack.multiply(plans);
+  };
+  const double compute_seconds = time_both_streams(multiply);
+  const double both_seconds = time_both_streams([&] { copy_in(), multiply(); });
+  const double hidden = (copy_seconds + compute_seconds - both_seconds) / std::min(copy_seconds, compute_seconds);
+  report.add({"overlap",
+              "Copy and compute on two streams",
+              Section::Form::record,
+              {{{"copy_milliseconds", "copy alone", 1e3 * copy_seconds, "{:.2f} ms"},
+                {"compute_milliseconds", "compute alone", 1e3 * compute_seconds, "{:.2f} ms"},
+                {"both_milliseconds", "both", 1e3 * both_seconds, "{:.2f} ms"},
+                {"overlap_percent", "overlap", 100 * std::clamp(hidden, 0.0, 1.0), "{:.0f}%"},
+                {"right", "right", is_right}}}});
+  return is_right;
+}
+
+void add_latencies(Report& report, Stream& stream) {
+  Kernel empty = empty_kernel(stream.device());
+  Event event;
+  Section& section = report.add({"latency", "Latency"});
+  const auto add = [&](const char* name, const std::function<void()>& call) {
+    const Timing timing = time_calls(stream, call, kEffort);
+    section.records.push_back({{"operation", "operation", name},
+                               {"microseconds", "time/us", 1e6 * timing.seconds, "{:.2f}"},
+                               {"spread_percent", "+-", 100 * timing.spread, "{:.1f}%"}});
+  };
+  const auto launch = [&] { empty.launch(stream, {}, nullptr); };
+  add("launch, back to back", launch);
+  add("launch and stream sync", [&] { launch(), stream.synchronize(); });
+  add("launch and event record", [&] { launch(), event.record(stream); });
+  add("event record", [&] { event.record(stream); });
+  add("event record and sync", [&] { event.record(stream), event.synchronize(); });
+  add("event query", [&] { static_cast<void>(event.has_occurred()); });
+}
+
+}  // namespace
+
+bool add_benchmarks(Report& report, Device& device) {
+  const ScopedStream stream(device, "xsinfo");
+  const ProgressBar bar;
+  bar.show(0, "transfers");
+  const bool transfers_right = add_transfers(report, *stream);
+  bar.show(0.7, "overlap");
+  const bool overlap_right = add_overlap(report, *stream);
+  bar.show(0.9, "latency");
+  add_latencies(report, *stream);
+  return transfers_right && overlap_right;
+}
+
+}  // namespace xs::apps

@@ -1,0 +1,75 @@
+#include <algorithm>
+
+#include "runtime/format.hpp"
+#include "runtime/runtime.hpp"
+#include "runtime/text.hpp"
+#include "smm/stack_variant.hpp"
+#include "xsinfo/diagnosis.hpp"
+#include "xsinfo/sections.hpp"
+
+namespace xs::apps {
+namespace {
+
+std::string matrix_units(const DeviceInfo& device) {
+  if (has_fp64_tensor_cores(device)) return formatted("FP64 tensor cores (sm_{})", device.nvidia_sm);
+  if (device.nvidia_sm >= 70)
+    return formatted("tensor cores (sm_{}), not used for FP64 unless forced", device.nvidia_sm);
+  return device.has_intel_xmx ? "Intel XMX (no FP64)" : "none that OpenCL reaches";
+}
+
+std::string variants(const DeviceInfo& device) {
+  const smm::Problem problem{device.has_fp64 ? ElementType::real8 : ElementType::real4};
+  std::string names;
+  for (const auto* variant : rank_variants(smm::stack_variants(), device, problem, settings().variant)) {
+    names += names.empty() ? formatted("{} (used)", variant->name()) : formatted(", {}", variant->name());
+  }
+  return names;
+}
+
+Record describe_device(std::size_t index, bool is_chosen, bool chosen_by_option) {
+  const DeviceInfo& device = runtime().inventory().devices[index];
+  const Selection& selection = runtime().selection();
+  const auto position = std::find(selection.visible.begin(), selection.visible.end(), index);
+  return {{"", "device", formatted("{}: {}", index, device.name)},
+          {"index", "", static_cast<long>(index)},
+          {"name", "", device.name},
+          {"kind", "kind", std::string(name_of(device.kind))},
+          {"vendor", "vendor", device.vendor},
+          {"platform", "platform", device.platform},
+          {"driver", "driver", device.driver},
+          {"compute_units", "compute units", long{device.compute_units}},
+          {"", "memory",
+           formatted("{}, at most {} in one allocation", describe_bytes(device.memory),
+                     describe_bytes(device.largest_allocation))},
+          {"memory_bytes", "", static_cast<long>(device.memory)},
+          {"largest_allocation_bytes", "", static_cast<long>(device.largest_allocation)},
+          {"fp64", "FP64", device.has_fp64},
+          {"matrix_units", "matrix units", matrix_units(device)},
+          {"variants", "variants", variants(device)},
+          {"id", "id in programs",
+           position == selection.visible.end() ? Value() : Value(position - selection.visible.begin())},
+          {"chosen", "chosen", is_chosen},
+          {"reason", "why", is_chosen && chosen_by_option ? "named by --device" : selection.reasons[index]}};
+}
+
+}  // namespace
+
+void add_listing(Report& report, std::optional<std::size_t> chosen, bool chosen_by_option) {
+  const Inventory& inventory = runtime().inventory();
+  Section& platforms = report.add({"platforms", "Platforms"});
+  for (const PlatformInfo& platform : inventory.platforms) {
+    platforms.records.push_back({{"name", "name", platform.name},
+                                 {"devices", "devices", static_cast<long>(platform.device_count)},
+                                 {"version", "version", platform.version}});
+  }
+  Section& devices = report.add({"devices", "Devices", Section::Form::list});
+  for (std::size_t index = 0; index < inventory.devices.size(); ++index) {
+    devices.records.push_back(describe_device(index, index == chosen, chosen_by_option));
+  }
+  Section& problems = report.add({"problems", "Problems", Section::Form::list});
+  for (const Advice& advice : diagnose(inventory, this_machine())) {
+    problems.records.push_back({{"problem", "problem", advice.problem}, {"remedy", "remedy", advice.remedy}});
+  }
+}
+
+}  // namespace xs::apps

@@ -1,0 +1,20 @@
+// The parts of xsinfo's report.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "common/report.hpp"
+#include "runtime/device.hpp"
+
+namespace xs::apps {
+
+// `chosen` is an index into the inventory.
+void add_listing(Report& report, std::optional<std::size_t> chosen, bool chosen_by_option);
+
+// Each returns whether all results were right.
+bool add_benchmarks(Report& report, Device& device);
+bool add_self_tests(Report& report, Device& device, const std::string& only_variant);
+
+}  // namespace xs::apps

@@ -1,0 +1,82 @@
+#include <functional>
+
+#include "common/stack_measurement.hpp"
+#include "common/tool.hpp"
+#include "runtime/error.hpp"
+#include "xsinfo/sections.hpp"
+
+namespace xs::apps {
+namespace {
+
+constexpr TimingEffort kCheckOnly{.rounds = 0};
+constexpr int kStackSize = 300;
+
+class SelfTests {
+ public:
+  SelfTests(Section& section, Device& device) : section_(section), device_(device), stream_(device, "xsinfo") {}
+
+  void test(const smm::StackVariant& variant, ElementType type) {
+    std::string obstacle = smm::type_obstacle(device_.info(), type);
+    if (obstacle.empty()) obstacle = variant.obstacle(device_.info(), {type});
+    if (!obstacle.empty()) return add_row(variant, type, "", Value(), "skipped: " + obstacle);
+
+    // Alone in its family, so that no other variant can cover for it.
+    const smm::StackVariant* const family = &variant;
+    smm::Planner planner(device_, {&family, 1}, "");
+    const auto test_stack = [&](const Stack& stack) {
+      run(variant, type, stack.name, [&] { return measure_stack(*stream_, planner, type, stack, kCheckOnly); });
+    };
+    test_stack(realistic_stack({13, 9, 23}, kStackSize));
+    if (type == ElementType::real8) test_stack(realistic_stack({35, 83, 6}, kStackSize));
+    test_stack(mixed_stack({1, 5, 13, 26, 81}, kStackSize));
+    smm::Transposer transposer(device_, variant.name());
+    run(variant, type, "transpose 13x23",
+        [&] { return measure_transposes(*stream_, transposer, type, 13, 23, kStackSize, kCheckOnly); });
+  }
+
+  [[nodiscard]] bool all_right() const { return all_right_; }
+
+ private:
+  void run(const smm::StackVariant& variant, ElementType type, const std::string& name,
+           const std::function<Measurement()>& measure) {
+    try {
+      const Measurement result = measure();
+      all_right_ = all_right_ && result.is_right;
+      add_row(variant, type, name, result.error, result.is_right ? "ok" : "WRONG");
+    } catch (const std::exception&) {
+      all_right_ = false;
+      add_row(variant, type, name, Value(), formatted("FAILED: {}", current_error().what()));
+    }
+  }
+
+  void add_row(const smm::StackVariant& variant, ElementType type, const std::string& name, const Value& error,
+               const std::string& verdict) {
+    section_.records.push_back({{"variant", "variant", std::string(variant.name())},
+                                {"type", "type", std::string(name_of(type))},
+                                {"case", "case", name},
+                                {"error", "error", error, "{:.0e}"},
+                                {"result", "result", verdict}});
+  }
+
+  Section& section_;
+  Device& device_;
+  ScopedStream stream_;
+  bool all_right_ = true;
+};
+
+}  // namespace
+
+bool add_self_tests(Report& report, Device& device, const std::string& only_variant) {
+  SelfTests tests(report.add({"checks", "Self-tests against the host"}), device);
+  const ProgressBar bar;
+  double done = 0;
+  for (const smm::StackVariant* variant : smm::stack_variants()) {
+    for (const ElementType type : kElementTypes) {
+      bar.show(done++ / static_cast<double>(smm::stack_variants().size() * kElementTypes.size()), variant->name());
+      if (only_variant.empty() || only_variant == variant->name()) tests.test(*variant, type);
+    }
+  }
+  return tests.all_right();
+}
+
+}  // namespace xs::apps

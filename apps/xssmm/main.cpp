@@ -1,0 +1,103 @@
+#include "common/limits.hpp"
+#include "common/report.hpp"
+#include "common/stack_measurement.hpp"
+#include "common/tool.hpp"
+#include "runtime/error.hpp"
+#include "xssmm/jobs.hpp"
+
+namespace xs::apps {
+namespace {
+
+constexpr const char* kExamples = R"(  xssmm                            CP2K's usual shapes
+  xssmm 23x23x23 5x13x13 --type z
+  xssmm --stack water.stack.gz     a stack that DBCSR sent
+  xssmm --triplets "5 13, 23"      nine shapes
+  xssmm --transpose 23x23
+  xssmm 5 30000 13 5 7             5 repeats of 30000 products of 13x5x7
+)";
+
+Record row_of(const Measurement& result, const Limits& limits) {
+  const double seconds = result.timing.seconds;
+  const Limits::Bound bound = limits.bound(result.bytes, result.flops);
+  return {{"routine", "", result.routine},
+          {"case", "case", result.problem},
+          {"type", "type", result.type},
+          {"size", "size", result.size},
+          {"repeats", "", long{result.timing.repeats}},
+          {"microseconds", "time/us", 1e6 * seconds, "{:.1f}"},
+          {"spread_percent", "+-", 100 * result.timing.spread, "{:.1f}%"},
+          {"gflops", "GFLOP/s", result.flops > 0 ? Value(1e-9 * result.flops / seconds) : Value(), "{:.1f}"},
+          {"gbytes_per_second", "GB/s", 1e-9 * result.bytes / seconds, "{:.1f}"},
+          {"percent_of_limit", "of limit", 100 * bound.seconds / seconds, "{:.0f}%"},
+          {"limit", "limit", bound.cause},
+          {"error", "error", result.error, result.is_right ? "{:.0e}" : "WRONG {:.0e}"},
+          {"right", "", result.is_right},
+          {"variant", "variant", result.variant},
+          {"parameter_source", "parameters", result.origin},
+          {"parameters", "", result.parameters}};
+}
+
+Section limits_section(const Limits& limits, ElementType type) {
+  return {"limits",
+          "Limits measured on this device",
+          Section::Form::record,
+          {{{"launch_microseconds", "empty launch", 1e6 * limits.launch_seconds, "{:.1f} us"},
+            {"copy_gbytes_per_second", "copy", 1e-9 * limits.bytes_per_second, "{:.1f} GB/s"},
+            {"peak_gflops", is_double(type) ? "peak FP64" : "peak FP32", 1e-9 * limits.flops_per_second,
+             "{:.1f} GFLOP/s"}}}};
+}
+
+Exit measure(const CommonOptions& common, JobOptions& options) {
+  const std::vector<Job> jobs = options.read_jobs();
+  const ElementType type = type_named(options.type);
+  Device& device = common.open_device();
+  require_variant(common.forced_variant(), device.info(), type);
+  if (const std::string obstacle = smm::type_obstacle(device.info(), type); !obstacle.empty()) {
+    fail(Status::no_device, "{}; try --type s", obstacle);
+  }
+
+  const ScopedStream stream(device, "xssmm");
+  smm::Planner planner(device, smm::stack_variants(), common.forced_variant());
+  smm::Transposer transposer(device, common.forced_variant());
+  const TimingEffort effort{.rounds = options.repeats};
+  Report report("xssmm");
+  report.add_device(device.info());
+  const Limits limits = measure_limits(*stream, type);
+  report.add(limits_section(limits, type));
+  Section& results = report.add({"results", ""});
+  bool all_right = true;
+  try {
+    const ProgressBar bar;
+    for (const Job& job : jobs) {
+      bar.show(static_cast<double>(results.records.size()) / static_cast<double>(jobs.size()),
+               job.recorded ? job.recorded->name : describe(job.shape));
+      const Measurement result =
+          options.transpose
+              ? measure_transposes(*stream, transposer, type, job.shape.m, job.shape.n, options.size_of(job), effort)
+              : measure_stack(*stream, planner, type, options.stack_of(job), effort);
+      results.records.push_back(row_of(result, limits));
+      all_right = all_right && result.is_right;
+    }
+  } catch (const std::exception&) {
+    if (!results.records.empty()) report.print(common.json);
+    throw;
+  }
+  report.print(common.json);
+  if (!all_right) say("a result is wrong");
+  return all_right ? Exit::done : Exit::failed;
+}
+
+}  // namespace
+}  // namespace xs::apps
+
+int main(int argc, char** argv) {
+  using namespace xs::apps;
+  return run_tool("xssmm", [&] {
+    CommandLine command_line("xssmm", "Checks and times stacks of small matrix products.", kExamples);
+    JobOptions options;
+    CommonOptions common;
+    options.add_to(command_line);
+    common.add_to(command_line);
+    return command_line.parse(argc, argv) ? measure(common, options) : Exit::done;
+  });
+}

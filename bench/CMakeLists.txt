@@ -1,0 +1,16 @@
+find_package(benchmark REQUIRED)
+add_executable(xsbench main.cpp runtime_bench.cpp smm_bench.cpp)
+target_include_directories(xsbench PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(xsbench PRIVATE xs_apps xs_warnings benchmark::benchmark)
+
+# An optional peer.
+find_path(LIBXSMM_INCLUDE libxsmm.h)
+find_library(LIBXSMM_LIBRARY xsmm)
+find_library(LIBXSMM_NOBLAS_LIBRARY xsmmnoblas)
+find_package(OpenMP COMPONENTS CXX)
+if(LIBXSMM_INCLUDE AND LIBXSMM_LIBRARY AND LIBXSMM_NOBLAS_LIBRARY AND OpenMP_CXX_FOUND)
+  target_sources(xsbench PRIVATE libxsmm_bench.cpp)
+  target_compile_definitions(xsbench PRIVATE HAVE_LIBXSMM)
+  target_include_directories(xsbench SYSTEM PRIVATE ${LIBXSMM_INCLUDE})
+  target_link_libraries(xsbench PRIVATE ${LIBXSMM_LIBRARY} ${LIBXSMM_NOBLAS_LIBRARY} OpenMP::OpenMP_CXX)
+endif()

@@ -1,0 +1,24 @@
+// xsbench [Google Benchmark's options] [STACK-FILE...]
+#include <benchmark/benchmark.h>
+
+#include "bench/smm_bench.hpp"
+#include "common/tool.hpp"
+#include "common/usage_error.hpp"
+#include "runtime/runtime.hpp"
+
+int main(int argc, char** argv) {
+  return xs::apps::run_tool("xsbench", [&] {
+    benchmark::Initialize(&argc, argv);
+    const std::vector<std::string> stack_files(argv + 1, argv + argc);
+    for (const std::string& path : stack_files) {
+      if (path.starts_with("--")) xs::apps::refuse("unknown option {}; see --help", path);
+    }
+    benchmark::AddCustomContext("device", xs::runtime().active_device().info().name);
+    xs::bench::register_stacks(stack_files);
+#ifdef HAVE_LIBXSMM
+    xs::bench::register_libxsmm(stack_files);
+#endif
+    benchmark::RunSpecifiedBenchmarks();
+    return xs::apps::Exit::done;
+  });
+}

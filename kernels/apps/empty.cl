@@ -1,0 +1,2 @@
+// For the cost of a launch.
+kernel void empty(void) {}

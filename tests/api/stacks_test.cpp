@@ -1,0 +1,69 @@
+#include "support/stacks.hpp"
+
+namespace xs::test {
+namespace {
+
+using libxstream::DeviceArray;
+using Complex = std::complex<double>;
+constexpr int kArgument = LIBXSTREAM_ERROR_ARGUMENT;
+
+TEST(NativeStacks, CppInterfaceOnAWorkedExample) {
+  namespace smm = libxstream::smm;
+  const libxstream::Stream stream;
+  const DeviceArray<double> a(std::vector<double>{1, 2, 3, 4}, stream);
+  const DeviceArray<double> b(std::vector<double>{5, 6, 7, 8}, stream);
+  const DeviceArray<double> c(std::vector<double>{100, 0, 0, 0}, stream);
+  const std::vector<smm::Product> products = {{2, 2, 2, 0, 0, 0}, {0, 2, 2, 9, 9, 9}};
+
+  smm::multiply<double>(products, LIBXSTREAM_B_PLAIN, a.data(), b.data(), c.data(), stream);
+  EXPECT_EQ(contents(c, stream), (std::vector<double>{123, 34, 31, 46}));
+
+  smm::transpose(2, 2, DeviceArray<int>(std::vector{0}, stream), b.data(), stream);
+  const DeviceArray<smm::Offsets> stack(std::vector<smm::Offsets>{{0, 0, 0}}, stream);
+  smm::multiply({2, 2, 2}, LIBXSTREAM_B_TRANSPOSED, stack, a.data(), b.data(), c.data(), stream);
+  EXPECT_EQ(contents(c, stream), (std::vector<double>{146, 68, 62, 92}));
+}
+
+TEST(NativeStacks, ComplexProductsDoNotConjugate) {
+  const libxstream::Stream stream;
+  const DeviceArray<Complex> operands(std::vector<Complex>{{1, 2}, {3, 4}}, stream),
+      c(std::vector<Complex>{{0, 0}}, stream);
+  const std::vector<libxstream::smm::Product> products = {{1, 1, 1, 0, 1, 0}};
+  libxstream::smm::multiply<Complex>(products, LIBXSTREAM_B_TRANSPOSED, operands.data(), operands.data(), c.data(),
+                                     stream);
+  EXPECT_EQ(contents(c, stream).front(), Complex(-5, 10));
+}
+
+TEST(NativeStacks, BadArgumentsAreNamedAndLeaveCAlone) {
+  Blocks blocks(ElementType::real8, 80, 1);
+  blocks.add_products({5, 13, 5}, 10, 2);
+  const DeviceBlocks on(blocks);
+  const DeviceArray<int> stack(blocks.offsets(0), on.stream);
+  const auto uniform = [&](int m, int size, const void* a) {
+    return libxstream_smm_multiply(LIBXSTREAM_REAL8, m, 13, 5, LIBXSTREAM_B_TRANSPOSED, stack.data(), size, a,
+                                   on.b.data(), on.c.data(), on.stream.get());
+  };
+  const auto mixed = [&](const Product& last) {
+    std::vector<Product> products = blocks.products;
+    products.push_back(last);
+    return libxstream_smm_multiply_mixed(LIBXSTREAM_REAL8, LIBXSTREAM_B_TRANSPOSED, products.data(), 11, on.a.data(),
+                                         on.b.data(), on.c.data(), on.stream.get());
+  };
+  const auto c_length = static_cast<int>(blocks.c.values.size());
+
+  EXPECT_REFUSED(uniform(-5, 10, on.a.data()), kArgument, "negative extent");
+  EXPECT_REFUSED(uniform(5, -1, on.a.data()), kArgument, "stack size is negative");
+  EXPECT_REFUSED(uniform(5, 11, on.a.data()), kArgument, "the stack is out of bounds");
+  EXPECT_REFUSED(uniform(5, 10, on.a.data() + 4), kArgument, "A is not aligned");
+  EXPECT_REFUSED(uniform(5, 10, &c_length), kArgument, "not device memory");
+  EXPECT_REFUSED(uniform(40000, 10, on.a.data()), LIBXSTREAM_ERROR_UNSUPPORTED, "extent above 32768");
+  EXPECT_REFUSED(mixed({1, 1, 1, 0, 0, c_length}), kArgument, "entry 10 of the stack");
+  EXPECT_REFUSED(mixed({1, 1, 1, -1, 0, 0}), kArgument, "out of bounds");
+  EXPECT_REFUSED(mixed({1, -1, 1, 0, 0, 0}), kArgument, "negative extent");
+  EXPECT_REFUSED(libxstream_smm_transpose(LIBXSTREAM_REAL8, 2, 2, stack.data(), 31, on.c.data(), nullptr), kArgument,
+                 "out of bounds");
+  EXPECT_TRUE(on.result() == blocks.c.bytes());
+}
+
+}  // namespace
+}  // namespace xs::test

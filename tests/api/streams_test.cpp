@@ -1,0 +1,136 @@
+#include <chrono>
+#include <thread>
+
+#include "support/device.hpp"
+
+namespace xs::test {
+namespace {
+
+using libxstream::DeviceArray;
+using testing::Each;
+
+class Streams : public testing::Test {
+ protected:
+  // Opens the gate a little later, so that a call that does not wait returns before that.
+  static std::jthread open_soon(Gate& gate) {
+    return std::jthread([&gate] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+      gate.open();
+    });
+  }
+
+  libxstream::Stream first_{"first"}, second_{"second"};
+  libxstream::Event event_;
+  Pinned<int> ones_{256, 1}, result_{256, -1};
+  DeviceArray<int> array_{std::vector(256, 0), first_};
+};
+
+TEST_F(Streams, EventThatWasNeverRecordedHasOccurred) {
+  libxstream_bool_t occurred = -1;
+  EXPECT_EQ(libxstream_event_query(event_.get(), &occurred), 0);
+  EXPECT_EQ(occurred, 1);
+  EXPECT_EQ(libxstream_event_synchronize(event_.get()), 0);
+  EXPECT_EQ(libxstream_stream_wait_event(first_.get(), event_.get()), 0);
+}
+
+TEST_F(Streams, PinnedCopiesAreAsynchronousAndPollingMakesProgress) {
+  Gate gate(first_.get());
+  array_.upload(ones_.span(), first_);
+  array_.download(result_.span(), first_);
+  event_.record(first_);
+  EXPECT_FALSE(event_.has_occurred());
+  EXPECT_THAT(result_.values(), Each(-1));
+  gate.open();
+  while (!event_.has_occurred()) std::this_thread::yield();
+  EXPECT_THAT(result_.values(), Each(1));
+}
+
+TEST_F(Streams, WaitStaysBoundToTheRecordOfItsTime) {
+  const libxstream::Stream idle;
+  Gate gate(first_.get());
+  array_.upload(ones_.span(), first_);
+  event_.record(first_);
+  event_.hold_back(second_);
+  array_.download(result_.span(), second_);
+
+  event_.record(idle);
+  event_.sync();
+  const std::jthread opener = open_soon(gate);
+  second_.sync();
+
+  EXPECT_THAT(result_.values(), Each(1));
+}
+
+TEST_F(Streams, DeviceSynchronizeDrainsStreamsOfOtherThreads) {
+  std::optional<libxstream::Stream> foreign;
+  std::jthread([&] { foreign.emplace(); }).join();
+  Gate gate(foreign->get());
+  array_.download(result_.span(), *foreign);
+  const std::jthread opener = open_soon(gate);
+  ASSERT_EQ(libxstream_device_synchronize(), 0);
+  EXPECT_THAT(result_.values(), Each(0));
+}
+
+TEST_F(Streams, DefaultStreamWaitsForNoOther) {
+  const Gate gate(second_.get());
+  ASSERT_EQ(libxstream_memcpy_d2h(array_.data(), result_.data(), 1024, nullptr), 0);
+  ASSERT_EQ(libxstream_stream_sync(nullptr), 0);
+  EXPECT_THAT(result_.values(), Each(0));
+}
+
+TEST_F(Streams, WorkAndEventsOutliveTheirStream) {
+  std::optional<libxstream::Stream> brief(std::in_place);
+  Gate gate(brief->get());
+  array_.download(result_.span(), *brief);
+  event_.record(*brief);
+  const std::jthread opener = open_soon(gate);
+  brief.reset();
+  event_.sync();
+  EXPECT_THAT(result_.values(), Each(0));
+}
+
+TEST_F(Streams, DestroyedHandlesAreRefused) {
+  libxstream_stream_t* stream = libxstream::Stream().get();
+  libxstream_event_t* event = libxstream::Event().get();
+  const libxstream::Stream successor;
+  EXPECT_REFUSED(libxstream_stream_sync(stream), LIBXSTREAM_ERROR_ARGUMENT, "was destroyed");
+  EXPECT_REFUSED(libxstream_event_destroy(event), LIBXSTREAM_ERROR_ARGUMENT, "was destroyed");
+  EXPECT_REFUSED(libxstream_event_synchronize(nullptr), LIBXSTREAM_ERROR_ARGUMENT, "the event is null");
+  EXPECT_REFUSED(libxstream_stream_create(nullptr, "", 0), LIBXSTREAM_ERROR_ARGUMENT, "stream_p is null");
+}
+
+TEST_F(Streams, LostWorkSticksToItsStreamUntilReset) {
+  constexpr int kLost = LIBXSTREAM_ERROR_LOST_WORK;
+  libxstream_bool_t occurred = 0;
+  event_.record(first_);
+  api::stream_of(first_.get())->health()->lose_work("a planted fault");
+
+  EXPECT_REFUSED(libxstream_stream_sync(first_.get()), kLost, "stream 'first' was lost (a planted fault)");
+  EXPECT_REFUSED(libxstream_memcpy_h2d(ones_.data(), array_.data(), 4, first_.get()), kLost, "planted");
+  EXPECT_REFUSED(libxstream_event_query(event_.get(), &occurred), kLost, "planted");
+  EXPECT_REFUSED(libxstream_device_synchronize(), kLost, "planted");
+  EXPECT_EQ(libxstream_stream_sync(second_.get()), 0);
+
+  ASSERT_EQ(libxstream_stream_reset(first_.get()), 0);
+  EXPECT_THAT(contents(array_, first_), Each(0));
+}
+
+TEST_F(Streams, AnyNumberFromAnyThread) {
+  std::vector<std::jthread> threads(8);
+  for (int id = 0; auto& thread : threads) {
+    thread = std::jthread([value = ++id] {
+      const std::vector<libxstream::Stream> streams(20);
+      for (int round = 0; round < 100; ++round) {
+        const libxstream::Event event;
+        const Pinned<int> source(1 + 97 * round, value);
+        const DeviceArray<int> array(source.span(), streams[round % 20]);
+        event.record(streams[round % 20]);
+        event.hold_back(streams[(round + 1) % 20]);
+        ASSERT_TRUE(contents(array, streams[(round + 1) % 20]) == source.values());
+      }
+    });
+  }
+}
+
+}  // namespace
+}  // namespace xs::test

@@ -1,0 +1,130 @@
+// The tools as a user runs them.
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "common/stack_case.hpp"
+#include "support/process.hpp"
+#include "support/stacks.hpp"
+
+namespace xs::test {
+namespace {
+
+using nlohmann::json;
+using testing::HasSubstr;
+
+Outcome tool(std::vector<std::string> command, const std::vector<std::string>& environment = {}) {
+  command.front() = program_folder() / command.front();
+  return run(command, environment);
+}
+
+json json_of(std::vector<std::string> command) {
+  command.emplace_back("--json");
+  const Outcome outcome = tool(command);
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  return json::parse(outcome.out);
+}
+
+TEST(Tools, HaveHelpAndVersionEvenWithoutADevice) {
+  for (const std::string name : {"xsinfo", "xssmm"}) {
+    EXPECT_THAT(tool({name, "--help"}, {kNoDriver}).out, HasSubstr("Examples:"));
+    EXPECT_THAT(tool({name, "--version"}, {kNoDriver}).out, HasSubstr(libxstream_version()));
+    EXPECT_EQ(tool({name}, {kNoDriver}).status, 3);
+  }
+}
+
+TEST(Tools, RefuseBadInputWithStatus2) {
+  const TemporaryFolder folder;
+  const std::string broken = folder.write("broken.stack", "5 5 5 1 1 1\n5 5 5 1 -4 1\n");
+  for (const auto& [command, message] : std::vector<std::pair<std::vector<std::string>, std::string>>{
+           {{"xssmm", "0x5x5"}, "'0x5x5'"},
+           {{"xssmm", "23x23"}, "'23x23'"},
+           {{"xssmm", "--stack", broken}, broken + ":2:"},
+           {{"xssmm", "--shapes", "/no/such/file"}, "/no/such/file"},
+           {{"xssmm", "--device", "abacus"}, "unknown device 'abacus'"},
+           {{"xssmm", "--variant", "fast"}, "tensor, portable, cpu"},
+           {{"xssmm", "--type", "q"}, "s|d|c|z"},
+           {{"xssmm", "--size", "0"}, "positive"},
+           {{"xsinfo", "--device", "99"}, "unknown device '99'"},
+           {{"xsinfo", "--frobnicate"}, "--frobnicate"}}) {
+    const Outcome outcome = tool(command);
+    EXPECT_EQ(outcome.status, 2) << message;
+    EXPECT_THAT(outcome.err, HasSubstr(message));
+    EXPECT_EQ(outcome.out, "");
+  }
+}
+
+TEST(Xssmm, MeasuresShapesListsAndRecordedStacks) {
+  const TemporaryFolder folder;
+  const json report =
+      json_of({"xssmm", "5x13x5", "--triplets", "1", "--shapes", folder.write("list", "3 2 5\n"), "--stack",
+               data_file("13x13x13.stack.gz"), data_file("mixed.stack.gz"), "--size", "500", "--repeats", "3"});
+  EXPECT_EQ(report["device"]["name"], device().info().name);
+  std::vector<std::string> cases;
+  for (const json& row : report["results"]) {
+    cases.push_back(row["case"]);
+    EXPECT_EQ(row["repeats"], 3);
+    EXPECT_EQ(row["parameter_source"], "default");
+    EXPECT_LT(row["error"], 1e-14);
+    EXPECT_GT(row["percent_of_limit"], 0);
+  }
+  EXPECT_THAT(cases, testing::ElementsAre("5x13x5", "1x1x1", "3x2x5", "13x13x13.stack.gz", "mixed.stack.gz"));
+  const json& first = report["results"][0];
+  EXPECT_NEAR(first["gflops"].get<double>() * first["microseconds"].get<double>(), 500 * 2 * 325 / 1e3, 1e-6);
+}
+
+TEST(Xssmm, TakesThePositionalFormATypeAndAVariant) {
+  const json row =
+      json_of({"xssmm", "2", "300", "13", "9", "23", "--type", "C", "--variant", "portable"})["results"][0];
+  EXPECT_EQ(row["case"], "13x9x23");
+  EXPECT_EQ(row["repeats"], 2);
+  EXPECT_EQ(row["size"], 300);
+  EXPECT_EQ(row["type"], "c");
+  EXPECT_EQ(row["variant"], "portable");
+}
+
+TEST(Xssmm, PrintsATableOfTransposes) {
+  const Outcome outcome = tool({"xssmm", "--transpose", "5x13", "23x23x23", "--size", "100"});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("5x13 +d +100 .*\n +23x23 +d +100 "));
+}
+
+TEST(Xssmm, ItsCheckNoticesAWrongKernel) {
+  const ScopedStream stream(device(), "test");
+  apps::StackCase stack(*stream, ElementType::real8, apps::realistic_stack({5, 13, 5}, 100));
+  smm::Problem problem = stack.problems().front();
+  EXPECT_LE(stack.error({&device().state<smm::Planner>().plan(problem)}), stack.tolerance());
+  problem.b_transposed = false;
+  EXPECT_GT(stack.error({&device().state<smm::Planner>().plan(problem)}), 0.1);
+}
+
+TEST(Xsinfo, ListsTheChosenDeviceAndWhy) {
+  const json chosen = json_of({"xsinfo"})["devices"][runtime().active_index()];
+  EXPECT_EQ(chosen["name"], device().info().name);
+  EXPECT_EQ(chosen["chosen"], true);
+  EXPECT_NE(chosen["reason"], "");
+  EXPECT_THAT(chosen["variants"].get<std::string>(), HasSubstr("portable"));
+}
+
+TEST(Xsinfo, SaysHowToMendAMissingPlatform) {
+  EXPECT_THAT(tool({"xsinfo"}, {kNoDriver}).out, HasSubstr("There is no OpenCL platform"));
+}
+
+TEST(Xsinfo, ChecksEveryVariant) {
+  std::map<std::string, int> passed;
+  const json report = json_of({"xsinfo", "--check"});
+  for (const json& row : report["checks"]) passed[row["variant"]] += row["result"] == "ok" ? 1 : 0;
+  for (const std::string& variant : runnable_variants()) EXPECT_EQ(passed[variant], 13) << variant;
+}
+
+TEST(Xsinfo, MeasuresTransfersOverlapAndLatency) {
+  const json report = json_of({"xsinfo", "--bench"});
+  for (const char* rate : {"pinned_h2d", "pinned_d2h", "pageable_h2d", "pageable_d2h", "d2d"})
+    EXPECT_GT(report["transfers"][3][rate], 0) << rate;
+  EXPECT_EQ(report["transfers"][3]["right"], true);
+  EXPECT_GT(report["overlap"]["both_milliseconds"], 0);
+  EXPECT_EQ(report["latency"].size(), 6);
+}
+
+}  // namespace
+}  // namespace xs::test

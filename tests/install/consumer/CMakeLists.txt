@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.22)
+project(consumer C)
+find_package(libxstream 0.1 CONFIG REQUIRED)
+foreach(library libxstream libxstream_static)
+  add_executable(with_${library} main.c)
+  target_link_libraries(with_${library} PRIVATE libxstream::${library})
+endforeach()

@@ -1,0 +1,11 @@
+# Has the parts of DBCSR's build that cmake/dbcsr.cmake relies on: its project, target and option names.
+cmake_minimum_required(VERSION 3.22)
+project(dbcsr Fortran)
+option(USE_OPENMP "" ON)
+set(USE_ACCEL "" CACHE STRING "")
+if(NOT USE_ACCEL)
+  message(FATAL_ERROR "DBCSR would not offload")
+endif()
+add_library(dbcsr backend.f90)
+add_executable(start main.f90)
+target_link_libraries(start dbcsr)

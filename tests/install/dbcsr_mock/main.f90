@@ -1,0 +1,3 @@
+program start
+   call print_backend()
+end program start

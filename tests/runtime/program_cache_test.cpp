@@ -1,0 +1,118 @@
+#include <thread>
+
+#include "runtime/error.hpp"
+#include "runtime/files.hpp"
+#include "runtime/kernel.hpp"
+#include "runtime/memory.hpp"
+#include "support/device.hpp"
+#include "support/process.hpp"
+
+namespace xs::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+// The check runs only after a compilation, so it counts them.
+class Programs : public testing::Test {
+ protected:
+  cl::Program get(const DeviceInfo& info = device().info()) {
+    return ProgramCache(info, device().context(), folder_.path()).get(source_, check_);
+  }
+
+  static int answer_of(const cl::Program& program) {
+    const libxstream::Stream stream;
+    const libxstream::DeviceArray<int> result(std::vector{-1}, stream);
+    Kernel(program, "answer", "")
+        .launch(*api::stream_of(stream.get()), {}, nullptr, Array(memory().view(result.data(), 0, ""), sizeof(int)));
+    return contents(result, stream).front();
+  }
+
+  [[nodiscard]] std::filesystem::path only_file() const {
+    return std::filesystem::directory_iterator(folder_.path())->path();
+  }
+
+  TemporaryFolder folder_;
+  ProgramSource source_{"the answer", "kernel void answer(global int* to, long at) { to[at] = VALUE; }", "-DVALUE=42"};
+  std::atomic<int> compilations_ = 0;
+  std::string fault_;
+  FirstUseCheck check_ = [this](const cl::Program& /*program*/) {
+    ++compilations_;
+    return fault_;
+  };
+};
+
+TEST_F(Programs, ThreadsShareOneCompilation) {
+  ProgramCache cache(device().info(), device().context(), {});
+  std::vector<std::jthread> threads(6);
+  for (auto& thread : threads) thread = std::jthread([&] { EXPECT_EQ(answer_of(cache.get(source_, check_)), 42); });
+  threads.clear();
+  EXPECT_EQ(compilations_, 1);
+}
+
+TEST_F(Programs, OneCompilationDoesNotHoldUpAnother) {
+  ProgramCache cache(device().info(), device().context(), {});
+  ProgramSource other = source_;
+  other.options = "-DVALUE=7";
+  int answer = 0;
+  cache.get(source_, [&](const cl::Program& /*program*/) {
+    std::jthread([&] { answer = answer_of(cache.get(other)); }).join();
+    return "";
+  });
+  EXPECT_EQ(answer, 7);
+}
+
+TEST_F(Programs, LaterCacheLoadsFromDisk) {
+  get();
+  EXPECT_EQ(answer_of(get()), 42);
+  EXPECT_EQ(compilations_, 1);
+}
+
+TEST_F(Programs, OtherOptionsOrDriverCompileAgain) {
+  get();
+  DeviceInfo updated = device().info();
+  updated.driver += ".1";
+  get(updated);
+  source_.options = "-DVALUE=7";
+  EXPECT_EQ(answer_of(get()), 7);
+  EXPECT_EQ(compilations_, 3);
+}
+
+TEST_F(Programs, DamagedFileIsRebuilt) {
+  get();
+  const std::string whole = *read_file(only_file());
+  std::string flipped = whole;
+  flipped[flipped.size() - 20] ^= 1;
+  for (const std::string& damaged : {whole.substr(0, whole.size() / 2), std::string(), flipped}) {
+    write_file_atomically(only_file(), damaged);
+    EXPECT_EQ(answer_of(get()), 42);
+  }
+  EXPECT_EQ(compilations_, 4);
+}
+
+TEST_F(Programs, VerdictIsCachedWithTheProgram) {
+  fault_ = "it is wrong";
+  for (int attempt = 0; attempt < 2; ++attempt)
+    EXPECT_THAT([&] { get(); }, ThrowsMessage<Error>(HasSubstr("it is wrong")));
+  EXPECT_EQ(compilations_, 1);
+}
+
+TEST_F(Programs, FolderThatOthersCanWriteIsNotUsed) {
+  get();
+  std::filesystem::permissions(folder_.path(), std::filesystem::perms::all);
+  get();
+  EXPECT_EQ(compilations_, 2);
+}
+
+TEST_F(Programs, UnusableFolderIsNoError) {
+  ProgramCache cache(device().info(), device().context(), "/proc/no/such/folder");
+  EXPECT_EQ(answer_of(cache.get(source_)), 42);
+}
+
+TEST_F(Programs, BuildErrorCarriesTheLog) {
+  source_.options = "-DVALUE=undeclared_name";
+  EXPECT_THAT([&] { get(); }, ThrowsMessage<Error>(HasSubstr("undeclared_name")));
+}
+
+}  // namespace
+}  // namespace xs::test

@@ -1,0 +1,93 @@
+#include "runtime/settings.hpp"
+
+#include <gmock/gmock.h>
+
+#include "runtime/device_selection.hpp"
+
+namespace xs {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+Settings with(const std::map<std::string, std::string>& variables) {
+  return read_settings(
+      [&](const char* name) { return variables.contains(name) ? variables.at(name).c_str() : nullptr; });
+}
+
+TEST(Settings, CacheFolderFollowsTheUsualRules) {
+  EXPECT_EQ(with({{"HOME", "/h"}}).cache_folder, "/h/.cache/libxstream");
+  EXPECT_EQ(with({{"HOME", "/h"}, {"XDG_CACHE_HOME", "/x"}}).cache_folder, "/x/libxstream");
+  EXPECT_EQ(with({{"HOME", "/h"}, {"LIBXSTREAM_CACHE", "/c"}}).cache_folder, "/c");
+  EXPECT_EQ(with({{"HOME", "/h"}, {"LIBXSTREAM_CACHE", "0"}}).cache_folder, "");
+  EXPECT_EQ(with({}).cache_folder, "");
+}
+
+TEST(Settings, ProfileIsPrintedOrSaved) {
+  EXPECT_TRUE(with({{"LIBXSTREAM_PROFILE", "1"}}).print_profile);
+  EXPECT_EQ(with({{"LIBXSTREAM_PROFILE", "0"}}).profile_file, "");
+  EXPECT_EQ(with({{"LIBXSTREAM_PROFILE", "run.json"}}).profile_file, std::filesystem::current_path() / "run.json");
+}
+
+TEST(Settings, BadValueIsNamedAndIgnored) {
+  const Settings read = with({{"LIBXSTREAM_VERBOSE", "loud"}, {"LIBXSTREAM_DBCSR_OPENMP", "maybe"}});
+  EXPECT_THAT(read.complaints, ElementsAre(HasSubstr("VERBOSE=loud"), HasSubstr("OPENMP=maybe")));
+  EXPECT_TRUE(read.dbcsr_has_openmp);
+}
+
+TEST(Settings, RankComesFromTheLauncher) {
+  EXPECT_EQ(with({{"OMPI_COMM_WORLD_RANK", "3"}}).mpi_rank, 3);
+  EXPECT_EQ(with({{"SLURM_PROCID", "2"}, {"SLURM_STEP_ID", "0"}}).mpi_rank, 2);
+  EXPECT_EQ(with({{"SLURM_PROCID", "0"}}).mpi_rank, std::nullopt);
+}
+
+std::vector<DeviceInfo> workstation() {
+  const auto make = [](const char* name, const char* vendor, DeviceKind kind, std::size_t gibibytes, bool fp64) {
+    DeviceInfo info;
+    info.name = name;
+    info.vendor = vendor;
+    info.kind = kind;
+    info.memory = gibibytes << 30U;
+    info.has_fp64 = fp64;
+    return info;
+  };
+  std::vector devices = {make("Xeon", "GenuineIntel", DeviceKind::cpu, 512, true),
+                         make("Iris", "Intel", DeviceKind::gpu, 256, false),
+                         make("gfx90a", "Advanced Micro Devices, Inc.", DeviceKind::gpu, 64, true),
+                         make("H100", "NVIDIA", DeviceKind::gpu, 80, true)};
+  rank_devices(devices);
+  return devices;
+}
+
+std::vector<std::string> visible(const std::map<std::string, std::string>& variables) {
+  const std::vector<DeviceInfo> devices = workstation();
+  std::vector<std::string> names;
+  for (const std::size_t index : select_devices(devices, with(variables)).visible) names.push_back(devices[index].name);
+  return names;
+}
+
+TEST(DeviceSelection, GpusComeFirstAndHideTheCpu) { EXPECT_THAT(visible({}), ElementsAre("H100", "gfx90a", "Iris")); }
+
+TEST(DeviceSelection, VariablesNarrowTheList) {
+  EXPECT_THAT(visible({{"LIBXSTREAM_DEVTYPE", "CPU"}}), ElementsAre("Xeon"));
+  EXPECT_THAT(visible({{"LIBXSTREAM_DEVTYPE", "all"}}), ElementsAre("H100", "gfx90a", "Iris", "Xeon"));
+  EXPECT_THAT(visible({{"LIBXSTREAM_VENDOR", "amd"}}), ElementsAre("gfx90a"));
+  EXPECT_THAT(visible({{"LIBXSTREAM_DEVICE", "3"}}), ElementsAre("Xeon"));
+  EXPECT_THAT(visible({{"LIBXSTREAM_DEVICE", "h100"}}), ElementsAre("H100"));
+  EXPECT_THAT(visible({{"LIBXSTREAM_VENDOR", "intel"}, {"LIBXSTREAM_DEVICE", "0"}}), ElementsAre("Iris"));
+}
+
+TEST(DeviceSelection, EmptyListNamesTheVariable) {
+  const Selection selection = select_devices(workstation(), with({{"LIBXSTREAM_DEVICE", "9"}}));
+  EXPECT_TRUE(selection.visible.empty());
+  EXPECT_THAT(selection.why_none, HasSubstr("LIBXSTREAM_DEVICE=9"));
+}
+
+TEST(DeviceSelection, LoneCpuIsUnaskedUnlessNamed) {
+  const std::vector<DeviceInfo> laptop = {workstation().back()};
+  EXPECT_TRUE(select_devices(laptop, with({})).is_unasked_cpu);
+  EXPECT_FALSE(select_devices(laptop, with({{"LIBXSTREAM_DEVTYPE", "cpu"}})).is_unasked_cpu);
+}
+
+}  // namespace
+}  // namespace xs

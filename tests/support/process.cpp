@@ -1,0 +1,72 @@
+#include "support/process.hpp"
+
+#include <fcntl.h>
+#include <gtest/gtest.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "runtime/files.hpp"
+
+namespace xs::test {
+
+TemporaryFolder::TemporaryFolder() {
+  std::string pattern = std::filesystem::temp_directory_path() / "libxstream-test-XXXXXX";
+  if (::mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot make " + pattern);
+  path_ = pattern;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::string TemporaryFolder::write(const std::string& name, const std::string& content) const {
+  write_file_atomically(path_ / name, content);
+  return path_ / name;
+}
+
+Outcome run(const std::vector<std::string>& command, const std::vector<std::string>& environment) {
+  std::vector<std::string> words = {"env"};
+  words.insert(words.end(), environment.begin(), environment.end());
+  words.insert(words.end(), command.begin(), command.end());
+  std::vector<char*> arguments;
+  arguments.reserve(words.size() + 1);
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+
+  const TemporaryFolder folder;
+  const std::string out = folder.path() / "out", err = folder.path() / "err";
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out.c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, err.c_str(), O_WRONLY | O_CREAT, 0600);
+  pid_t child = 0;
+  int status = -1;
+  if (posix_spawnp(&child, "env", &actions, nullptr, arguments.data(), environ) == 0) ::waitpid(child, &status, 0);
+  posix_spawn_file_actions_destroy(&actions);
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(out).value_or(""), read_file(err).value_or("")};
+}
+
+bool is_child() { return std::getenv("XS_TEST_CHILD") != nullptr; }
+
+Outcome rerun(const std::vector<std::string>& environment) {
+  const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();
+  std::vector<std::string> marked = environment;
+  marked.emplace_back("XS_TEST_CHILD=1");
+  const std::string filter = std::string("--gtest_filter=") + test.test_suite_name() + '.' + test.name();
+  Outcome outcome = run({"env", "-u", "GTEST_TOTAL_SHARDS", "-u", "GTEST_SHARD_INDEX",
+                         std::filesystem::read_symlink("/proc/self/exe"), filter},
+                        marked);
+  EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+  EXPECT_NE(outcome.out.find("1 test from"), std::string::npos) << outcome.out;
+  return outcome;
+}
+
+std::filesystem::path program_folder() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
+
+std::string data_file(const std::string& name) { return program_folder().parent_path() / "tests" / "data" / name; }
+
+}  // namespace xs::test

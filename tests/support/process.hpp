@@ -1,0 +1,44 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace xs::test {
+
+// Removed with its owner.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] std::string write(const std::string& name, const std::string& content) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+struct Outcome {
+  int status = -1;
+  std::string out;
+  std::string err;
+};
+
+// `environment` holds NAME=value entries that are added to ours.
+Outcome run(const std::vector<std::string>& command, const std::vector<std::string>& environment = {});
+
+// Settings are read once per process, so a test of one starts itself again. The child takes the branch
+// `if (is_child())`; the parent calls rerun(), which expects the child to pass.
+bool is_child();
+Outcome rerun(const std::vector<std::string>& environment);
+
+std::filesystem::path program_folder();
+std::string data_file(const std::string& name);
+
+// For the environment: a loader that finds no driver.
+inline const std::string kNoDriver = "OCL_ICD_VENDORS=/nonexistent";
+
+}  // namespace xs::test

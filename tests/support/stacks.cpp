@@ -1,0 +1,71 @@
+#include "support/stacks.hpp"
+
+#include <cstdlib>
+
+#include "runtime/memory.hpp"
+
+namespace xs::test {
+
+smm::Operands DeviceBlocks::views() const {
+  return {memory().view(a.data(), 0, "A"), memory().view(b.data(), 0, "B"), memory().view(c.data(), 0, "C")};
+}
+
+std::vector<std::string> runnable_variants() {
+  std::vector<std::string> names;
+  if (runtime().device_count() == 0) return {"cpu"};
+  const DeviceInfo& info = runtime().inventory().devices[runtime().active_index()];
+  for (const smm::StackVariant* variant : smm::stack_variants()) {
+    // The CPU variant is right on a GPU too, but too slow there to be worth the time.
+    if (variant->name() == "cpu" && info.kind != DeviceKind::cpu) continue;
+    if (variant->obstacle(info, {}).empty()) names.emplace_back(variant->name());
+  }
+  return names;
+}
+
+const smm::StackVariant& variant_named(const std::string& name) {
+  const auto all = smm::stack_variants();
+  return **std::find_if(all.begin(), all.end(), [&](const auto* variant) { return variant->name() == name; });
+}
+
+smm::Plan plan_of(const smm::StackVariant& variant, const smm::Problem& problem, const Parameters& parameters) {
+  return {device(), problem, variant,
+          Choice{std::string(variant.name()),
+                 parameters.empty() ? variant.defaults(device().info(), problem) : parameters, "test"}};
+}
+
+smm::Problem uniform_problem(const Blocks& blocks) {
+  const Product& p = blocks.products.front();
+  return {blocks.type, smm::StackKind::uniform, {p.m, p.n, p.k}, std::max(p.n, p.k) <= blocks.transposed_up_to};
+}
+
+Bytes run_uniform(smm::Plan& plan, const Blocks& blocks) {
+  const DeviceBlocks arrays(blocks);
+  const libxstream::DeviceArray<int> stack(blocks.offsets(0), arrays.stream);
+  const smm::DeviceStack entries{memory().view(stack.data(), 0, "stack"), static_cast<int>(blocks.products.size()), 0};
+  smm::multiply(arrays.queue(), plan, entries, arrays.views());
+  return arrays.result();
+}
+
+Bytes run_mixed(smm::Plan& small, smm::Plan& large, const Blocks& blocks) {
+  const DeviceBlocks arrays(blocks);
+  const smm::HostStack stack{.entries = &blocks.products.front().m,
+                             .size = static_cast<int>(blocks.products.size()),
+                             .transposed_up_to = blocks.transposed_up_to};
+  smm::multiply_mixed(arrays.queue(), small, large, stack, arrays.views());
+  return arrays.result();
+}
+
+Bytes run_uniform(const smm::StackVariant& variant, const Blocks& blocks) {
+  smm::Plan plan = plan_of(variant, uniform_problem(blocks));
+  return run_uniform(plan, blocks);
+}
+
+Bytes run_mixed(const smm::StackVariant& variant, const Blocks& blocks) {
+  smm::Plan small = plan_of(variant, {blocks.type, smm::StackKind::mixed_small});
+  smm::Plan large = plan_of(variant, {blocks.type, smm::StackKind::mixed_large});
+  return run_mixed(small, large, blocks);
+}
+
+bool is_full_run() { return std::getenv("XS_TEST_FULL") != nullptr; }
+
+}  // namespace xs::test

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "smm/multiply.hpp"
+#include "smm/multiply_mixed.hpp"
+#include "support/blocks.hpp"
+#include "support/device.hpp"
+
+namespace xs::test {
+
+// The operands of `blocks` on the device.
+struct DeviceBlocks {
+  explicit DeviceBlocks(const Blocks& blocks)
+      : a(blocks.a.bytes(), stream), b(blocks.b.bytes(), stream), c(blocks.c.bytes(), stream) {}
+
+  [[nodiscard]] smm::Operands views() const;
+  [[nodiscard]] Stream& queue() const { return *api::stream_of(stream.get()); }
+  [[nodiscard]] Bytes result() const { return contents(c, stream); }
+
+  libxstream::Stream stream;
+  libxstream::DeviceArray<std::byte> a, b, c;
+};
+
+// The names of the variants that the test device can run.
+std::vector<std::string> runnable_variants();
+const smm::StackVariant& variant_named(const std::string& name);
+
+// With the variant's defaults unless `parameters` are given. No other variant can cover for it.
+smm::Plan plan_of(const smm::StackVariant& variant, const smm::Problem& problem, const Parameters& parameters = {});
+smm::Problem uniform_problem(const Blocks& blocks);
+
+Bytes run_uniform(smm::Plan& plan, const Blocks& blocks);
+Bytes run_mixed(smm::Plan& small, smm::Plan& large, const Blocks& blocks);
+Bytes run_uniform(const smm::StackVariant& variant, const Blocks& blocks);
+Bytes run_mixed(const smm::StackVariant& variant, const Blocks& blocks);
+
+// Whether the slow tests are wanted: scripts/test --full.
+bool is_full_run();
+
+}  // namespace xs::test
