@@ -81,7 +81,6 @@ void against_libxsmm(benchmark::State& state, const std::string& path) {
 void register_libxsmm(const std::vector<std::string>& stack_files) {
   for (const std::string& path : stack_files) {
     const std::string name = "libxsmm/" + std::filesystem::path(path).filename().string();
-    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns the benchmark
     benchmark::RegisterBenchmark(name.c_str(), against_libxsmm, path)->Iterations(9)->UseManualTime();
   }
 }

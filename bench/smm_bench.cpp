@@ -22,7 +22,6 @@ void add(const std::string& name, const std::function<apps::Measurement(Stream&)
     }
   };
   // A measurement has its own rounds, and its own check.
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns the benchmark
   benchmark::RegisterBenchmark(name.c_str(), body)->Iterations(1)->UseManualTime()->Unit(benchmark::kMicrosecond);
 }
 

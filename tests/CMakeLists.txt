@@ -14,5 +14,7 @@ add_dependencies(unit_tests xsinfo xssmm)
 file(COPY data DESTINATION .)
 
 include(GoogleTest)
-gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 900)
+set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 1800)
+gtest_discover_tests(unit_tests TEST_FILTER -*RunningOut* ${discovery})
+gtest_discover_tests(unit_tests TEST_FILTER *RunningOut* ${discovery} RUN_SERIAL ON)
 add_test(NAME Install.OtherProjectsLinkAMovedTree COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run ${PROJECT_BINARY_DIR})

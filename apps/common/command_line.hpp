@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace CLI {  // NOLINT(readability-identifier-naming): CLI11's name
+namespace CLI {
 class App;
 }
 

@@ -12,7 +12,8 @@
 namespace xs::apps {
 namespace {
 
-constexpr TimingEffort kEffort{5, 0.005};
+// A limit is the best round, not the typical one.
+constexpr TimingEffort kEffort{7, 0.005};
 
 double copy_bandwidth(Stream& stream) {
   // Several times the last cache.
@@ -24,7 +25,7 @@ double copy_bandwidth(Stream& stream) {
   return 2 * static_cast<double>(bytes) /
          time_calls(
              stream, [&] { copy(stream, from.view(), to.view(), bytes); }, kEffort)
-             .seconds;
+             .fastest;
 }
 
 ProgramSource peak_source(ElementType type) {
@@ -41,7 +42,7 @@ double peak_rate(Stream& stream, const ProgramSource& source, ElementType type, 
   Kernel kernel(stream.device().programs().get(source), "peak", source.label);
   const Timing timing = time_calls(
       stream, [&] { kernel.launch(stream, grid, nullptr, Array(result.view(), real), steps); }, kEffort);
-  return static_cast<double>(items) * steps * flops_per_step / timing.seconds;
+  return static_cast<double>(items) * steps * flops_per_step / timing.fastest;
 }
 
 double peak_flops(Stream& stream, ElementType type) {
@@ -50,11 +51,11 @@ double peak_flops(Stream& stream, ElementType type) {
   const bool is_cpu = info.kind == DeviceKind::cpu;
   const auto native = static_cast<unsigned>(std::clamp(info.vector_bytes / real_bytes(type), 1, 16));
   const int lanes = is_cpu ? static_cast<int>(std::bit_floor(native)) : 1;
-  const Grid grid{static_cast<std::size_t>(info.compute_units) * (is_cpu ? 4 : 16),
+  const Grid grid{static_cast<std::size_t>(info.compute_units) * 16,
                   is_cpu ? 1 : std::min<std::size_t>(128, info.largest_group)};
   ProgramSource source = peak_source(type);
   source.add({"apps/peak.cl"}).define("LANES", lanes).define("CHAINS", kChains);
-  const double vector_rate = peak_rate(stream, source, type, grid, is_cpu ? 200000 : 2000, 2 * lanes * kChains);
+  const double vector_rate = peak_rate(stream, source, type, grid, is_cpu ? 50000 : 2000, 2 * lanes * kChains);
   if (!is_double(type) || !has_fp64_tensor_cores(info)) return vector_rate;
 
   constexpr int kFlopsPerLane = 2 * (4 * 8) * (2 * 8) * 4 / 32;

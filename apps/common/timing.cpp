@@ -14,7 +14,8 @@ Timing summarize(std::vector<double> seconds_per_call) {
   std::sort(sorted.begin(), sorted.end());
   const std::size_t last = sorted.size() - 1;
   const double median = (sorted[last / 2] + sorted[last - last / 2]) / 2;
-  return {median, (sorted[last - last / 4] - sorted[last / 4]) / 2 / median, static_cast<int>(sorted.size())};
+  return {median, (sorted[last - last / 4] - sorted[last / 4]) / 2 / median, static_cast<int>(sorted.size()),
+          sorted.front()};
 }
 
 double time_round(Stream& stream, const std::function<void()>& call, int calls) {

@@ -11,6 +11,7 @@ struct Timing {
   double seconds = 0;  // per call: the median of the rounds
   double spread = 0;   // half the range of the middle rounds, as a share of the median
   int repeats = 0;     // rounds
+  double fastest = 0;  // per call, in the best round
 };
 
 struct TimingEffort {

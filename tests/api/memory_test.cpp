@@ -128,6 +128,7 @@ TEST_F(Memory, ImpossibleSizeIsRefused) {
 }
 
 TEST_F(Memory, RunningOutIsRefusedAndFreeingMendsIt) {
+  if (device().info().kind != DeviceKind::cpu && !is_full_run()) GTEST_SKIP() << "it takes the GPU from all others";
   if (!is_child()) return static_cast<void>(rerun({"POCL_MEMORY_LIMIT=1"}));
   const std::size_t chunk = device().info().largest_allocation / 2;
   std::vector<void*> held;

@@ -2,6 +2,7 @@
 #include <rapidcheck.h>
 
 #include "runtime/error.hpp"
+#include "support/process.hpp"
 #include "support/stacks.hpp"
 
 namespace xs::test {

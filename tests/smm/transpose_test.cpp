@@ -1,6 +1,7 @@
 #include "smm/transpose.hpp"
 
 #include "runtime/memory.hpp"
+#include "support/process.hpp"
 #include "support/stacks.hpp"
 
 namespace xs::test {

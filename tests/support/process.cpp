@@ -50,6 +50,8 @@ Outcome run(const std::vector<std::string>& command, const std::vector<std::stri
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(out).value_or(""), read_file(err).value_or("")};
 }
 
+bool is_full_run() { return std::getenv("XS_TEST_FULL") != nullptr; }
+
 bool is_child() { return std::getenv("XS_TEST_CHILD") != nullptr; }
 
 Outcome rerun(const std::vector<std::string>& environment) {

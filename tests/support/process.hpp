@@ -35,6 +35,9 @@ Outcome run(const std::vector<std::string>& command, const std::vector<std::stri
 bool is_child();
 Outcome rerun(const std::vector<std::string>& environment);
 
+// Whether the slow tests are wanted: scripts/test --full.
+bool is_full_run();
+
 std::filesystem::path program_folder();
 std::string data_file(const std::string& name);
 

@@ -1,7 +1,5 @@
 #include "support/stacks.hpp"
 
-#include <cstdlib>
-
 #include "runtime/memory.hpp"
 
 namespace xs::test {
@@ -65,7 +63,5 @@ Bytes run_mixed(const smm::StackVariant& variant, const Blocks& blocks) {
   smm::Plan large = plan_of(variant, {blocks.type, smm::StackKind::mixed_large});
   return run_mixed(small, large, blocks);
 }
-
-bool is_full_run() { return std::getenv("XS_TEST_FULL") != nullptr; }
 
 }  // namespace xs::test

@@ -36,7 +36,4 @@ Bytes run_mixed(smm::Plan& small, smm::Plan& large, const Blocks& blocks);
 Bytes run_uniform(const smm::StackVariant& variant, const Blocks& blocks);
 Bytes run_mixed(const smm::StackVariant& variant, const Blocks& blocks);
 
-// Whether the slow tests are wanted: scripts/test --full.
-bool is_full_run();
-
 }  // namespace xs::test

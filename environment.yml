@@ -1,0 +1,23 @@
+# All that scripts/quickstart and scripts/test need, for users without root.
+name: libxstream
+channels: [conda-forge, nodefaults]
+dependencies:
+  - cxx-compiler
+  - c-compiler
+  - fortran-compiler
+  - cmake >=3.22
+  - make
+  - pkg-config
+  - ocl-icd
+  - ocl-icd-system # makes the machine's GPU drivers visible
+  - opencl-headers
+  - clhpp
+  - pocl
+  - fmt
+  - nlohmann_json
+  - cli11
+  - zlib
+  - gtest
+  - gmock
+  - rapidcheck
+  - benchmark

@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# Shared by the scripts in this folder: the packages that each needs, and the build.
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=${LIBXSTREAM_BUILD:-$root/build}
+jobs=$(nproc)
+
+# shellcheck disable=SC2034
+build_packages=(g++ cmake make ocl-icd-opencl-dev opencl-clhpp-headers libfmt-dev nlohmann-json3-dev libcli11-dev zlib1g-dev)
+# shellcheck disable=SC2034
+test_packages=(pocl-opencl-icd libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev clang gfortran pkg-config)
+advice=
+
+# Installs those of the Debian packages that are missing. Where it cannot, it says what is needed and goes
+# on, since the same software may have come from conda or from environment modules.
+need() {
+  [[ -n ${CONDA_PREFIX:-} && -d $CONDA_PREFIX/include/CLI ]] && return
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}\n' "$package" 2>/dev/null) == *installed* &&
+      $(dpkg-query -W -f='${db:Status-Status}' "$package") != not-installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  if command -v apt-get >/dev/null && { ((EUID == 0)) || sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; }; }; then
+    echo "Installing ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
+    return
+  fi
+  advice="These Debian packages, or their equivalents, are needed: ${missing[*]}
+Without root or apt, get them from conda-forge:
+  conda env create -f $root/environment.yml && conda activate libxstream"
+  echo "$advice" >&2
+}
+
+# Configures with the given options, and builds.
+build_project() {
+  if ! cmake -S "$root" -B "$build" ${CONDA_PREFIX:+-DCMAKE_PREFIX_PATH="$CONDA_PREFIX"} "$@" >&2; then
+    [[ -z $advice ]] || echo "$advice" >&2
+    exit 1
+  fi
+  cmake --build "$build" --parallel "$jobs" >&2
+}
