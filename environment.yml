@@ -17,6 +17,8 @@ dependencies:
   - nlohmann_json
   - cli11
   - zlib
+  - sqlite
+  - sqlitecpp
   - gtest
   - gmock
   - rapidcheck

@@ -3,15 +3,15 @@
 
 #include "bench/smm_bench.hpp"
 #include "common/tool.hpp"
-#include "common/usage_error.hpp"
 #include "runtime/runtime.hpp"
+#include "runtime/usage_error.hpp"
 
 int main(int argc, char** argv) {
   return xs::apps::run_tool("xsbench", [&] {
     benchmark::Initialize(&argc, argv);
     const std::vector<std::string> stack_files(argv + 1, argv + argc);
     for (const std::string& path : stack_files) {
-      if (path.starts_with("--")) xs::apps::refuse("unknown option {}; see --help", path);
+      if (path.starts_with("--")) xs::refuse("unknown option {}; see --help", path);
     }
     benchmark::AddCustomContext("device", xs::runtime().active_device().info().name);
     xs::bench::register_stacks(stack_files);

@@ -1,13 +1,13 @@
-file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl ${PROJECT_SOURCE_DIR}/params/*.json)
 add_custom_command(
-  OUTPUT kernel_files.cpp
-  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=kernel_files.cpp
-          -P ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake
-  DEPENDS ${kernels} ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake
+  OUTPUT embedded_files.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=embedded_files.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed_files.cmake
+  DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/embed_files.cmake
   VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(xs_objects OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/kernel_files.cpp)
+add_library(xs_objects OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
 target_link_libraries(xs_objects PRIVATE xs_build xs_warnings)
 target_compile_options(xs_objects PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 set_target_properties(xs_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -5,9 +5,11 @@ build=${LIBXSTREAM_BUILD:-$root/build}
 jobs=$(nproc)
 
 # shellcheck disable=SC2034
-build_packages=(g++ cmake make ocl-icd-opencl-dev opencl-clhpp-headers libfmt-dev nlohmann-json3-dev libcli11-dev zlib1g-dev)
+build_packages=(g++ cmake make ocl-icd-opencl-dev opencl-clhpp-headers libfmt-dev nlohmann-json3-dev libcli11-dev zlib1g-dev
+  libsqlitecpp-dev libsqlite3-dev)
 # shellcheck disable=SC2034
-test_packages=(pocl-opencl-icd libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev clang gfortran pkg-config)
+test_packages=(pocl-opencl-icd libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev clang gfortran pkg-config
+  openmpi-bin)
 advice=
 
 # Installs those of the Debian packages that are missing. Where it cannot, it says what is needed and goes

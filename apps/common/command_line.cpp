@@ -4,9 +4,9 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
-#include "common/usage_error.hpp"
 #include "libxstream.h"
 #include "runtime/text.hpp"
+#include "runtime/usage_error.hpp"
 
 namespace xs::apps {
 
@@ -24,6 +24,10 @@ void CommandLine::flag(const std::string& name, bool& value, const std::string& 
 void CommandLine::option(const std::string& name, const std::string& placeholder, std::string& value,
                          const std::string& help) {
   app_->add_option(name, value, help)->type_name(placeholder);
+}
+
+void CommandLine::required(const std::string& name, std::string& value, const std::string& help) {
+  app_->add_option(name, value, help)->required();
 }
 
 void CommandLine::option(const std::string& name, int& value, const std::string& help) {

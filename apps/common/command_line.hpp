@@ -17,6 +17,8 @@ class CommandLine {
 
   void flag(const std::string& name, bool& value, const std::string& help);
   void option(const std::string& name, const std::string& placeholder, std::string& value, const std::string& help);
+  // A positional argument that must be there.
+  void required(const std::string& name, std::string& value, const std::string& help);
   // A positive number.
   void option(const std::string& name, int& value, const std::string& help);
   // May be repeated. A name without dashes takes the positional arguments.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "runtime/element_type.hpp"
+#include "runtime/kernel.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/stream.hpp"
 
@@ -29,5 +30,21 @@ class DeviceValues {
 
 // The largest difference over the largest expected magnitude; infinite if `actual` has a NaN.
 double relative_error(const std::vector<double>& actual, const std::vector<double>& expected);
+
+// relative_error() against values that are kept on the device.
+class DeviceComparison {
+ public:
+  DeviceComparison(Stream& stream, ElementType type, const std::vector<double>& expected);
+
+  double relative_error(const DeviceValues& actual);
+
+ private:
+  Stream& stream_;
+  std::size_t real_size_;
+  double magnitude_;
+  Grid grid_;
+  DeviceValues expected_, differences_;
+  Kernel kernel_;
+};
 
 }  // namespace xs::apps

@@ -51,5 +51,7 @@ class Report {
 };
 
 std::string text_of(const Field& field);
+// One line.
+std::string json_of(const Record& record);
 
 }  // namespace xs::apps

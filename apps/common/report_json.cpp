@@ -1,12 +1,11 @@
-#include <nlohmann/json.hpp>
+
 
 #include "common/report.hpp"
 #include "libxstream.h"
+#include "runtime/json.hpp"
 
 namespace xs::apps {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 Json object_of(const Record& record) {
   Json object = Json::object();
@@ -24,6 +23,8 @@ Json object_of(const Record& record) {
 
 }  // namespace
 
+std::string json_of(const Record& record) { return json_text(object_of(record)); }
+
 std::string Report::json() const {
   Json document = {{"tool", tool_}, {"version", libxstream_version()}};
   for (const Section& section : sections_) {
@@ -31,7 +32,7 @@ std::string Report::json() const {
     for (const Record& record : section.records) objects.push_back(object_of(record));
     document[section.key] = section.form == Section::Form::record && !objects.empty() ? objects.front() : objects;
   }
-  return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  return json_text(document, 2) + '\n';
 }
 
 }  // namespace xs::apps

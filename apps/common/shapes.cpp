@@ -1,12 +1,14 @@
 #include "common/shapes.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
-#include "common/columns.hpp"
 #include "common/text_file.hpp"
-#include "common/usage_error.hpp"
+#include "runtime/columns.hpp"
 #include "runtime/text.hpp"
+#include "runtime/text_lines.hpp"
+#include "runtime/usage_error.hpp"
 
 namespace xs::apps {
 namespace {
@@ -35,6 +37,26 @@ std::vector<std::string_view> split_at(std::string_view text, std::string_view s
     parts.push_back(text.substr(start, text.find_first_of(separators, start) - start));
   }
   return parts;
+}
+
+// Upstream's numbered sets: each is an earlier one with some more groups.
+std::string groups_of_set(int number) {
+  constexpr std::array<std::pair<int, const char*>, 11> kSets = {
+      {{-1, "23, 6, 14 16 29, 5 16 13 24 26, 9 16 22, 32, 64, 78, 16 29 55"},
+       {-1, "23, 6, 14 16 29, 5 32 13 24 26, 9 32 22, 32, 64, 78, 16 29 55"},
+       {1, "12"},
+       {2, "14 32 29, 32 29 55"},
+       {3, "13 26 28 32 45"},
+       {4, "7 13 25 32"},
+       {3, "4 5 7 9 13 25 26 28 32 45"},
+       {6, "4 10"},
+       {7, "4 10 15"},
+       {8, "6 7 8"},
+       {9, "13 14 25 26 32"}}};
+  if (number < 0 || number >= static_cast<int>(kSets.size()))
+    refuse("the sets of triplets are numbered from 0 to {}", kSets.size() - 1);
+  const auto [base, groups] = kSets.at(static_cast<std::size_t>(number));
+  return base < 0 ? groups : groups_of_set(base) + ", " + groups;
 }
 
 }  // namespace
@@ -67,7 +89,7 @@ std::vector<Shape> read_shapes(const std::string& path) {
   std::vector<Shape> shapes;
   std::set<Shape> seen;
   Columns columns({"m", "n", "k"});
-  for_each_line(path, [&](const Line& line) {
+  for_each_line(path, read_text(path), [&](const Line& line) {
     if (split_words(line.text).empty() || columns.take_header(line.text)) return;
     if (shapes.empty() && !columns.has_header() && looks_like_title(line.text)) return;
     std::vector<Shape> found;
@@ -88,10 +110,17 @@ std::vector<Shape> read_shapes(const std::string& path) {
 std::vector<Shape> expand_triplets(std::string_view specification) {
   std::set<Shape> shapes;
   for (const std::string_view group : split_at(specification, ",;")) {
+    if (const std::string word = lowercase(trimmed(group)); word.starts_with("set")) {
+      const std::vector<Shape> set = expand_triplets(groups_of_set(parse_int(trimmed(word.substr(3))).value_or(-1)));
+      shapes.insert(set.begin(), set.end());
+      continue;
+    }
     std::set<int> sizes;
     for (const std::string& word : split_words(group)) {
       const std::optional<int> size = parse_int(word);
-      if (!size) refuse("bad triplets '{}': '{}' is not a block size", excerpt(specification), excerpt(word));
+      if (!size || *size == 0)
+        refuse("bad triplets '{}': '{}' is not a block size (a numbered set is written set0)", excerpt(specification),
+               excerpt(word));
       sizes.insert(checked({*size, *size, *size}).m);
     }
     for (const int m : sizes) {

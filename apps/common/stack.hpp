@@ -17,6 +17,11 @@ inline constexpr int kTransposedUpTo = 80;
 // DBCSR's arrays stay below 2 GiB, so a larger offset means a broken file.
 inline constexpr long kLongestArray = 1L << 28;
 
+constexpr bool is_b_transposed(int n, int k) { return n <= kTransposedUpTo && k <= kTransposedUpTo; }
+inline smm::Problem uniform_problem(ElementType type, smm::Shape shape) {
+  return {type, smm::StackKind::uniform, shape, is_b_transposed(shape.n, shape.k)};
+}
+
 struct Stack {
   std::string name;
   std::vector<Product> products;  // offsets from zero; no extent is zero

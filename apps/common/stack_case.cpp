@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <thread>
 #include <unordered_map>
 
 #include "runtime/transfer.hpp"
@@ -12,12 +13,10 @@
 namespace xs::apps {
 namespace {
 
-bool is_b_transposed(int n, int k) { return std::max(n, k) <= kTransposedUpTo; }
-
 template <long kParts>
-void multiply_on_host(const Product& product, const double* a, const double* b, double* c) {
+void multiply_on_host(const Product& product, bool transposed, const double* a, const double* b, double* c) {
   const long m = product.m, n = product.n, k = product.k;
-  const bool transposed = is_b_transposed(product.n, product.k);
+
   for (long j = 0; j < n; ++j) {
     double* __restrict to = c + kParts * (product.c + j * m);
     for (long p = 0; p < k; ++p) {
@@ -36,7 +35,7 @@ void multiply_on_host(const Product& product, const double* a, const double* b, 
 
 }  // namespace
 
-StackCase::StackCase(Stream& stream, ElementType type, Stack stack)
+StackCase::StackCase(Stream& stream, ElementType type, Stack stack, std::optional<smm::Problem> problem)
     : stream_(stream), type_(type), stack_(std::move(stack)) {
   int a_length = 0, b_length = 0, c_length = 0;
   std::vector<int> offsets;
@@ -53,17 +52,34 @@ StackCase::StackCase(Stream& stream, ElementType type, Stack stack)
   b_.emplace(stream, type, b);
   initial_c_.emplace(stream, type, expected_);
   c_.emplace(stream, type, expected_);
-  const auto on_host = parts_of(type) == 2 ? multiply_on_host<2> : multiply_on_host<1>;
-  for (const Product& product : stack_.products) on_host(product, a.data(), b.data(), expected_.data());
-
-  if (const auto shape = stack_.shape()) {
-    problems_ = {{type, smm::StackKind::uniform, *shape, is_b_transposed(shape->n, shape->k)}};
+  const auto shape = stack_.shape();
+  if (!problem && shape) problem = uniform_problem(type, *shape);
+  if (problem && problem->is_uniform()) {
+    problems_ = {*problem};
     offsets_view_ = offsets_.emplace(stream.device(), offsets.size() * sizeof(int)).view();
     upload(stream, offsets.data(), offsets_view_, offsets_view_.size);
   } else {
     problems_ = {{type, smm::StackKind::mixed_small}, {type, smm::StackKind::mixed_large}};
   }
+  add_products_on_host(a, b);
   count_work();
+}
+
+// Each C-block belongs to one thread.
+void StackCase::add_products_on_host(const std::vector<double>& a, const std::vector<double>& b) {
+  const auto on_host = parts_of(type_) == 2 ? multiply_on_host<2> : multiply_on_host<1>;
+  const smm::Problem& problem = problems_.front();
+  const unsigned count = std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
+  std::vector<std::jthread> threads;
+  for (unsigned owner = 0; owner < count; ++owner) {
+    threads.emplace_back([&, owner] {
+      for (const Product& p : stack_.products) {
+        if ((static_cast<unsigned>(p.c) / 512 * 0x9E3779B1U >> 16U) % count != owner) continue;
+        on_host(p, problem.is_uniform() ? problem.b_transposed : is_b_transposed(p.n, p.k), a.data(), b.data(),
+                expected_.data());
+      }
+    });
+  }
 }
 
 void StackCase::count_work() {
@@ -97,6 +113,13 @@ double StackCase::error(const std::vector<smm::Plan*>& plans) {
   copy(stream_, initial_c_->view(), c_->view(), c_->bytes());
   multiply(plans);
   return relative_error(c_->download(stream_), expected_);
+}
+
+double StackCase::error_on_device(const std::vector<smm::Plan*>& plans) {
+  if (!comparison_) comparison_ = std::make_unique<DeviceComparison>(stream_, type_, expected_);
+  copy(stream_, initial_c_->view(), c_->view(), c_->bytes());
+  multiply(plans);
+  return comparison_->relative_error(*c_);
 }
 
 }  // namespace xs::apps

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -12,7 +13,8 @@ namespace xs::apps {
 // A stack with random operands on the device, and the host's result for it.
 class StackCase {
  public:
-  StackCase(Stream& stream, ElementType type, Stack stack);
+  // `problem` overrides the kind of stack and the layout of B that DBCSR would choose.
+  StackCase(Stream& stream, ElementType type, Stack stack, std::optional<smm::Problem> problem = {});
 
   [[nodiscard]] const Stack& stack() const { return stack_; }
   // One for a stack of one shape; the small and the large class for a mixed one.
@@ -28,7 +30,11 @@ class StackCase {
   // Of one multiplication from the initial C, over the whole array.
   double error(const std::vector<smm::Plan*>& plans);
 
+  // The same without a download, for checking hundreds of candidates.
+  double error_on_device(const std::vector<smm::Plan*>& plans);
+
  private:
+  void add_products_on_host(const std::vector<double>& a, const std::vector<double>& b);
   void count_work();
 
   Stream& stream_;
@@ -42,6 +48,7 @@ class StackCase {
   std::optional<DeviceValues> a_, b_, initial_c_, c_;
   std::optional<OwnedMemory> offsets_;
   BufferView offsets_view_;
+  std::unique_ptr<DeviceComparison> comparison_;
 };
 
 }  // namespace xs::apps

@@ -2,11 +2,12 @@
 #include <filesystem>
 #include <map>
 
-#include "common/columns.hpp"
 #include "common/shapes.hpp"
 #include "common/stack.hpp"
 #include "common/text_file.hpp"
-#include "common/usage_error.hpp"
+#include "runtime/columns.hpp"
+#include "runtime/text_lines.hpp"
+#include "runtime/usage_error.hpp"
 #include "smm/multiply_mixed.hpp"
 
 namespace xs::apps {
@@ -58,7 +59,7 @@ Stack read_stack(const std::string& path) {
   Stack stack{std::filesystem::path(path).filename(), {}};
   Columns columns({"m", "n", "k", "a", "b", "c"});
   BlocksOfC blocks;
-  for_each_line(path, [&](const Line& line) {
+  for_each_line(path, read_text(path), [&](const Line& line) {
     if (split_words(line.text).empty() || columns.take_header(line.text)) return;
     // A title does not have six words that are mostly numbers: that is a damaged first product.
     if (stack.products.empty() && looks_like_title(line.text)) {

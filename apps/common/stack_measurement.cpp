@@ -1,7 +1,7 @@
 #include "common/stack_measurement.hpp"
 
-#include "common/usage_error.hpp"
 #include "runtime/transfer.hpp"
+#include "runtime/usage_error.hpp"
 
 namespace xs::apps {
 namespace {
@@ -26,7 +26,7 @@ Measurement measure_stack(Stream& stream, smm::Planner& planner, ElementType typ
   result.flops = stack_case.flops();
   result.bytes = stack_case.distinct_bytes();
   result.error = stack_case.error(plans);
-  result.is_right = result.error <= stack_case.tolerance();
+  result.is_right = *result.error <= stack_case.tolerance();
   if (effort.rounds > 0)
     result.timing = time_calls(
         stream, [&] { stack_case.multiply(plans); }, effort);
@@ -71,13 +71,6 @@ void require_variant(const std::string& forced, const DeviceInfo& device, Elemen
   if (forced.empty()) return;
   const std::string obstacle = smm::forcing_obstacle(smm::stack_variants(), forced, device, {type});
   if (!obstacle.empty()) refuse("variant '{}' cannot run on {}: {}", forced, device.name, obstacle);
-}
-
-ElementType type_named(std::string_view letter) {
-  for (const ElementType type : kElementTypes) {
-    if (name_of(type) == letter) return type;
-  }
-  refuse("'{}' is no type: use s, d, c or z", letter);
 }
 
 }  // namespace xs::apps

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "common/stack.hpp"
-#include "common/usage_error.hpp"
+#include "runtime/usage_error.hpp"
 #include "smm/multiply_mixed.hpp"
 
 namespace xs::apps {

@@ -6,16 +6,16 @@
 #include <cstdio>
 #include <numeric>
 
-#include "common/usage_error.hpp"
 #include "runtime/error.hpp"
 #include "runtime/runtime.hpp"
 #include "runtime/text.hpp"
+#include "runtime/usage_error.hpp"
 
 namespace xs::apps {
 namespace {
 
 constexpr const char* kEraseLine = "\r\033[K";
-const char* tool_name = "";
+const char* running_tool = "";
 
 Exit explain_failure() {
   try {
@@ -35,6 +35,12 @@ Exit explain_failure() {
 void CommonOptions::add_to(CommandLine& command_line) {
   command_line.option("--device", "INDEX|NAME", device, "A device's number in xsinfo's list, or part of its name");
   command_line.option("--variant", "NAME", variant, "Force a kernel variant: tensor, portable or cpu");
+  command_line.flag("--no-record", no_record, "Leave the results database alone");
+  add_store_options_to(command_line);
+}
+
+void CommonOptions::add_store_options_to(CommandLine& command_line) {
+  command_line.option("--db", "FILE", database, "The results database (default ~/.local/share/libxstream/results.db)");
   command_line.flag("--json", json, "Print one JSON document in place of the tables");
 }
 
@@ -54,7 +60,7 @@ Device& CommonOptions::open_device() const { return runtime().open(device_index(
 std::string CommonOptions::forced_variant() const { return variant.empty() ? settings().variant : lowercase(variant); }
 
 int run_tool(const char* name, const std::function<Exit()>& body) noexcept {
-  tool_name = name;
+  running_tool = name;
   try {
     const Exit status = body();
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw std::runtime_error("cannot write to stdout");
@@ -64,9 +70,11 @@ int run_tool(const char* name, const std::function<Exit()>& body) noexcept {
   }
 }
 
+std::string tool_name() { return running_tool; }
+
 void say(std::string_view message) {
   std::fflush(stdout);
-  std::fputs(formatted("{}{}: {}\n", ::isatty(STDERR_FILENO) != 0 ? kEraseLine : "", tool_name, message).c_str(),
+  std::fputs(formatted("{}{}: {}\n", ::isatty(STDERR_FILENO) != 0 ? kEraseLine : "", running_tool, message).c_str(),
              stderr);
 }
 

@@ -15,6 +15,8 @@ enum class Exit { done = 0, failed = 1, bad_usage = 2, no_device = 3 };
 
 struct CommonOptions {
   void add_to(CommandLine& command_line);
+  // Only --db and --json, for commands that need no device.
+  void add_store_options_to(CommandLine& command_line);
 
   // The index in xsinfo's list of --device, or of the library's own choice.
   [[nodiscard]] std::size_t device_index() const;
@@ -24,11 +26,15 @@ struct CommonOptions {
 
   std::string device;
   std::string variant;
+  std::string database;
   bool json = false;
+  bool no_record = false;
 };
 
 // Runs `body`, and turns what it throws into a message and an exit status.
 int run_tool(const char* name, const std::function<Exit()>& body) noexcept;
+
+std::string tool_name();
 
 // A line on stderr, behind the tool's name.
 void say(std::string_view message);

@@ -28,28 +28,32 @@ class Transfers {
         first_(stream.device(), bytes),
         second_(stream.device(), bytes) {}
 
-  Record measure() {
-    Record row = {{"", "size", describe_bytes(bytes_)}, {"bytes", "", static_cast<long>(bytes_)}};
+  // Pinned in and out, pageable in and out, on the device.
+  std::vector<Measurement> measure() {
+    std::vector<Measurement> results;
     const BufferView first = first_.view(), second = second_.view();
-    const auto add_rate = [&](const char* key, const char* title, int passes, const std::function<void()>& call) {
-      const Timing timing = time_calls(stream_, call, kEffort);
-      row.push_back({key, title, 1e-9 * passes * static_cast<double>(bytes_) / timing.seconds, "{:.2f}"});
+    const auto add = [&](const std::string& name, int passes, const std::function<void()>& call) {
+      results.push_back({.routine = "transfer",
+                         .type = "",
+                         .problem = name,
+                         .size = static_cast<long>(bytes_),
+                         .timing = time_calls(stream_, call, kEffort),
+                         .bytes = passes * static_cast<double>(bytes_)});
     };
-    const auto round_trip = [&](const std::string& kind, void* host, bool with_copy) {
+    const auto round_trip = [&](const std::string& kind, void* host) {
       std::memcpy(host, pattern_.data(), bytes_);
       fill_zero(stream_, first, bytes_);
-      add_rate((kind + "_h2d").c_str(), (kind + " in").c_str(), 1, [&] { upload(stream_, host, first, bytes_); });
-      if (with_copy) add_rate("d2d", "on device", 2, [&] { copy(stream_, first, second, bytes_); });
+      add(kind + "_h2d", 1, [&] { upload(stream_, host, first, bytes_); });
+      copy(stream_, first, second, bytes_);
       std::memset(host, 0xFF, bytes_);
-      add_rate((kind + "_d2h").c_str(), (kind + " out").c_str(), 1,
-               [&] { download(stream_, with_copy ? second : first, host, bytes_); });
+      add(kind + "_d2h", 1, [&] { download(stream_, second, host, bytes_); });
       is_right_ = is_right_ && std::memcmp(host, pattern_.data(), bytes_) == 0;
     };
-    round_trip("pinned", pinned_.get(), true);
-    round_trip("pageable", pageable_.data(), false);
-    std::rotate(row.begin() + 3, row.begin() + 4, row.end());
-    row.push_back({"right", "right", is_right_});
-    return row;
+    round_trip("pinned", pinned_.get());
+    round_trip("pageable", pageable_.data());
+    add("d2d", 2, [&] { copy(stream_, first, second, bytes_); });
+    for (Measurement& result : results) result.is_right = is_right_;
+    return results;
   }
 
   [[nodiscard]] bool is_right() const { return is_right_; }
@@ -63,20 +67,26 @@ class Transfers {
   bool is_right_ = true;
 };
 
-bool add_transfers(Report& report, Stream& stream) {
+bool add_transfers(Report& report, Recorder& recorder, Stream& stream) {
   Section& section = report.add({"transfers", "Transfers, GB/s (on the device: read plus written)"});
   const DeviceInfo& info = stream.device().info();
   const std::size_t most = std::min(std::size_t{info.kind == DeviceKind::cpu ? 64U : 256U} << 20U, info.memory / 8);
   bool all_right = true;
   for (std::size_t bytes = 4096; bytes <= most; bytes *= 4) {
     Transfers transfers(stream, bytes);
-    section.records.push_back(transfers.measure());
+    Record& row = section.records.emplace_back(
+        Record{{"", "size", describe_bytes(bytes)}, {"bytes", "", static_cast<long>(bytes)}});
+    for (const Measurement& result : transfers.measure()) {
+      row.push_back({result.problem, result.problem, 1e-9 * result.bytes / result.timing.seconds, "{:.2f}"});
+      recorder.add(result);
+    }
+    row.push_back({"right", "right", transfers.is_right()});
     all_right = all_right && transfers.is_right();
   }
   return all_right;
 }
 
-bool add_overlap(Report& report, Stream& compute) {
+bool add_overlap(Report& report, Recorder& recorder, Stream& compute) {
   Device& device = compute.device();
   const ElementType type = device.info().has_fp64 ? ElementType::real8 : ElementType::real4;
   StackCase stack(compute, type, realistic_stack({23, 23, 23}, device.info().kind == DeviceKind::cpu ? 3000 : 30000));
@@ -91,12 +101,13 @@ bool add_overlap(Report& report, Stream& compute) {
     upload(*copies, host.get(), target.view(), kBytes);
     copies->flush();
   };
-  const auto time_both_streams = [&](const std::function<void()>& call) {
-    return time_calls(
-               compute, [&] { call(), device.synchronize(); }, kEffort)
-        .seconds;
+  const auto time_both_streams = [&](const char* name, const std::function<void()>& call) {
+    const Timing timing = time_calls(
+        compute, [&] { call(), device.synchronize(); }, kEffort);
+    recorder.add({.routine = "overlap", .type = "", .problem = name, .timing = timing, .is_right = is_right});
+    return timing.seconds;
   };
-  const double copy_seconds = time_both_streams(copy_in);
+  const double copy_seconds = time_both_streams("copy", copy_in);
   // As much arithmetic as takes the copy's time, so that perfect overlap would halve the sum.
   const double stack_seconds = time_calls(
                                    compute, [&] { stack.multiply(plans); }, kEffort)
@@ -104,8 +115,8 @@ bool add_overlap(Report& report, Stream& compute) {
   const auto multiply = [&, stacks = std::max(1L, std::lround(copy_seconds / stack_seconds))] {
     for (long done = 0; done < stacks; ++done) stack.multiply(plans);
   };
-  const double compute_seconds = time_both_streams(multiply);
-  const double both_seconds = time_both_streams([&] { copy_in(), multiply(); });
+  const double compute_seconds = time_both_streams("compute", multiply);
+  const double both_seconds = time_both_streams("both", [&] { copy_in(), multiply(); });
   const double hidden = (copy_seconds + compute_seconds - both_seconds) / std::min(copy_seconds, compute_seconds);
   report.add({"overlap",
               "Copy and compute on two streams",
@@ -118,12 +129,13 @@ bool add_overlap(Report& report, Stream& compute) {
   return is_right;
 }
 
-void add_latencies(Report& report, Stream& stream) {
+void add_latencies(Report& report, Recorder& recorder, Stream& stream) {
   Kernel empty = empty_kernel(stream.device());
   Event event;
   Section& section = report.add({"latency", "Latency"});
   const auto add = [&](const char* name, const std::function<void()>& call) {
     const Timing timing = time_calls(stream, call, kEffort);
+    recorder.add({.routine = "latency", .type = "", .problem = name, .timing = timing});
     section.records.push_back({{"operation", "operation", name},
                                {"microseconds", "time/us", 1e6 * timing.seconds, "{:.2f}"},
                                {"spread_percent", "+-", 100 * timing.spread, "{:.1f}%"}});
@@ -139,15 +151,15 @@ void add_latencies(Report& report, Stream& stream) {
 
 }  // namespace
 
-bool add_benchmarks(Report& report, Device& device) {
+bool add_benchmarks(Report& report, Recorder& recorder, Device& device) {
   const ScopedStream stream(device, "xsinfo");
   const ProgressBar bar;
   bar.show(0, "transfers");
-  const bool transfers_right = add_transfers(report, *stream);
+  const bool transfers_right = add_transfers(report, recorder, *stream);
   bar.show(0.7, "overlap");
-  const bool overlap_right = add_overlap(report, *stream);
+  const bool overlap_right = add_overlap(report, recorder, *stream);
   bar.show(0.9, "latency");
-  add_latencies(report, *stream);
+  add_latencies(report, recorder, *stream);
   return transfers_right && overlap_right;
 }
 

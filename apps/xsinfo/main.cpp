@@ -23,13 +23,19 @@ Exit inform(const CommonOptions& common, bool bench, bool check) {
   }
   const DeviceInfo& device = runtime().inventory().devices[*chosen];
   if (!common.variant.empty()) require_variant(common.forced_variant(), device, ElementType::real4);
-  if (bench || check) report.add_device(device);
-  bool all_right = !bench || add_benchmarks(report, common.open_device());
+  if (!bench && !check) {
+    report.print(common.json);
+    return Exit::done;
+  }
+  report.add_device(device);
+  Recorder recorder(common, device);
+  bool all_right = !bench || add_benchmarks(report, recorder, common.open_device());
   if (check)
-    all_right &= add_self_tests(report, common.open_device(), common.variant.empty() ? "" : common.forced_variant());
+    all_right &=
+        add_self_tests(report, recorder, common.open_device(), common.variant.empty() ? "" : common.forced_variant());
   report.print(common.json);
   if (!all_right) say("a check failed");
-  return all_right ? Exit::done : Exit::failed;
+  return recorder.finish(all_right ? Exit::done : Exit::failed);
 }
 
 }  // namespace

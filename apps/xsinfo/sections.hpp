@@ -6,6 +6,7 @@
 #include <string>
 
 #include "common/report.hpp"
+#include "results/recorder.hpp"
 #include "runtime/device.hpp"
 
 namespace xs::apps {
@@ -14,7 +15,7 @@ namespace xs::apps {
 void add_listing(Report& report, std::optional<std::size_t> chosen, bool chosen_by_option);
 
 // Each returns whether all results were right.
-bool add_benchmarks(Report& report, Device& device);
-bool add_self_tests(Report& report, Device& device, const std::string& only_variant);
+bool add_benchmarks(Report& report, Recorder& recorder, Device& device);
+bool add_self_tests(Report& report, Recorder& recorder, Device& device, const std::string& only_variant);
 
 }  // namespace xs::apps

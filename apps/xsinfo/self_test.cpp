@@ -13,7 +13,8 @@ constexpr int kStackSize = 300;
 
 class SelfTests {
  public:
-  SelfTests(Section& section, Device& device) : section_(section), device_(device), stream_(device, "xsinfo") {}
+  SelfTests(Section& section, Recorder& recorder, Device& device)
+      : section_(section), recorder_(recorder), device_(device), stream_(device, "xsinfo") {}
 
   void test(const smm::StackVariant& variant, ElementType type) {
     std::string obstacle = smm::type_obstacle(device_.info(), type);
@@ -40,9 +41,11 @@ class SelfTests {
   void run(const smm::StackVariant& variant, ElementType type, const std::string& name,
            const std::function<Measurement()>& measure) {
     try {
-      const Measurement result = measure();
+      Measurement result = measure();
+      result.routine = "check";
+      recorder_.add(result);
       all_right_ = all_right_ && result.is_right;
-      add_row(variant, type, name, result.error, result.is_right ? "ok" : "WRONG");
+      add_row(variant, type, name, result.error.value_or(0), result.is_right ? "ok" : "WRONG");
     } catch (const std::exception&) {
       all_right_ = false;
       add_row(variant, type, name, Value(), formatted("FAILED: {}", current_error().what()));
@@ -59,6 +62,7 @@ class SelfTests {
   }
 
   Section& section_;
+  Recorder& recorder_;
   Device& device_;
   ScopedStream stream_;
   bool all_right_ = true;
@@ -66,8 +70,8 @@ class SelfTests {
 
 }  // namespace
 
-bool add_self_tests(Report& report, Device& device, const std::string& only_variant) {
-  SelfTests tests(report.add({"checks", "Self-tests against the host"}), device);
+bool add_self_tests(Report& report, Recorder& recorder, Device& device, const std::string& only_variant) {
+  SelfTests tests(report.add({"checks", "Self-tests against the host"}), recorder, device);
   const ProgressBar bar;
   double done = 0;
   for (const smm::StackVariant* variant : smm::stack_variants()) {

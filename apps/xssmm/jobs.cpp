@@ -5,8 +5,8 @@
 #include <set>
 
 #include "common/shapes.hpp"
-#include "common/usage_error.hpp"
 #include "runtime/text.hpp"
+#include "runtime/usage_error.hpp"
 
 namespace xs::apps {
 namespace {
@@ -48,7 +48,7 @@ std::vector<Shape> read_arguments(JobOptions& options) {
 std::vector<Shape> blocks_of_b(const Stack& stack) {
   std::set<Shape> blocks;
   for (const Product& product : stack.products) {
-    if (std::max(product.k, product.n) <= kTransposedUpTo) blocks.insert({product.k, product.n, 1});
+    if (is_b_transposed(product.n, product.k)) blocks.insert({product.k, product.n, 1});
   }
   if (blocks.empty()) refuse("{}: no B-block is small enough to be transposed", stack.name);
   return {blocks.begin(), blocks.end()};
@@ -57,15 +57,9 @@ std::vector<Shape> blocks_of_b(const Stack& stack) {
 }  // namespace
 
 void JobOptions::add_to(CommandLine& command_line) {
-  command_line.option("shape", "MxNxK", arguments,
-                      "Shapes, or the numbers REPEATS SIZE M N K [C A B] of DBCSR's benchmark");
-  command_line.option("--stack", "FILE", stack_files, "Recorded stacks: lines of 'm n k a b c', plain or gzip");
-  command_line.option("--shapes", "FILE", shape_files, "Files that list shapes");
-  command_line.option("--triplets", "SPEC", triplets, "Groups of sizes; each gives all the shapes made of its sizes");
-  command_line.choice("--type", type, {"s", "d", "c", "z"}, "The element type (default d)");
+  StackOptions::add_to(command_line, "Shapes, or the numbers REPEATS SIZE M N K [C A B] of DBCSR's benchmark");
   command_line.choice("--locality", locality, {"real", "scattered"}, "Stacks like DBCSR's (default), or random blocks");
   command_line.flag("--transpose", transpose, "Measure in-place transposes of MxN blocks in place of products");
-  command_line.option("--size,--stack-size", size, "Entries per stack (default 30000, fewer for large blocks)");
   command_line.option("--repeats", repeats, "Timed rounds (default 7)");
 }
 
@@ -77,8 +71,7 @@ std::vector<Job> JobOptions::read_jobs() {
   };
   add(read_arguments(*this));
   if (repeats > kMostRepeats) refuse("{} repeats are above the limit of {}", repeats, kMostRepeats);
-  for (const std::string& specification : triplets) add(expand_triplets(specification));
-  for (const std::string& path : shape_files) add(read_shapes(path));
+  add(listed_shapes());
   for (const std::string& path : stack_files) {
     Stack stack = read_stack(path);
     if (transpose) {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "common/command_line.hpp"
 #include "common/stack.hpp"
+#include "common/stack_options.hpp"
 
 namespace xs::apps {
 
@@ -15,21 +15,16 @@ struct Job {
   std::optional<Stack> recorded{};
 };
 
-struct JobOptions {
+struct JobOptions : StackOptions {
   void add_to(CommandLine& command_line);
   // Upstream's positional form also sets the repeats, the size and the locality.
   std::vector<Job> read_jobs();
   [[nodiscard]] int size_of(const Job& job) const;
   [[nodiscard]] Stack stack_of(const Job& job) const;
 
-  std::vector<std::string> arguments;
-  std::vector<std::string> stack_files;
-  std::vector<std::string> shape_files;
-  std::vector<std::string> triplets;
-  std::string type = "d";
   std::string locality;
   bool transpose = false;
-  int size = 0;
+
   int repeats = 7;
   BlockCounts counts;
 };

@@ -2,6 +2,7 @@
 #include "common/report.hpp"
 #include "common/stack_measurement.hpp"
 #include "common/tool.hpp"
+#include "results/recorder.hpp"
 #include "runtime/error.hpp"
 #include "xssmm/jobs.hpp"
 
@@ -30,7 +31,7 @@ Record row_of(const Measurement& result, const Limits& limits) {
           {"gbytes_per_second", "GB/s", 1e-9 * result.bytes / seconds, "{:.1f}"},
           {"percent_of_limit", "of limit", 100 * bound.seconds / seconds, "{:.0f}%"},
           {"limit", "limit", bound.cause},
-          {"error", "error", result.error, result.is_right ? "{:.0e}" : "WRONG {:.0e}"},
+          {"error", "error", result.error.value_or(0), result.is_right ? "{:.0e}" : "WRONG {:.0e}"},
           {"right", "", result.is_right},
           {"variant", "variant", result.variant},
           {"parameter_source", "parameters", result.origin},
@@ -49,7 +50,7 @@ Section limits_section(const Limits& limits, ElementType type) {
 
 Exit measure(const CommonOptions& common, JobOptions& options) {
   const std::vector<Job> jobs = options.read_jobs();
-  const ElementType type = type_named(options.type);
+  const ElementType type = options.element_type();
   Device& device = common.open_device();
   require_variant(common.forced_variant(), device.info(), type);
   if (const std::string obstacle = smm::type_obstacle(device.info(), type); !obstacle.empty()) {
@@ -64,6 +65,8 @@ Exit measure(const CommonOptions& common, JobOptions& options) {
   report.add_device(device.info());
   const Limits limits = measure_limits(*stream, type);
   report.add(limits_section(limits, type));
+  Recorder recorder(common, device.info());
+  recorder.add(limits, type);
   Section& results = report.add({"results", ""});
   bool all_right = true;
   try {
@@ -76,6 +79,7 @@ Exit measure(const CommonOptions& common, JobOptions& options) {
               ? measure_transposes(*stream, transposer, type, job.shape.m, job.shape.n, options.size_of(job), effort)
               : measure_stack(*stream, planner, type, options.stack_of(job), effort);
       results.records.push_back(row_of(result, limits));
+      recorder.add(result);
       all_right = all_right && result.is_right;
     }
   } catch (const std::exception&) {
@@ -84,7 +88,7 @@ Exit measure(const CommonOptions& common, JobOptions& options) {
   }
   report.print(common.json);
   if (!all_right) say("a result is wrong");
-  return all_right ? Exit::done : Exit::failed;
+  return recorder.finish(all_right ? Exit::done : Exit::failed);
 }
 
 }  // namespace

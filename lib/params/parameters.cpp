@@ -1,8 +1,11 @@
 #include "params/parameters.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "runtime/format.hpp"
+#include "runtime/text.hpp"
+#include "runtime/text_lines.hpp"
 
 namespace xs {
 
@@ -10,6 +13,25 @@ std::string describe(const Parameters& parameters) {
   std::string text;
   for (const auto& [name, value] : parameters) text += formatted("{}{}={}", text.empty() ? "" : " ", name, value);
   return text;
+}
+
+Parameters parse_parameter_list(std::string_view text) {
+  Parameters parameters;
+  for (const std::string& word : split_words(text)) {
+    const std::size_t equals = word.find('=');
+    parameters[word.substr(0, equals)] = parse_int(word.substr(equals + 1)).value_or(0);
+  }
+  return parameters;
+}
+
+std::string violation(const ParameterSpace& space, const Parameters& parameters) {
+  for (const auto& [name, value] : parameters) {
+    const auto values = space.find(name);
+    if (values == space.end()) return formatted("there is no parameter '{}'", name);
+    if (std::find(values->second.begin(), values->second.end(), value) == values->second.end())
+      return formatted("{} cannot be {}", name, value);
+  }
+  return parameters.size() == space.size() ? "" : "a parameter is missing";
 }
 
 std::vector<int> values_up_to(int last) {

@@ -20,6 +20,12 @@ struct Choice {
 // "depth=2 group=512"
 std::string describe(const Parameters& parameters);
 
+// The reverse.
+Parameters parse_parameter_list(std::string_view text);
+
+// Why the parameters are not a point of the space; empty if they are.
+std::string violation(const ParameterSpace& space, const Parameters& parameters);
+
 // 1, 2, ..., last
 std::vector<int> values_up_to(int last);
 

@@ -24,6 +24,11 @@ class Variant {
   [[nodiscard]] virtual bool suits(const DeviceInfo& device) const = 0;
   [[nodiscard]] virtual ParameterSpace space(const DeviceInfo& device, const Problem& problem) const = 0;
   [[nodiscard]] virtual Parameters defaults(const DeviceInfo& device, const Problem& problem) const = 0;
+  // The one parameter that shapes only the launch, so that changing it compiles nothing.
+  [[nodiscard]] virtual std::string_view launch_parameter() const = 0;
+  // False for a combination that is valid, but that a search need not try.
+  [[nodiscard]] virtual bool is_promising(const DeviceInfo& device, const Problem& problem,
+                                          const Parameters& parameters) const = 0;
 };
 
 // Those of `family` (listed best first) that can run, in the order in which to try them.

@@ -67,6 +67,10 @@ std::string_view name_of(DeviceKind kind) {
 
 bool has_fp64_tensor_cores(const DeviceInfo& device) { return device.nvidia_sm == 80 || device.nvidia_sm == 90; }
 
+std::string architecture_of(const DeviceInfo& device) {
+  return device.nvidia_sm > 0 ? formatted("sm_{}", device.nvidia_sm) : "";
+}
+
 Inventory take_inventory() {
   Inventory inventory;
   cl_uint count = 0;

@@ -36,6 +36,9 @@ struct DeviceInfo {
 // Consumer cards accept the FP64 matrix instructions too, but are no faster with them.
 bool has_fp64_tensor_cores(const DeviceInfo& device);
 
+// "sm_90": the key of parameters that hold for a whole architecture. Empty where we know of none.
+std::string architecture_of(const DeviceInfo& device);
+
 struct PlatformInfo {
   std::string name;
   std::string version;

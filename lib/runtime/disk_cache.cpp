@@ -3,27 +3,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cstdint>
 #include <string_view>
 #include <system_error>
 
 #include "runtime/files.hpp"
 #include "runtime/format.hpp"
 #include "runtime/log.hpp"
+#include "runtime/text.hpp"
 
-// A file is: the magic line, the checksum of the rest on a line, the identity, NUL, the fault, NUL, the binary.
+// A file is: the magic line, the checksum of the rest on a line, the identity, NUL, the verdict, NUL, the binary.
 // It holds the whole identity, so that two programs with one hash cannot be confused.
 
 namespace xs {
 namespace {
 
-std::string fnv1a(std::string_view bytes) {
-  std::uint64_t hash = 0xcbf29ce484222325U;
-  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3U;
-  return formatted("{:016x}", hash);
-}
-
-std::string header_for(std::string_view body) { return formatted("libxstream program 1\n{}\n", fnv1a(body)); }
+std::string header_for(std::string_view body) { return formatted("libxstream program 1\n{}\n", fingerprint(body)); }
 
 // The files are code that we run, so nobody else may be able to plant one.
 bool prepare_folder(const std::filesystem::path& folder) {
@@ -49,7 +43,7 @@ DiskCache::DiskCache(const std::filesystem::path& folder) {
 }
 
 std::filesystem::path DiskCache::file_for(const std::string& identity) const {
-  return folder_ / (fnv1a(identity) + ".program");
+  return folder_ / (fingerprint(identity) + ".program");
 }
 
 std::optional<CachedProgram> DiskCache::load(const std::string& identity) const {
@@ -59,14 +53,14 @@ std::optional<CachedProgram> DiskCache::load(const std::string& identity) const 
   std::string_view body = std::string_view(*file).substr(header_size);
   if (!file->starts_with(header_for(body)) || !body.starts_with(identity + '\0')) return std::nullopt;
   body.remove_prefix(identity.size() + 1);
-  const std::size_t fault_size = body.find('\0');
-  if (fault_size == std::string_view::npos) return std::nullopt;
-  return CachedProgram{std::string(body.substr(fault_size + 1)), std::string(body.substr(0, fault_size))};
+  const std::size_t verdict_size = body.find('\0');
+  if (verdict_size == std::string_view::npos) return std::nullopt;
+  return CachedProgram{std::string(body.substr(verdict_size + 1)), std::string(body.substr(0, verdict_size))};
 }
 
 void DiskCache::store(const std::string& identity, const CachedProgram& program) const {
   if (!is_enabled()) return;
-  const std::string body = identity + '\0' + program.fault + '\0' + program.binary;
+  const std::string body = identity + '\0' + program.verdict + '\0' + program.binary;
   try {
     write_file_atomically(file_for(identity), header_for(body) + body);
   } catch (const std::system_error& error) {

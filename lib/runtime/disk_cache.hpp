@@ -8,7 +8,7 @@ namespace xs {
 
 struct CachedProgram {
   std::string binary;
-  std::string fault;  // what the first-use check found; empty if it passed
+  std::string verdict;  // of the first-use check
 };
 
 // Compiled programs on disk, one file each. A damaged or foreign file is a miss, and a folder that cannot be

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <string_view>
 
 #include "libxstream_smm.h"
@@ -33,6 +34,13 @@ constexpr double flops_per_multiply_add(ElementType type) { return parts_of(type
 constexpr std::string_view name_of(ElementType type) {
   if (parts_of(type) == 1) return is_double(type) ? "d" : "s";
   return is_double(type) ? "z" : "c";
+}
+
+constexpr std::optional<ElementType> parse_type(std::string_view letter) {
+  for (const ElementType type : kElementTypes) {
+    if (name_of(type) == letter) return type;
+  }
+  return std::nullopt;
 }
 
 }  // namespace xs

@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "runtime/format.hpp"
+#include "runtime/settings.hpp"
 
 namespace xs {
 namespace {
@@ -68,10 +69,11 @@ std::string host_name() {
   return ::gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "unknown";
 }
 
-std::filesystem::path path_for_rank(const std::filesystem::path& path, std::optional<int> rank) {
+std::filesystem::path path_for_rank(const std::filesystem::path& path) {
+  const std::optional<Rank>& rank = settings().rank;
   if (!rank) return path;
   return path.parent_path() /
-         formatted("{}.{}.{}{}", path.stem().string(), host_name(), *rank, path.extension().string());
+         formatted("{}.{}.{}{}", path.stem().string(), host_name(), rank->index, path.extension().string());
 }
 
 }  // namespace xs

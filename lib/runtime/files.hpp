@@ -12,7 +12,7 @@ std::optional<std::string> read_file(const std::filesystem::path& path);
 void write_file_atomically(const std::filesystem::path& path, std::string_view content);
 
 std::string host_name();
-// "run.json" becomes "run.HOST.RANK.json" where there is a rank, so that ranks never share a file.
-std::filesystem::path path_for_rank(const std::filesystem::path& path, std::optional<int> rank);
+// "run.json" becomes "run.HOST.RANK.json" under an MPI launcher, so that ranks never share a file.
+std::filesystem::path path_for_rank(const std::filesystem::path& path);
 
 }  // namespace xs

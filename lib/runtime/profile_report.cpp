@@ -1,18 +1,16 @@
 #include "runtime/profile_report.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "runtime/files.hpp"
 #include "runtime/format.hpp"
+#include "runtime/json.hpp"
 #include "runtime/log.hpp"
 #include "runtime/profile.hpp"
 #include "runtime/settings.hpp"
 
 namespace xs {
 namespace {
-
-constexpr int kFormatVersion = 1;
 
 double ratio(double dividend, double divisor) { return divisor > 0 ? dividend / divisor : 0; }
 
@@ -37,10 +35,10 @@ std::vector<UsageRow> rows_by_time() {
 
 void print_profile() {
   if (!settings().print_profile) return;
-  const auto rank = settings().mpi_rank;
+  const auto rank = settings().rank;
   std::string table = formatted("usage profile{}\n{:<10} {:<4} {:<16} {:<9} {:>9} {:>10} {:>10} {:>10} {:>8} {:>6}",
-                                rank ? formatted(" of rank {}", *rank) : "", "routine", "type", "shape", "variant",
-                                "calls", "GFLOP", "GB", "ms", "stack", "C-run");
+                                rank ? formatted(" of rank {}", rank->index) : "", "routine", "type", "shape",
+                                "variant", "calls", "GFLOP", "GB", "ms", "stack", "C-run");
   for (const auto& [key, totals] : rows_by_time()) {
     table += formatted("\n{:<10} {:<4} {:<16} {:<9} {:>9} {:>10.3f} {:>10.3f} {:>10.3f} {:>8.0f} {:>6.1f}", key.routine,
                        key.type, key.shape, key.variant, totals.calls, 1e-9 * totals.all.flops, 1e-9 * totals.all.bytes,
@@ -51,7 +49,7 @@ void print_profile() {
 
 void save_profile() {
   if (settings().profile_file.empty()) return;
-  using Json = nlohmann::ordered_json;
+
   Json entries = Json::array();
   for (const auto& [key, totals] : rows_by_time()) {
     entries.push_back({{"routine", key.routine},
@@ -67,15 +65,14 @@ void save_profile() {
                        {"stack_size", stack_size(totals)},
                        {"c_run_length", c_run_length(totals)}});
   }
-  const auto rank = settings().mpi_rank;
-  const Json document = {{"format", "libxstream-profile"},
-                         {"version", kFormatVersion},
+  const auto rank = settings().rank;
+  const Json document = {{"format", kProfileFormat},
+                         {"version", kProfileVersion},
                          {"host", host_name()},
-                         {"rank", rank ? Json(*rank) : Json()},
+                         {"rank", rank ? Json(rank->index) : Json()},
                          {"entries", entries}};
   try {
-    write_file_atomically(path_for_rank(settings().profile_file, rank),
-                          document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+    write_file_atomically(path_for_rank(settings().profile_file), json_text(document, 2) + '\n');
   } catch (const std::exception& error) {
     warn_once(formatted("the usage profile is not saved: {}", error.what()));
   }

@@ -2,13 +2,15 @@
 
 #include <chrono>
 
+#include "runtime/embedded_files.hpp"
 #include "runtime/error.hpp"
-#include "runtime/kernel_files.hpp"
 #include "runtime/log.hpp"
 #include "runtime/text.hpp"
 
 namespace xs {
 namespace {
+
+constexpr const char* kPassed = "passed";
 
 std::string binary_of(const cl::Program& program) {
   try {
@@ -22,7 +24,8 @@ std::string binary_of(const cl::Program& program) {
 }  // namespace
 
 ProgramSource& ProgramSource::add(std::initializer_list<std::string_view> files) {
-  for (const std::string_view file : files) text += formatted("#line 1 \"{}\"\n{}", file, kernel_file(file));
+  for (const std::string_view file : files)
+    text += formatted("#line 1 \"{}\"\n{}", file, embedded_files().at(formatted("kernels/{}", file)));
   return *this;
 }
 
@@ -35,29 +38,39 @@ ProgramCache::ProgramCache(const DeviceInfo& device, const cl::Context& context,
     : device_(device), context_(context), disk_(folder) {}
 
 cl::Program ProgramCache::get(const ProgramSource& source, const FirstUseCheck& check) {
-  const std::string identity = formatted("{}\n{}\n{}\n{}\n{}\n{}", device_.platform, device_.name, device_.driver,
-                                         check ? "checked" : "unchecked", source.options, source.text);
+  const std::string identity =
+      formatted("{}\n{}\n{}\n{}\n{}", device_.platform, device_.name, device_.driver, source.options, source.text);
   std::unique_lock table_lock(mutex_);
   Entry& entry = entries_[identity];
   table_lock.unlock();
 
   const std::lock_guard lock(entry.mutex);
-  if (entry.program() == nullptr) {
-    const auto start = std::chrono::steady_clock::now();
-    const bool loaded = load(identity, source, entry);
-    if (!loaded) {
-      const cl::Program program = compile(source);
-      entry.fault = check ? check(program) : "";
-      entry.program = program;
-      if (disk_.is_enabled()) disk_.store(identity, {binary_of(program), entry.fault});
-    }
-    if (is_verbose(Verbosity::builds)) {
-      const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
-      log_line(formatted("{} {} in {:.1f} ms", loaded ? "loaded" : "compiled", source.label, time.count()));
-    }
+  const auto start = std::chrono::steady_clock::now();
+  const bool is_new = entry.program() == nullptr;
+  const bool is_compiled = is_new && !load(identity, source, entry);
+  if (is_compiled) entry.program = compile(source);
+  std::string& verdict = entry.cached.verdict;
+  const bool is_checked = check && verdict.empty();
+  if (is_checked) {
+    const std::string fault = check(entry.program);
+    verdict = fault.empty() ? kPassed : fault;
   }
-  if (!entry.fault.empty()) fail(Status::build, "{} failed its first-use check: {}", source.label, entry.fault);
+  if ((is_compiled || is_checked) && disk_.is_enabled()) {
+    if (entry.cached.binary.empty()) entry.cached.binary = binary_of(entry.program);
+    disk_.store(identity, entry.cached);
+  }
+  if (!verdict.empty()) entry.cached.binary = std::string();
+  if (is_new && is_verbose(Verbosity::builds)) {
+    const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+    log_line(formatted("{} {} in {:.1f} ms", is_compiled ? "compiled" : "loaded", source.label, time.count()));
+  }
+  if (check && verdict != kPassed) fail(Status::build, "{} failed its first-use check: {}", source.label, verdict);
   return entry.program;
+}
+
+void ProgramCache::forget() {
+  const std::lock_guard lock(mutex_);
+  entries_.clear();
 }
 
 bool ProgramCache::load(const std::string& identity, const ProgramSource& source, Entry& entry) {
@@ -67,7 +80,7 @@ bool ProgramCache::load(const std::string& identity, const ProgramSource& source
     const cl::Program program(context_, {device_.handle}, {{cached->binary.begin(), cached->binary.end()}});
     check_cl(clBuildProgram(program(), 1, &device_.handle(), source.options.c_str(), nullptr, nullptr),
              "clBuildProgram");
-    entry.fault = cached->fault;
+    entry.cached = *cached;
     entry.program = program;
     return true;
   } catch (const cl::Error&) {

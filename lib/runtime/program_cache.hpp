@@ -32,12 +32,14 @@ class ProgramCache {
 
   // Throws Status::build if the program does not compile or fails `check`, whose verdict is cached with it.
   cl::Program get(const ProgramSource& source, const FirstUseCheck& check = {});
+  // Drops the programs held in memory. No other thread may be inside get().
+  void forget();
 
  private:
   struct Entry {
     std::mutex mutex;
     cl::Program program;
-    std::string fault;
+    CachedProgram cached;  // the binary is kept only until there is a verdict
   };
 
   bool load(const std::string& identity, const ProgramSource& source, Entry& entry);

@@ -29,24 +29,43 @@ std::filesystem::path anchored(const std::filesystem::path& path) {
   return error ? path : absolute;
 }
 
+std::filesystem::path xdg_folder(const Environment& environment, const char* variable, const char* under_home) {
+  const std::filesystem::path xdg = value_of(environment, variable);
+  if (xdg.is_absolute()) return xdg / "libxstream";
+  const std::filesystem::path home = value_of(environment, "HOME");
+  return home.empty() ? home : home / under_home / "libxstream";
+}
+
 std::filesystem::path cache_folder(const Environment& environment) {
   const std::string chosen = value_of(environment, "LIBXSTREAM_CACHE");
   const std::optional<bool> enabled = parse_switch(chosen);
   if (enabled == false) return {};
-  if (!chosen.empty() && !enabled) return anchored(chosen);
-  const std::filesystem::path xdg = value_of(environment, "XDG_CACHE_HOME");
-  if (xdg.is_absolute()) return xdg / "libxstream";
-  const std::filesystem::path home = value_of(environment, "HOME");
-  return home.empty() ? home : home / ".cache" / "libxstream";
+  return chosen.empty() || enabled ? xdg_folder(environment, "XDG_CACHE_HOME", ".cache") : anchored(chosen);
 }
 
-std::optional<int> mpi_rank(const Environment& environment) {
-  for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PALS_RANKID"}) {
-    if (const auto rank = parse_int(value_of(environment, name))) return rank;
-  }
+std::optional<Rank> rank_of(const Environment& environment) {
+  const auto first_of = [&](std::initializer_list<const char*> names) -> std::optional<int> {
+    for (const char* name : names) {
+      if (const auto value = parse_int(value_of(environment, name)); value >= 0) return value;
+    }
+    return std::nullopt;
+  };
+  auto index = first_of({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PALS_RANKID"});
   // A batch script has SLURM_PROCID too, but only srun starts a step.
-  if (value_of(environment, "SLURM_STEP_ID").empty()) return std::nullopt;
-  return parse_int(value_of(environment, "SLURM_PROCID"));
+  if (!index && first_of({"SLURM_STEP_ID"})) index = first_of({"SLURM_PROCID"});
+  if (!index) return std::nullopt;
+  return Rank{*index,
+              first_of({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", "SLURM_NTASKS"}).value_or(0),
+              first_of({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "PALS_LOCAL_RANKID", "SLURM_LOCALID"})
+                  .value_or(*index)};
+}
+
+void read_parameter_sources(const Environment& environment, Settings& read) {
+  const std::string ours = value_of(environment, "LIBXSTREAM_PARAMS");
+  const std::string upstream = value_of(environment, "OPENCL_LIBSMM_SMM_PARAMS");
+  read.use_tuned_parameters = parse_switch(ours.empty() ? upstream : ours).value_or(true);
+  if (!ours.empty() && !parse_switch(ours)) read.parameters = anchored(ours);
+  if (!parse_switch(upstream)) read.upstream_parameters = upstream;
 }
 
 struct ProcessSettings {
@@ -65,7 +84,9 @@ Settings read_settings(const Environment& environment) {
   read.vendor = value_of(environment, "LIBXSTREAM_VENDOR");
   read.variant = lowercase(value_of(environment, "LIBXSTREAM_VARIANT"));
   read.cache_folder = cache_folder(environment);
-  read.mpi_rank = mpi_rank(environment);
+  read.data_folder = xdg_folder(environment, "XDG_DATA_HOME", ".local/share");
+  read.rank = rank_of(environment);
+  read_parameter_sources(environment, read);
 
   if (const std::string level = value_of(environment, "LIBXSTREAM_VERBOSE"); !level.empty()) {
     read.verbosity = parse_int(level).value_or(-1);

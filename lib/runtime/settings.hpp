@@ -9,6 +9,13 @@
 
 namespace xs {
 
+// This process's place under an MPI launcher.
+struct Rank {
+  int index = 0;
+  int count = 0;  // 0 where the launcher does not say
+  int on_node = 0;
+};
+
 struct Settings {
   std::string device;
   std::string device_type;
@@ -16,9 +23,13 @@ struct Settings {
   std::string variant;
   int verbosity = 0;
   std::filesystem::path cache_folder;  // empty: no cache on disk
+  std::filesystem::path data_folder;   // empty: there is no home
+  bool use_tuned_parameters = true;
+  std::filesystem::path parameters;  // a file or a folder
+  std::string upstream_parameters;   // a CSV file, or one row
   bool print_profile = false;
   std::filesystem::path profile_file;
-  std::optional<int> mpi_rank;
+  std::optional<Rank> rank;
   bool launch_by_address = true;
   bool dbcsr_has_openmp = true;
   bool dbcsr_wants_g2g = false;

@@ -12,6 +12,10 @@ std::string_view trimmed(std::string_view text);
 bool contains_ignoring_case(std::string_view text, std::string_view part);
 // The whole text as a decimal number, or nothing.
 std::optional<int> parse_int(std::string_view text);
+// The whole text as a finite number, with a decimal point or comma, or nothing.
+std::optional<double> parse_real(std::string_view text);
+// Sixteen hex digits of FNV-1a: the same in every release, and no defence against an adversary.
+std::string fingerprint(std::string_view bytes);
 // "1.5 MiB"
 std::string describe_bytes(std::size_t bytes);
 

@@ -12,6 +12,8 @@ namespace {
 constexpr int kMostVectors = 4;
 constexpr int kMostColumns = 16;
 
+int vector_registers(const DeviceInfo& device) { return device.vector_bytes >= 64 ? 32 : 16; }
+
 // A vector is no longer than a column, and never splits a complex number.
 int most_lanes(const DeviceInfo& device, const Problem& problem) {
   const int parts = parts_of(problem.type);
@@ -23,7 +25,7 @@ int most_lanes(const DeviceInfo& device, const Problem& problem) {
 Parameters uniform_defaults(const DeviceInfo& device, const Problem& problem) {
   const auto [m, n, k] = problem.shape;
   const int parts = parts_of(problem.type);
-  const int registers = device.vector_bytes >= 64 ? 32 : 16;
+  const int registers = vector_registers(device);
   const int lanes = most_lanes(device, problem);
   const int tile_m = even_part(ceil_div(m * parts, lanes), registers == 32 ? kMostVectors : 3);
   // The sum, a column of A and one value of B all stay in registers.
@@ -68,6 +70,24 @@ class CpuVariant final : public StackVariant {
                                                           {"depth", 1}};
     chosen["workers"] = 1;
     return chosen;
+  }
+
+  [[nodiscard]] std::string_view launch_parameter() const override { return "workers"; }
+
+  [[nodiscard]] bool is_promising(const DeviceInfo& device, const Problem& problem,
+                                  const Parameters& parameters) const override {
+    const int tile_m = parameters.at("tile_m"), tile_n = parameters.at("tile_n"), lanes = parameters.at("lanes");
+    const int parts = parts_of(problem.type);
+    if (tile_m * tile_n * parts + tile_m >= vector_registers(device)) return false;
+    if (!problem.is_uniform()) return true;
+    const auto [m, n, k] = problem.shape;
+    return 2 * lanes >= most_lanes(device, problem) && is_even_part(ceil_div(m * parts, lanes), tile_m) &&
+           is_even_part(n, tile_n) && parameters.at("depth") <= k;
+  }
+
+  [[nodiscard]] Parameters from_upstream(const DeviceInfo& /*device*/, const Problem& /*problem*/,
+                                         const UpstreamRow& /*row*/) const override {
+    return {};
   }
 
   [[nodiscard]] Recipe recipe(const DeviceInfo& device, const Problem& problem,

@@ -5,6 +5,7 @@
 #include "runtime/error.hpp"
 #include "runtime/log.hpp"
 #include "runtime/settings.hpp"
+#include "smm/candidates.hpp"
 #include "smm/first_use_check.hpp"
 
 namespace xs::smm {
@@ -85,20 +86,19 @@ std::unique_ptr<Plan> Planner::build(const Problem& problem) {
       !forced_.empty() && !obstacle.empty()) {
     warn_once(formatted("LIBXSTREAM_VARIANT={} is ignored: {}", forced_, obstacle));
   }
-  const auto ranked = rank_variants(variants_, info, problem, forced_);
-  for (const StackVariant* variant : ranked) {
+  const std::vector<Candidate> candidates = candidates_for(variants_, info, problem, forced_);
+  for (const Candidate& candidate : candidates) {
+    const Choice& choice = candidate.choice;
     try {
-      auto plan =
-          std::make_unique<Plan>(device_, problem, *variant,
-                                 Choice{std::string(variant->name()), variant->defaults(info, problem), "default"});
+      auto plan = std::make_unique<Plan>(device_, problem, *candidate.variant, choice);
       if (is_verbose(Verbosity::builds)) {
         log_line(formatted("smm {} {} runs as {} with {} parameters: {}", name_of(problem.type), describe(problem),
-                           variant->name(), plan->choice().origin, xs::describe(plan->choice().parameters)));
+                           choice.variant, choice.origin, xs::describe(choice.parameters)));
       }
       return plan;
     } catch (const Error& error) {
-      if (error.status() != Status::build || variant == ranked.back()) throw;
-      warn_once(formatted("{}; the next variant takes over", error.what()));
+      if (error.status() != Status::build || &candidate == &candidates.back()) throw;
+      warn_once(formatted("{}; the next choice takes over from these {} parameters", error.what(), choice.origin));
     }
   }
   fail(Status::unsupported, "no variant runs {} on {}", describe(problem), info.name);

@@ -64,6 +64,33 @@ class PortableVariant final : public StackVariant {
     return chosen;
   }
 
+  [[nodiscard]] std::string_view launch_parameter() const override { return "resident"; }
+
+  [[nodiscard]] bool is_promising(const DeviceInfo& /*device*/, const Problem& problem,
+                                  const Parameters& parameters) const override {
+    const int tile_m = parameters.at("tile_m"), tile_n = parameters.at("tile_n"), depth = parameters.at("depth");
+    const int area = tile_m * tile_n * parts_of(problem.type);
+    if (area > 40 || area * depth > 160) return false;
+    if (!problem.is_uniform()) return true;
+    const auto [m, n, k] = problem.shape;
+    return is_even_part(m, tile_m) && is_even_part(n, tile_n) && is_even_part(k, depth) &&
+           parameters.at("resident") >= parameters.at("group");
+  }
+
+  [[nodiscard]] Parameters from_upstream(const DeviceInfo& device, const Problem& problem,
+                                         const UpstreamRow& row) const override {
+    Parameters chosen = defaults(device, problem);
+    if (row.tile_m >= 1 && row.tile_m <= std::min(problem.shape.m, kLongestSide) && row.tile_n >= 1 &&
+        row.tile_n <= std::min(problem.shape.n, kLongestSide)) {
+      chosen["tile_m"] = row.tile_m;
+      chosen["tile_n"] = row.tile_n;
+    }
+    const long team_items =
+        long{ceil_div(problem.shape.m, chosen["tile_m"])} * ceil_div(problem.shape.n, chosen["tile_n"]);
+    chosen["resident"] = resident_for(device, space(device, problem), team_items, row);
+    return chosen;
+  }
+
   [[nodiscard]] Recipe recipe(const DeviceInfo& device, const Problem& problem,
                               const Parameters& parameters) const override {
     ProgramSource source = begin_source(problem, parameters);

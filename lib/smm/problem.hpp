@@ -1,7 +1,9 @@
 #pragma once
 
 #include <compare>
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "runtime/buffer_pool.hpp"
 #include "runtime/device_info.hpp"
@@ -20,6 +22,10 @@ struct Shape {
 };
 
 enum class StackKind { uniform, mixed_small, mixed_large };
+
+constexpr StackKind size_class(int m, int n) {
+  return m <= kSmallExtent && n <= kSmallExtent ? StackKind::mixed_small : StackKind::mixed_large;
+}
 
 // What one compiled kernel can do. Only a uniform problem has a shape and a layout of B.
 struct Problem {
@@ -40,6 +46,9 @@ struct Operands {
 std::string describe(const Shape& shape);
 // "23x23x23", "100x100x100/plain-b" or "mixed-small"
 std::string describe(const Problem& problem);
+
+// The reverse of describe().
+std::optional<Problem> parse_problem(ElementType type, std::string_view text);
 
 // Why the device cannot compute in this type; empty if it can.
 std::string type_obstacle(const DeviceInfo& device, ElementType type);

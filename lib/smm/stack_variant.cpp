@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstdlib>
 #include <limits>
 
 namespace xs::smm {
@@ -19,7 +20,7 @@ StackVariants stack_variants() {
   return variants;
 }
 
-ProgramSource begin_source(const Problem& problem, const Parameters& parameters) {
+ProgramSource StackVariant::begin_source(const Problem& problem, const Parameters& parameters) const {
   ProgramSource source;
   source.add({"common/elements.cl", "smm/stack.cl"});
   source.define("REAL_BITS", 8L * real_bytes(problem.type)).define("PARTS", parts_of(problem.type));
@@ -28,12 +29,20 @@ ProgramSource begin_source(const Problem& problem, const Parameters& parameters)
     source.define("B_TRANSPOSED", problem.b_transposed ? 1 : 0);
   }
   for (const auto& [name, value] : parameters) {
-    if (name == "resident" || name == "workers") continue;
+    if (name == launch_parameter()) continue;
     std::string macro = name;
     for (char& letter : macro) letter = letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
     source.define(macro, value);
   }
   return source;
+}
+
+int resident_for(const DeviceInfo& device, const ParameterSpace& space, long team_items, const UpstreamRow& row) {
+  constexpr int kStackSize = 30000;
+  const long wanted = ceil_div(kStackSize, std::max(1, row.batch)) * team_items / device.compute_units;
+  const std::vector<int>& values = space.at("resident");
+  return *std::min_element(values.begin(), values.end(),
+                           [&](int a, int b) { return std::abs(a - wanted) < std::abs(b - wanted); });
 }
 
 Schedule gpu_schedule(const DeviceInfo& device, const Problem& problem, const Parameters& parameters, int tile_m,

@@ -7,6 +7,7 @@
 #include "runtime/kernel.hpp"
 #include "runtime/program_cache.hpp"
 #include "smm/problem.hpp"
+#include "smm/upstream_parameters.hpp"
 
 namespace xs::smm {
 
@@ -32,6 +33,13 @@ class StackVariant : public Variant<Problem> {
  public:
   [[nodiscard]] virtual Recipe recipe(const DeviceInfo& device, const Problem& problem,
                                       const Parameters& parameters) const = 0;
+  // The defaults with what carries over from a row of upstream's; empty if nothing does.
+  [[nodiscard]] virtual Parameters from_upstream(const DeviceInfo& device, const Problem& problem,
+                                                 const UpstreamRow& row) const = 0;
+
+ protected:
+  // The preludes and definitions that all variants share. The parameters become macros in capitals.
+  [[nodiscard]] ProgramSource begin_source(const Problem& problem, const Parameters& parameters) const;
 };
 
 const StackVariant& tensor_variant();
@@ -42,9 +50,11 @@ using StackVariants = std::span<const StackVariant* const>;
 // Best first.
 StackVariants stack_variants();
 
-// The preludes and definitions that all variants share. The parameters become macros in capitals, except
-// those that only shape the launch (`resident`, `workers`), so that changing these compiles nothing.
-ProgramSource begin_source(const Problem& problem, const Parameters& parameters);
+// Whether parts of this size cut `total` evenly. A larger size gives as many parts, with more waste.
+constexpr bool is_even_part(int total, int size) { return even_part(total, size) == size; }
+
+// The value of `resident` that gives a team of `team_items` the share of a stack that upstream's row asks for.
+int resident_for(const DeviceInfo& device, const ParameterSpace& space, long team_items, const UpstreamRow& row);
 
 // How both GPU variants divide a stack. A tile of C, tile_m by tile_n elements, takes `items_per_tile`
 // work-items, and `resident` work-items are meant to run on each compute unit at once.

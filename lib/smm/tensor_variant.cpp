@@ -10,6 +10,9 @@ namespace {
 constexpr int kWarp = 32;
 constexpr int kFragment = 8;
 constexpr int kSlice = 4;
+constexpr int kRegisterFile = 65536;
+// What is left of a thread's 128 when 512 share a multiprocessor. It also keeps a compilation short.
+constexpr int kMostRegisters = 108;
 
 struct Tiling {
   int tile_m, tile_n, depth, parts;
@@ -23,9 +26,7 @@ Tiling default_tiling(const Problem& problem) {
   if (problem.kind == StackKind::mixed_small) return {2, 2, 2, parts};
   if (problem.kind == StackKind::mixed_large) return {4, 4 / parts, 2 / parts, parts};
 
-  // All must fit the 128 registers that a thread has when 512 share a multiprocessor.
   constexpr int kMostFragments = 18;
-  constexpr int kMostRegisters = 108;
   const int tile_m = even_part(ceil_div(problem.shape.m, kFragment), 4);
   const int tile_n = even_part(ceil_div(problem.shape.n, kFragment), std::min(4, kMostFragments / parts / tile_m));
   const int slices = ceil_div(problem.shape.k, kSlice);
@@ -73,6 +74,33 @@ class TensorVariant final : public StackVariant {
       chosen["resident"] = resident;
       chosen["group"] = resident == 1024 ? 512 : resident;
     }
+    return chosen;
+  }
+
+  [[nodiscard]] std::string_view launch_parameter() const override { return "resident"; }
+
+  [[nodiscard]] bool is_promising(const DeviceInfo& device, const Problem& problem,
+                                  const Parameters& parameters) const override {
+    const Tiling tiling{parameters.at("tile_m"), parameters.at("tile_n"), parameters.at("depth"),
+                        parts_of(problem.type)};
+    const int group = parameters.at("group");
+    if (device.nvidia_sm >= 90 && parameters.at("mma_rows") != 16) return false;
+    if (tiling.registers() > std::min(kMostRegisters, kRegisterFile / group - 16)) return false;
+    if (!problem.is_uniform()) return group <= 256;
+    const auto [m, n, k] = problem.shape;
+    const int resident = parameters.at("resident");
+    return is_even_part(ceil_div(m, kFragment), tiling.tile_m) && is_even_part(ceil_div(n, kFragment), tiling.tile_n) &&
+           is_even_part(ceil_div(k, kSlice), tiling.depth) && resident % group == 0 &&
+           resident <= std::max(1024, 4 * group);
+  }
+
+  [[nodiscard]] Parameters from_upstream(const DeviceInfo& device, const Problem& problem,
+                                         const UpstreamRow& row) const override {
+    Parameters chosen = defaults(device, problem);
+    const long team_items = long{kWarp} * ceil_div(problem.shape.m, kFragment * chosen["tile_m"]) *
+                            ceil_div(problem.shape.n, kFragment * chosen["tile_n"]);
+    chosen["resident"] = resident_for(device, space(device, problem), team_items, row);
+    if (chosen["resident"] % chosen["group"] != 0) chosen["group"] = 128;
     return chosen;
   }
 

@@ -4,8 +4,8 @@
 
 #include "common/shapes.hpp"
 #include "common/stack.hpp"
-#include "common/usage_error.hpp"
 #include "runtime/files.hpp"
+#include "runtime/usage_error.hpp"
 #include "support/process.hpp"
 
 namespace xs::apps {
@@ -45,6 +45,12 @@ TEST_F(Input, TripletsExpandEachGroupOnItsOwn) {
   EXPECT_EQ(expand_triplets("4 10 15, 6 7 8, 23").size(), 55);
   EXPECT_EQ(expand_triplets("9, 4,9"), (Shapes{{4, 4, 4}, {9, 9, 9}}));
   for (const char* text : {"", "4 x", "0"}) EXPECT_THROW(expand_triplets(text), UsageError) << text;
+}
+
+TEST_F(Input, NumberedSetsHaveUpstreamsSizes) {
+  const std::array sizes = {201, 201, 202, 232, 330, 386, 1161, 1168, 1187, 1212, 1266};
+  for (std::size_t set = 0; set < sizes.size(); ++set)
+    EXPECT_EQ(expand_triplets("Set" + std::to_string(set)).size(), sizes[set]) << set;
 }
 
 TEST_F(Input, ShapeListsAsPeopleSaveThem) {

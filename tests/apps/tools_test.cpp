@@ -1,10 +1,7 @@
 // The tools as a user runs them.
-#include <gmock/gmock.h>
-
-#include <nlohmann/json.hpp>
+#include "support/tools.hpp"
 
 #include "common/stack_case.hpp"
-#include "support/process.hpp"
 #include "support/stacks.hpp"
 
 namespace xs::test {
@@ -13,19 +10,11 @@ namespace {
 using nlohmann::json;
 using testing::HasSubstr;
 
-Outcome tool(std::vector<std::string> command, const std::vector<std::string>& environment = {}) {
-  command.front() = program_folder() / command.front();
-  return run(command, environment);
-}
+using Tools = ToolTest;
+using Xssmm = ToolTest;
+using Xsinfo = ToolTest;
 
-json json_of(std::vector<std::string> command) {
-  command.emplace_back("--json");
-  const Outcome outcome = tool(command);
-  EXPECT_EQ(outcome.status, 0) << outcome.err;
-  return json::parse(outcome.out);
-}
-
-TEST(Tools, HaveHelpAndVersionEvenWithoutADevice) {
+TEST_F(Tools, HaveHelpAndVersionEvenWithoutADevice) {
   for (const std::string name : {"xsinfo", "xssmm"}) {
     EXPECT_THAT(tool({name, "--help"}, {kNoDriver}).out, HasSubstr("Examples:"));
     EXPECT_THAT(tool({name, "--version"}, {kNoDriver}).out, HasSubstr(libxstream_version()));
@@ -33,7 +22,7 @@ TEST(Tools, HaveHelpAndVersionEvenWithoutADevice) {
   }
 }
 
-TEST(Tools, RefuseBadInputWithStatus2) {
+TEST_F(Tools, RefuseBadInputWithStatus2) {
   const TemporaryFolder folder;
   const std::string broken = folder.write("broken.stack", "5 5 5 1 1 1\n5 5 5 1 -4 1\n");
   for (const auto& [command, message] : std::vector<std::pair<std::vector<std::string>, std::string>>{
@@ -54,11 +43,12 @@ TEST(Tools, RefuseBadInputWithStatus2) {
   }
 }
 
-TEST(Xssmm, MeasuresShapesListsAndRecordedStacks) {
+TEST_F(Xssmm, MeasuresShapesListsAndRecordedStacks) {
   const TemporaryFolder folder;
   const json report =
       json_of({"xssmm", "5x13x5", "--triplets", "1", "--shapes", folder.write("list", "3 2 5\n"), "--stack",
-               data_file("13x13x13.stack.gz"), data_file("mixed.stack.gz"), "--size", "500", "--repeats", "3"});
+               data_file("13x13x13.stack.gz"), data_file("mixed.stack.gz"), "--size", "500", "--repeats", "3"},
+              {"LIBXSTREAM_PARAMS=0"});
   EXPECT_EQ(report["device"]["name"], device().info().name);
   std::vector<std::string> cases;
   for (const json& row : report["results"]) {
@@ -73,7 +63,7 @@ TEST(Xssmm, MeasuresShapesListsAndRecordedStacks) {
   EXPECT_NEAR(first["gflops"].get<double>() * first["microseconds"].get<double>(), 500 * 2 * 325 / 1e3, 1e-6);
 }
 
-TEST(Xssmm, TakesThePositionalFormATypeAndAVariant) {
+TEST_F(Xssmm, TakesThePositionalFormATypeAndAVariant) {
   const json row =
       json_of({"xssmm", "2", "300", "13", "9", "23", "--type", "C", "--variant", "portable"})["results"][0];
   EXPECT_EQ(row["case"], "13x9x23");
@@ -83,22 +73,23 @@ TEST(Xssmm, TakesThePositionalFormATypeAndAVariant) {
   EXPECT_EQ(row["variant"], "portable");
 }
 
-TEST(Xssmm, PrintsATableOfTransposes) {
+TEST_F(Xssmm, PrintsATableOfTransposes) {
   const Outcome outcome = tool({"xssmm", "--transpose", "5x13", "23x23x23", "--size", "100"});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.out, testing::ContainsRegex("5x13 +d +100 .*\n +23x23 +d +100 "));
 }
 
-TEST(Xssmm, ItsCheckNoticesAWrongKernel) {
+TEST_F(Xssmm, ItsCheckNoticesAWrongKernel) {
   const ScopedStream stream(device(), "test");
   apps::StackCase stack(*stream, ElementType::real8, apps::realistic_stack({5, 13, 5}, 100));
   smm::Problem problem = stack.problems().front();
   EXPECT_LE(stack.error({&device().state<smm::Planner>().plan(problem)}), stack.tolerance());
   problem.b_transposed = false;
   EXPECT_GT(stack.error({&device().state<smm::Planner>().plan(problem)}), 0.1);
+  EXPECT_GT(stack.error_on_device({&device().state<smm::Planner>().plan(problem)}), 0.1);
 }
 
-TEST(Xsinfo, ListsTheChosenDeviceAndWhy) {
+TEST_F(Xsinfo, ListsTheChosenDeviceAndWhy) {
   const json chosen = json_of({"xsinfo"})["devices"][runtime().active_index()];
   EXPECT_EQ(chosen["name"], device().info().name);
   EXPECT_EQ(chosen["chosen"], true);
@@ -106,28 +97,28 @@ TEST(Xsinfo, ListsTheChosenDeviceAndWhy) {
   EXPECT_THAT(chosen["variants"].get<std::string>(), HasSubstr("portable"));
 }
 
-TEST(Xsinfo, SaysHowToMendAMissingPlatform) {
+TEST_F(Xsinfo, SaysHowToMendAMissingPlatform) {
   EXPECT_THAT(tool({"xsinfo"}, {kNoDriver}).out, HasSubstr("There is no OpenCL platform"));
 }
 
-TEST(Xsinfo, ChecksEveryVariant) {
+TEST_F(Xsinfo, ChecksEveryVariant) {
   std::map<std::string, int> passed;
   const json report = json_of({"xsinfo", "--check"});
   for (const json& row : report["checks"]) passed[row["variant"]] += row["result"] == "ok" ? 1 : 0;
   for (const std::string& variant : runnable_variants()) EXPECT_EQ(passed[variant], 13) << variant;
 }
 
-TEST(Xsinfo, PortableKernelsHaveNoRaceOrStrayAccess) {
+TEST_F(Xsinfo, PortableKernelsHaveNoRaceOrStrayAccess) {
   if (!is_full_run() || run({"oclgrind", "--version"}).status != 0) GTEST_SKIP() << "needs --full and Oclgrind";
-  const Outcome outcome = run(
-      {"oclgrind", "--data-races", "--uniform-writes", program_folder() / "xsinfo", "--check", "--variant", "portable"},
-      {"LIBXSTREAM_CACHE=0"});
+  const Outcome outcome = run({"oclgrind", "--data-races", "--uniform-writes", program_folder() / "xsinfo", "--check",
+                               "--variant", "portable", "--no-record"},
+                              {"LIBXSTREAM_CACHE=0"});
   EXPECT_EQ(outcome.status, 0) << outcome.out;
   EXPECT_THAT(outcome.out, HasSubstr("Oclgrind Simulator"));
   EXPECT_EQ(outcome.err, "");
 }
 
-TEST(Xsinfo, MeasuresTransfersOverlapAndLatency) {
+TEST_F(Xsinfo, MeasuresTransfersOverlapAndLatency) {
   const json report = json_of({"xsinfo", "--bench"});
   for (const char* rate : {"pinned_h2d", "pinned_d2h", "pageable_h2d", "pageable_d2h", "d2d"})
     EXPECT_GT(report["transfers"][3][rate], 0) << rate;

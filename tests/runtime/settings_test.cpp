@@ -36,9 +36,11 @@ TEST(Settings, BadValueIsNamedAndIgnored) {
 }
 
 TEST(Settings, RankComesFromTheLauncher) {
-  EXPECT_EQ(with({{"OMPI_COMM_WORLD_RANK", "3"}}).mpi_rank, 3);
-  EXPECT_EQ(with({{"SLURM_PROCID", "2"}, {"SLURM_STEP_ID", "0"}}).mpi_rank, 2);
-  EXPECT_EQ(with({{"SLURM_PROCID", "0"}}).mpi_rank, std::nullopt);
+  EXPECT_EQ(with({{"OMPI_COMM_WORLD_RANK", "3"}}).rank.value().index, 3);
+  const Rank rank =
+      with({{"SLURM_PROCID", "6"}, {"SLURM_STEP_ID", "0"}, {"SLURM_NTASKS", "8"}, {"SLURM_LOCALID", "2"}}).rank.value();
+  EXPECT_EQ(std::tuple(rank.index, rank.count, rank.on_node), std::tuple(6, 8, 2));
+  EXPECT_FALSE(with({{"SLURM_PROCID", "0"}}).rank);
 }
 
 std::vector<DeviceInfo> workstation() {

@@ -26,6 +26,15 @@ class Sabotaged final : public smm::StackVariant {
   [[nodiscard]] Parameters defaults(const DeviceInfo& device, const smm::Problem& problem) const override {
     return smm::portable_variant().defaults(device, problem);
   }
+  [[nodiscard]] std::string_view launch_parameter() const override { return "resident"; }
+  [[nodiscard]] bool is_promising(const DeviceInfo& /*device*/, const smm::Problem& /*problem*/,
+                                  const Parameters& /*parameters*/) const override {
+    return true;
+  }
+  [[nodiscard]] Parameters from_upstream(const DeviceInfo& /*device*/, const smm::Problem& /*problem*/,
+                                         const smm::UpstreamRow& /*row*/) const override {
+    return {};
+  }
   [[nodiscard]] smm::Recipe recipe(const DeviceInfo& device, const smm::Problem& problem,
                                    const Parameters& parameters) const override {
     smm::Recipe recipe = smm::portable_variant().recipe(device, problem, parameters);

@@ -26,8 +26,8 @@ int c_dbcsr_acc_init(void) {
     if (runtime().selection().is_unasked_cpu) {
       xs::warn_once(
           xs::formatted("no GPU was found, so DBCSR's stacks run on the CPU ({}). xsinfo says why; "
-                    "LIBXSTREAM_DEVTYPE=cpu says that this is intended",
-                    runtime().inventory().devices[runtime().active_index()].name));
+                        "LIBXSTREAM_DEVTYPE=cpu says that this is intended",
+                        runtime().inventory().devices[runtime().active_index()].name));
     }
   });
 }

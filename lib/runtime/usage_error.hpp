@@ -5,9 +5,9 @@
 
 #include "runtime/format.hpp"
 
-namespace xs::apps {
+namespace xs {
 
-// Bad usage or input: exit status 2.
+// Something wrong in what a user wrote: a file, or a tool's arguments.
 class UsageError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -18,4 +18,4 @@ template <class... Args>
   throw UsageError(formatted(format, std::forward<Args>(args)...));
 }
 
-}  // namespace xs::apps
+}  // namespace xs

@@ -1,12 +1,12 @@
-#include "common/columns.hpp"
+#include "runtime/columns.hpp"
 
 #include <algorithm>
 
-#include "common/text_file.hpp"
-#include "common/usage_error.hpp"
 #include "runtime/text.hpp"
+#include "runtime/text_lines.hpp"
+#include "runtime/usage_error.hpp"
 
-namespace xs::apps {
+namespace xs {
 namespace {
 
 // With a real separator a cell may be empty, hold blanks, or be quoted.
@@ -41,6 +41,7 @@ bool Columns::take_header(std::string_view line) {
     // A title may name the columns in passing: "Shapes as M N K".
     if (positions.size() != names_.size() || (separator == ' ' && cells.size() != names_.size())) continue;
     positions_ = positions;
+    header_ = cells;
     separator_ = cells.size() == names_.size() ? ' ' : separator;
     return true;
   }
@@ -64,9 +65,15 @@ std::vector<int> Columns::read(std::string_view line) const {
   return values;
 }
 
+std::string Columns::cell(std::string_view line, std::string_view name) const {
+  const std::vector<std::string> cells = split_cells(line, separator_);
+  const auto position = static_cast<std::size_t>(std::find(header_.begin(), header_.end(), name) - header_.begin());
+  return position < std::min(header_.size(), cells.size()) ? cells[position] : "";
+}
+
 bool looks_like_title(std::string_view line) {
   const std::size_t first = line.find_first_not_of(" \t,;:|\"'+-=*.");
   return first == std::string_view::npos || line[first] < '0' || line[first] > '9';
 }
 
-}  // namespace xs::apps
+}  // namespace xs

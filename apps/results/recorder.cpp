@@ -1,0 +1,106 @@
+#include "results/recorder.hpp"
+
+#include <array>
+#include <chrono>
+#include <cmath>
+#include <ctime>
+#include <random>
+
+#include "runtime/files.hpp"
+#include "runtime/settings.hpp"
+#include "runtime/usage_error.hpp"
+
+namespace xs::apps {
+namespace {
+
+std::string unique_id() {
+  std::random_device random;
+  return formatted("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
+}
+
+std::string own_command() {
+  std::string command = read_file("/proc/self/cmdline").value_or("");
+  std::replace(command.begin(), command.end(), '\0', ' ');
+  return command.substr(0, command.find_last_not_of(' ') + 1);
+}
+
+}  // namespace
+
+std::filesystem::path store_path(const CommonOptions& options) {
+  if (!options.database.empty()) return options.database;
+  return settings().data_folder.empty() ? "" : settings().data_folder / "results.db";
+}
+
+Store open_store(const CommonOptions& options) {
+  std::error_code ignored;
+  const bool is_absent = options.database.empty() && !std::filesystem::exists(store_path(options), ignored);
+  return {is_absent ? "" : store_path(options), Store::Access::read};
+}
+
+std::string timestamp() {
+  const auto since_epoch = std::chrono::system_clock::now().time_since_epoch();
+  const long milliseconds = std::chrono::duration_cast<std::chrono::milliseconds>(since_epoch).count();
+  const std::time_t seconds = milliseconds / 1000;
+  std::tm utc{};
+  std::array<char, 32> text{};
+  std::strftime(text.data(), text.size(), "%FT%T", ::gmtime_r(&seconds, &utc));
+  return formatted("{}.{:03}Z", text.data(), milliseconds % 1000);
+}
+
+Recorder::Recorder(const CommonOptions& options, const DeviceInfo& device, const std::string& job)
+    : is_named_(!options.database.empty()) {
+  if (options.no_record || store_path(options).empty()) return;
+  attempt([&] {
+    store_.emplace(path_for_rank(store_path(options)), Store::Access::write);
+    store_->execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+                    {unique_id(), tool_name(), libxstream_version(), own_command(), job, host_name(), device.name,
+                     device.platform, device.driver, timestamp()});
+    run_ = whole_of(store_->select("SELECT last_insert_rowid()").at(0).at(0));
+  });
+}
+
+void Recorder::attempt(const std::function<void()>& body) {
+  try {
+    body();
+  } catch (const UsageError& error) {
+    say(formatted("{}. Nothing more is recorded; use --db FILE or --no-record", error.what()));
+    store_.reset();
+    has_failed_ = true;
+  }
+}
+
+void Recorder::add_row(const std::string& table, Row values) {
+  if (!store_) return;
+  std::string placeholders;
+  for (std::size_t count = 0; count < values.size(); ++count) placeholders += ", ?";
+  values.insert(values.begin(), {run_, ++positions_[table]});
+  attempt([&] { store_->execute(formatted("INSERT INTO {} VALUES (NULL, ?, ?{})", table, placeholders), values); });
+}
+
+void Recorder::add(const Measurement& measurement) {
+  const Measurement& m = measurement;
+  add_row("measurements", {m.routine, m.type, m.problem, m.size, m.variant, m.origin, m.parameters, m.timing.seconds,
+                           m.timing.spread, long{m.timing.repeats}, m.flops, m.bytes,
+                           m.error && std::isfinite(*m.error) ? Value(*m.error) : Value(), m.is_right});
+}
+
+// Each as the work of one second, or of one launch.
+void Recorder::add(const Limits& limits, ElementType type) {
+  const std::string precision = is_double(type) ? "d" : "s";
+  add({.routine = "limit", .type = "", .problem = "launch", .timing = {limits.launch_seconds}});
+  add({.routine = "limit", .type = "", .problem = "copy", .timing = {1}, .bytes = limits.bytes_per_second});
+  add({.routine = "limit", .type = precision, .problem = "peak", .timing = {1}, .flops = limits.flops_per_second});
+}
+
+std::vector<Row> Recorder::select(const std::string& sql, const Row& values) {
+  std::vector<Row> rows;
+  if (store_) attempt([&] { rows = store_->select(sql, values); });
+  return rows;
+}
+
+Exit Recorder::finish(Exit status) {
+  if (store_) attempt([&] { store_->execute("UPDATE runs SET finished_at = ? WHERE id = ?", {timestamp(), run_}); });
+  return status == Exit::done && has_failed_ && is_named_ ? Exit::bad_usage : status;
+}
+
+}  // namespace xs::apps

@@ -1,0 +1,46 @@
+// What the tuner and its workers say to each other: a line of JSON each way, over a socket.
+#pragma once
+
+#include <string>
+
+#include "tuning/family.hpp"
+
+namespace xs::apps {
+
+// A worker finds its socket under this descriptor.
+inline constexpr int kWorkerSocket = 3;
+
+struct Request {
+  enum class Kind { compile, prepare, trial, time };
+
+  Kind kind = Kind::compile;
+  Target target{};
+  Parameters parameters{};
+  double hopeless_seconds = 0;  // trial: a first timing above this is the last; 0 for none
+};
+
+struct Reply {
+  // "ok", "dropped" (right, but hopeless), "wrong", "failed", "crashed" or "timeout"
+  std::string status = "ok";
+  std::string message{};
+  double seconds = 0;
+  double error = 0;
+  Load load{};
+
+  [[nodiscard]] bool has_time() const { return status == "ok" || status == "dropped"; }
+};
+
+std::string encode(const Request& request);
+std::string encode(const Reply& reply);
+Request decode_request(const std::string& line);
+Reply decode_reply(const std::string& line);
+
+// False if the other side is gone.
+bool send_line(int socket, const std::string& line);
+// Appends what has arrived, waiting for some. False if the other side is gone.
+bool receive_some(int socket, std::string& buffer);
+
+// A worker's whole life: says that it is ready, and answers requests until the socket closes.
+void serve(Device& device, const Family& family);
+
+}  // namespace xs::apps

@@ -1,0 +1,121 @@
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "common/stack_case.hpp"
+#include "common/timing.hpp"
+#include "runtime/error.hpp"
+#include "runtime/usage_error.hpp"
+#include "smm/candidates.hpp"
+#include "tuning/family.hpp"
+
+namespace xs::apps {
+namespace {
+
+smm::Problem problem_of(const Target& target) {
+  const auto type = parse_type(target.type);
+  const auto problem = type && target.family == smm::kFamily ? smm::parse_problem(*type, target.problem) : std::nullopt;
+  if (!problem) refuse("there is nothing to tune for {} {}", target.family, target.name());
+  return *problem;
+}
+
+const smm::StackVariant& variant_of(const DeviceInfo& device, const Target& target) {
+  const smm::Problem problem = problem_of(target);
+  if (const std::string obstacle = smm::type_obstacle(device, problem.type); !obstacle.empty())
+    throw Error(Status::no_device, obstacle);
+  return *rank_variants(smm::stack_variants(), device, problem, target.forced_variant).at(0);
+}
+
+Description describe_stacks(const DeviceInfo& device, const Target& target) {
+  constexpr std::size_t kNeighbours = 3;
+  const smm::Problem problem = problem_of(target);
+  const smm::StackVariant& variant = variant_of(device, target);
+  Description description{
+      std::string(variant.name()),
+      variant.space(device, problem),
+      std::string(variant.launch_parameter()),
+      [&variant, &device, problem](const Parameters& p) { return variant.is_promising(device, problem, p); },
+      variant.defaults(device, problem),
+      smm::candidates_for(smm::stack_variants(), device, problem, variant.name()).front().choice.parameters};
+  for (const smm::Neighbour& neighbour : smm::tuned_neighbours(variant, device, problem)) {
+    if (description.neighbours.size() < kNeighbours) description.neighbours.push_back(neighbour.choice.parameters);
+  }
+  return description;
+}
+
+Stack stack_for(const DeviceInfo& device, const Target& target, const smm::Problem& problem) {
+  // Enough for a few milliseconds: longer calls would only mean fewer trials.
+  const double most_multiply_adds = device.kind == DeviceKind::cpu ? 5e7 : 2e9;
+  const smm::Shape shape = problem.is_uniform() ? problem.shape : smm::Shape{20, 20, 13};
+  const double affordable = std::max(16.0, most_multiply_adds / (1.0 * shape.m * shape.n * shape.k));
+  const int wanted = target.size > 0 ? target.size : usual_stack_size(shape);
+  const auto size = static_cast<int>(std::min(static_cast<double>(wanted), affordable));
+  if (problem.is_uniform())
+    return target.stack_file.empty() ? realistic_stack(shape, size, target.c_run_length)
+                                     : read_stack(target.stack_file);
+
+  const bool wants_small = problem.kind == smm::StackKind::mixed_small;
+  const std::vector<int> sizes = wants_small ? std::vector{4, 5, 9, 13} : std::vector{4, 5, 9, 13, 22, 26};
+  Stack stack = target.stack_file.empty() ? mixed_stack(sizes, std::max(200, wants_small ? size : 2 * size))
+                                          : read_stack(target.stack_file);
+  std::erase_if(stack.products, [&](const Product& p) { return smm::size_class(p.m, p.n) != problem.kind; });
+  return stack;
+}
+
+class StackTestbed final : public Testbed {
+ public:
+  StackTestbed(Device& device, Target target)
+      : device_(device),
+        target_(std::move(target)),
+        problem_(problem_of(target_)),
+        variant_(variant_of(device.info(), target_)),
+        stream_(device, "tuning") {}
+
+  void compile(const Parameters& parameters) override {
+    ProgramSource source = variant_.recipe(device_.info(), problem_, parameters).source;
+    source.label = "the candidate";
+    device_.programs().get(source);
+  }
+
+  Load prepare() override {
+    case_ =
+        std::make_unique<StackCase>(*stream_, problem_.type, stack_for(device_.info(), target_, problem_), problem_);
+    return {static_cast<long>(case_->stack().products.size()), case_->flops(), case_->distinct_bytes()};
+  }
+
+  Check check(const Parameters& parameters) override {
+    const double error = case_->error_on_device(plans_for(parameters));
+    return {error, error <= case_->tolerance()};
+  }
+
+  double time(const Parameters& parameters, int calls) override {
+    const std::vector<smm::Plan*> plans = plans_for(parameters);
+    return time_round(
+        *stream_, [&] { case_->multiply(plans); }, calls);
+  }
+
+ private:
+  // A mixed stack here has one size class only, so the one plan stands for both.
+  std::vector<smm::Plan*> plans_for(const Parameters& parameters) {
+    const Choice choice{std::string(variant_.name()), parameters, "trial"};
+    smm::Plan& plan = plans_.try_emplace(parameters, device_, problem_, variant_, choice).first->second;
+    return {&plan, &plan};
+  }
+
+  Device& device_;
+  Target target_;
+  smm::Problem problem_;
+  const smm::StackVariant& variant_;
+  ScopedStream stream_;
+  std::unique_ptr<StackCase> case_;
+  std::map<Parameters, smm::Plan> plans_;
+};
+
+}  // namespace
+
+Family all_families() {
+  return {describe_stacks,
+          [](Device& device, const Target& target) { return std::make_unique<StackTestbed>(device, target); }};
+}
+
+}  // namespace xs::apps

@@ -1,0 +1,83 @@
+#include "tuning/tuned_files.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+
+#include "runtime/files.hpp"
+#include "runtime/log.hpp"
+#include "runtime/usage_error.hpp"
+
+namespace xs::apps {
+namespace {
+
+// Keeps two tuners from dropping each other's entries. Where the file system has no locks, it does nothing.
+class FolderLock {
+ public:
+  explicit FolderLock(const std::filesystem::path& folder) : descriptor_(::open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+    ::flock(descriptor_, LOCK_EX);
+  }
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock() { ::close(descriptor_); }
+
+ private:
+  int descriptor_;
+};
+
+std::string file_stem(std::string device) {
+  std::replace_if(
+      device.begin(), device.end(), [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  return device.substr(0, 100);
+}
+
+std::size_t add_to_file(ParameterEntries fresh, const std::filesystem::path& folder, const std::string& stem) {
+  ParameterEntries all;
+  std::filesystem::path file;
+  // A file that we cannot read may be a newer release's, or hold someone's edits, so it is never replaced.
+  for (int number = 1; file.empty(); ++number) {
+    const auto candidate =
+        path_for_rank(folder / (number == 1 ? stem + ".json" : formatted("{}-{}.json", stem, number)));
+    try {
+      if (std::filesystem::exists(candidate)) all = read_parameters(candidate);
+      file = candidate;
+    } catch (const UsageError& error) {
+      warn_once(formatted("{}; the file is skipped", error.what()));
+    }
+  }
+  for (ParameterEntry& entry : fresh) entry.file.clear();
+  all.insert(all.end(), fresh.begin(), fresh.end());
+  std::stable_sort(all.begin(), all.end(), [](const auto& a, const auto& b) { return a.tuned_at > b.tuned_at; });
+  all = without_repeats(all);
+  write_file_atomically(file, parameters_as_json(all));
+  return static_cast<std::size_t>(
+      std::count_if(all.begin(), all.end(), [](const ParameterEntry& entry) { return entry.file.empty(); }));
+}
+
+}  // namespace
+
+ParameterEntries without_repeats(ParameterEntries entries) {
+  std::stable_sort(entries.begin(), entries.end(), [](const auto& a, const auto& b) { return a.key() < b.key(); });
+  entries.erase(
+      std::unique(entries.begin(), entries.end(), [](const auto& a, const auto& b) { return a.key() == b.key(); }),
+      entries.end());
+  return entries;
+}
+
+std::size_t install(const ParameterEntries& entries, const std::filesystem::path& folder) {
+  if (entries.empty()) return 0;
+  if (folder.empty()) throw std::runtime_error("there is no folder for tuned parameters; set HOME or XDG_DATA_HOME");
+  std::filesystem::create_directories(folder);
+  std::map<std::string, ParameterEntries> by_file;
+  for (const ParameterEntry& entry : entries) by_file[file_stem(entry.device)].push_back(entry);
+  const FolderLock lock(folder);
+  std::size_t taken = 0;
+  for (const auto& [stem, fresh] : by_file) taken += add_to_file(fresh, folder, stem);
+  return taken;
+}
+
+}  // namespace xs::apps

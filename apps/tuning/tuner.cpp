@@ -1,0 +1,164 @@
+#include "tuning/tuner.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace xs::apps {
+namespace {
+
+constexpr double kHopelessTrial = 1.25;   // times the best: not timed again
+constexpr double kHopelessProgram = 1.8;  // times the best: no other launch is tried
+constexpr std::size_t kChallengers = 4;
+constexpr std::size_t kFinalRounds = 7;
+
+// The tuning of one target.
+class Contest {
+ public:
+  Contest(Workers& workers, const Target& target, const Description& description, Search& search,
+          const Tuner::TrialListener& on_trial)
+      : workers_(workers), target_(target), description_(description), search_(search), on_trial_(on_trial) {}
+
+  // The first worker makes the data while the others compile. Returns the programs that compiled.
+  std::vector<Search::Program> compile(const std::vector<Search::Program>& programs) {
+    std::vector<Request> requests;
+    if (!is_prepared_) requests.push_back({Request::Kind::prepare, target_});
+    const std::size_t first = requests.size();
+    for (const Search::Program& program : programs)
+      requests.push_back({Request::Kind::compile, target_, program.front()});
+    const std::vector<Reply> replies = workers_.run_all(requests);
+    if (first > 0) take_load(replies.front());
+    std::vector<Search::Program> compiled;
+    for (std::size_t index = 0; index < programs.size(); ++index) {
+      if (replies[first + index].status == "ok") {
+        compiled.push_back(programs[index]);
+      } else {
+        record(programs[index].front(), replies[first + index]);
+      }
+    }
+    return compiled;
+  }
+
+  void try_out(const Search::Program& program, double deadline) {
+    for (const Parameters& candidate : program) {
+      const bool is_essential = candidate == description_.incumbent || candidate == description_.defaults;
+      if (!is_essential && now_in_seconds() + final_seconds() > deadline) return;
+      const double best = best_seconds();
+      const Reply reply = ask({Request::Kind::trial, target_, candidate, kHopelessTrial * best});
+      record(candidate, reply);
+      if (!reply.has_time() || (best > 0 && reply.seconds > kHopelessProgram * best)) return;
+    }
+  }
+
+  // What decide() will take.
+  [[nodiscard]] double final_seconds() const {
+    return (kChallengers + 2) * (kFinalRounds + 4) * std::max(3.5e-3, best_seconds());
+  }
+
+  // The best of hundreds of timings owes part of its lead to luck, so the leaders are timed again, in turn.
+  std::optional<Verdict> decide() {
+    std::vector<Entrant> entrants = admit_entrants();
+    for (std::size_t round = 0; round < kFinalRounds; ++round) {
+      for (Entrant& entrant : entrants) {
+        if (entrant.rounds.size() < round) continue;
+        const Reply reply = ask({Request::Kind::time, target_, entrant.finalist.parameters});
+        if (reply.has_time()) entrant.rounds.push_back(reply.seconds);
+      }
+    }
+    std::erase_if(entrants, [](const Entrant& entrant) { return entrant.rounds.size() < kFinalRounds; });
+    if (entrants.empty()) return std::nullopt;
+    Verdict verdict{{}, {}, load_};
+    const Entrant* winner = &entrants.front();
+    for (Entrant& entrant : entrants) {
+      entrant.finalist.timing = summarize(entrant.rounds);
+      if (entrant.finalist.parameters == description_.defaults) verdict.defaults = entrant.finalist;
+      if (entrant.finalist.timing.seconds < winner->finalist.timing.seconds &&
+          wins_clearly(entrant.rounds, entrants.front().rounds))
+        winner = &entrant;
+    }
+    verdict.winner = winner->finalist;
+    return verdict;
+  }
+
+  [[nodiscard]] bool is_prepared() const { return is_prepared_; }
+
+ private:
+  struct Entrant {
+    Finalist finalist;
+    std::vector<double> rounds{};
+  };
+
+  // The incumbent comes first. Each is checked once more, since its trial may be from an interrupted run.
+  std::vector<Entrant> admit_entrants() {
+    std::vector<Parameters> names = {description_.incumbent, description_.defaults};
+    for (const Search::Result& leader : search_.best(kChallengers)) names.push_back(leader.parameters);
+    std::vector<Entrant> entrants;
+    for (auto name = names.begin(); name != names.end(); ++name) {
+      if (std::find(names.begin(), name, *name) != name || search_.has_failed(*name)) continue;
+      if (workers_.run({Request::Kind::compile, target_, *name}).status != "ok") continue;
+      const Reply reply = ask({Request::Kind::trial, target_, *name, std::numeric_limits<double>::min()});
+      if (reply.has_time()) entrants.push_back({{*name, {}, reply.error}});
+    }
+    return entrants;
+  }
+
+  [[nodiscard]] double best_seconds() const {
+    const std::vector<Search::Result> leader = search_.best(1);
+    return leader.empty() ? 0 : leader.front().seconds;
+  }
+
+  void take_load(const Reply& reply) {
+    if (reply.status != "ok") throw std::runtime_error("cannot prepare " + target_.name() + ": " + reply.message);
+    load_ = reply.load;
+    is_prepared_ = true;
+  }
+
+  // A worker that replaces a lost one makes the data again, outside a trial's time limit.
+  Reply ask(const Request& request) {
+    if (!is_prepared_) take_load(workers_.run({Request::Kind::prepare, target_}));
+    Reply reply = workers_.run(request);
+    if (reply.status == "crashed" || reply.status == "timeout") is_prepared_ = false;
+    return reply;
+  }
+
+  void record(const Parameters& candidate, const Reply& reply) {
+    search_.record(candidate, reply.has_time() ? std::optional(reply.seconds) : std::nullopt);
+    on_trial_(candidate, reply);
+  }
+
+  Workers& workers_;
+  const Target& target_;
+  const Description& description_;
+  Search& search_;
+  const Tuner::TrialListener& on_trial_;
+  bool is_prepared_ = false;
+  Load load_;
+};
+
+}  // namespace
+
+std::optional<Verdict> Tuner::tune(const Target& target, const Description& description, Search& search,
+                                   double deadline, const TrialListener& on_trial) {
+  Contest contest(workers_, target, description, search, on_trial);
+  for (bool is_first = true; is_first || now_in_seconds() + 1.5 * compile_seconds_ + contest.final_seconds() < deadline;
+       is_first = false) {
+    const std::size_t ready = workers_.ready_count();
+    const std::vector<Search::Program> programs = search.next(contest.is_prepared() || ready <= 2 ? ready : ready - 1);
+    if (programs.empty()) break;
+    const double start = now_in_seconds();
+    const std::vector<Search::Program> compiled = contest.compile(programs);
+    // The first round includes making the data.
+    if (!is_first || compile_seconds_ == 0) compile_seconds_ = now_in_seconds() - start;
+    for (const Search::Program& program : compiled) contest.try_out(program, deadline);
+  }
+  return contest.decide();
+}
+
+bool wins_clearly(const std::vector<double>& challenger, const std::vector<double>& incumbent) {
+  constexpr double kLeastGain = 0.005;
+  std::size_t lost = 0;
+  for (std::size_t round = 0; round < challenger.size(); ++round)
+    lost += challenger[round] < incumbent[round] * (1 - kLeastGain) ? 0 : 1;
+  return lost <= 1;
+}
+
+}  // namespace xs::apps

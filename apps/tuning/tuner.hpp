@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "common/timing.hpp"
+#include "tuning/search.hpp"
+#include "tuning/workers.hpp"
+
+namespace xs::apps {
+
+struct Finalist {
+  Parameters parameters;
+  Timing timing{};
+  double error = 0;
+};
+
+struct Verdict {
+  Finalist winner;
+  std::optional<Finalist> defaults;  // empty if they failed
+  Load load;
+};
+
+// Tunes targets one after another, and learns meanwhile what a round of compilations costs.
+class Tuner {
+ public:
+  using TrialListener = std::function<void(const Parameters&, const Reply&)>;
+
+  explicit Tuner(Workers& workers) : workers_(workers) {}
+
+  // Runs `search`, which may hold the trials of an interrupted run, until it is exhausted or `deadline` is near.
+  // Empty if no candidate was right.
+  std::optional<Verdict> tune(const Target& target, const Description& description, Search& search, double deadline,
+                              const TrialListener& on_trial);
+
+  // Less time than this is not worth giving to a target.
+  [[nodiscard]] double shortest_useful_seconds() const { return 3 * compile_seconds_; }
+
+ private:
+  Workers& workers_;
+  double compile_seconds_ = 0;
+};
+
+// Whether `challenger` beat `incumbent` by more than noise could, in rounds that were timed in turn.
+bool wins_clearly(const std::vector<double>& challenger, const std::vector<double>& incumbent);
+
+}  // namespace xs::apps

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <deque>
+#include <filesystem>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "tuning/protocol.hpp"
+
+namespace xs::apps {
+
+class Interrupted : public std::runtime_error {
+ public:
+  Interrupted() : std::runtime_error("interrupted; the same command resumes") {}
+};
+
+// From now on Ctrl-C and SIGTERM make the next wait for a worker throw Interrupted.
+void catch_interrupts();
+
+// One child process. If it dies or runs out of time, it is replaced and the reply says so.
+class Worker {
+ public:
+  Worker(std::vector<std::string> command, std::vector<std::string> environment);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker() { stop(); }
+
+  [[nodiscard]] bool is_idle() const { return state_ == State::idle; }
+  [[nodiscard]] bool is_busy() const { return state_ == State::busy; }
+  [[nodiscard]] bool is_unable() const { return state_ == State::unable; }
+  [[nodiscard]] int socket() const { return socket_; }
+
+  void send(const Request& request, double time_limit);
+  // Never waits. Gives the reply once it is complete.
+  std::optional<Reply> collect();
+
+ private:
+  enum class State { starting, idle, busy, unable };
+
+  void start();
+  int stop();
+  std::optional<Reply> give_up(const char* status, const std::string& message);
+
+  std::vector<std::string> command_, environment_;
+  pid_t process_ = 0;
+  int socket_ = -1;
+  State state_ = State::starting;
+  double deadline_ = 0;
+  std::string buffer_;
+};
+
+// The first worker runs the candidates; all of them compile. Drivers compile one program at a time per process,
+// so programs travel between workers through a kernel cache of their own.
+class Workers {
+ public:
+  // `command` starts a process that calls serve(). `time_limit` is for one trial.
+  Workers(const std::vector<std::string>& command, int count, double time_limit);
+  Workers(const Workers&) = delete;
+  Workers& operator=(const Workers&) = delete;
+  ~Workers();
+
+  // Those that have started. At least one.
+  std::size_t ready_count();
+  // All at once, with a reply for each. Only compilations may go to any worker.
+  std::vector<Reply> run_all(const std::vector<Request>& requests);
+  Reply run(const Request& request) { return run_all({request}).front(); }
+
+ private:
+  void wait_for_news();
+
+  std::filesystem::path cache_;
+  double time_limit_;
+  std::deque<Worker> workers_;
+};
+
+}  // namespace xs::apps

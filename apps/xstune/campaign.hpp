@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "common/report.hpp"
+#include "results/recorder.hpp"
+#include "tuning/tuner.hpp"
+
+namespace xs::apps {
+
+struct CampaignPlan {
+  std::vector<Target> targets;
+  double budget_seconds = 0;  // infinite for an exhaustive search
+  double started_at = 0;      // on the clock of now_in_seconds()
+  std::filesystem::path parameter_folder;
+
+  // The same for the same command on the same device and release.
+  [[nodiscard]] std::string job(const DeviceInfo& device) const;
+};
+
+// Shares a budget among targets, records every trial, installs the winners, and resumes an interrupted run.
+class Campaign {
+ public:
+  Campaign(CampaignPlan plan, const DeviceInfo& device, Family family, Workers& workers, Recorder& recorder);
+
+  // Adds a row for each target. Returns whether all that were tried have a winner.
+  bool run(Section& results);
+
+ private:
+  void recall_interrupted_runs();
+  bool tune(const Target& target, double deadline, Section& results);
+  void crown(const Target& target, const std::string& variant, const Verdict& verdict);
+  [[nodiscard]] double seconds_left() const { return end_ - now_in_seconds(); }
+
+  CampaignPlan plan_;
+  const DeviceInfo& device_;
+  Family family_;
+  Tuner tuner_;
+  Recorder& recorder_;
+  double end_;
+  ProgressBar bar_;
+  std::set<std::string> finished_;
+  std::map<std::string, std::vector<Row>> earlier_trials_;
+};
+
+}  // namespace xs::apps

@@ -1,0 +1,101 @@
+// The commands that move parameters and results between files.
+#include <algorithm>
+
+#include "common/text_file.hpp"
+#include "params/parameter_sources.hpp"
+#include "results/recorder.hpp"
+#include "runtime/files.hpp"
+#include "runtime/text.hpp"
+#include "runtime/usage_error.hpp"
+#include "tuning/tuned_files.hpp"
+#include "xstune/commands.hpp"
+
+namespace xs::apps {
+namespace {
+
+Exit summarize_as(const Record& counts, bool as_json) {
+  Report report("xstune");
+  report.add({"summary", "", Section::Form::record, {counts}});
+  report.print(as_json);
+  return Exit::done;
+}
+
+ParameterEntries winners_in(Store& store) {
+  ParameterEntries entries;
+  store.for_each(
+      "SELECT device, family, type, problem, variant, parameters, tuned_at FROM winners JOIN runs ON runs.id = run", {},
+      [&](const Row& row) {
+        entries.push_back({string_of(row[0]), string_of(row[1]), string_of(row[2]), string_of(row[3]),
+                           string_of(row[4]), parse_parameter_list(string_of(row[5])), string_of(row[6])});
+      });
+  return entries;
+}
+
+}  // namespace
+
+Exit export_command(int argc, char** argv) {
+  CommandLine command_line("xstune export", "Writes your tuned parameters to one file.",
+                           "  xstune export mine.json\n  xstune export sm_90.json --device H100 --as sm_90\n");
+  std::string file, device, new_key;
+  bool json = false;
+  command_line.required("file", file, "The file to write");
+  command_line.option("--device", "NAME", device, "Only the entries of devices with this in their name");
+  command_line.option("--as", "KEY", new_key, "Key them by this architecture or device name, or * for any device");
+  command_line.flag("--json", json, "Print the summary as JSON");
+  if (!command_line.parse(argc, argv)) return Exit::done;
+
+  ParameterEntries entries = read_parameter_folder(tuned_folder());
+  std::erase_if(entries, [&](const ParameterEntry& entry) { return !contains_ignoring_case(entry.device, device); });
+  if (entries.empty())
+    refuse("there are no tuned parameters{} in {}", device.empty() ? "" : " for that device", tuned_folder().string());
+  for (ParameterEntry& entry : entries) entry.device = new_key.empty() ? entry.device : new_key;
+  entries = without_repeats(entries);
+  refuse_to_replace_database(file);
+  write_file_atomically(file, parameters_as_json(entries));
+  return summarize_as({{"exported", "entries exported", static_cast<long>(entries.size())}}, json);
+}
+
+Exit import_command(int argc, char** argv) {
+  CommandLine command_line("xstune import",
+                           "Adds a file's parameters to your own, in place of those for the same problems.",
+                           "  xstune import colleague.json\n");
+  std::string file;
+  bool json = false;
+  command_line.required("file", file, "A file from xstune export");
+  command_line.flag("--json", json, "Print the summary as JSON");
+  if (!command_line.parse(argc, argv)) return Exit::done;
+
+  ParameterEntries entries = parse_parameters(file, read_text(file));
+  const std::string now = timestamp();
+  for (ParameterEntry& entry : entries) entry.tuned_at = now;
+  return summarize_as({{"imported", "entries imported", static_cast<long>(install(entries, tuned_folder()))}}, json);
+}
+
+Exit merge_command(int argc, char** argv) {
+  CommandLine command_line("xstune merge",
+                           "Adds other databases to yours, and takes over their winners. Repeating it adds nothing.",
+                           "  xstune merge ~/.local/share/libxstream/results.*.db\n");
+  std::vector<std::string> sources;
+  CommonOptions common;
+  command_line.option("databases", "DB", sources, "The files to read; they are not changed");
+  common.add_store_options_to(command_line);
+  if (!command_line.parse(argc, argv)) return Exit::done;
+  if (sources.empty()) refuse("name the databases to merge; see --help");
+  if (store_path(common).empty()) refuse("there is no home folder; name the database with --db");
+
+  // Every source is read before anything is written.
+  ParameterEntries winners;
+  for (const std::string& source : sources) {
+    Store other(source, Store::Access::read);
+    const ParameterEntries found = winners_in(other);
+    winners.insert(winners.end(), found.begin(), found.end());
+  }
+  Store store(store_path(common), Store::Access::write);
+  long added = 0;
+  for (const std::string& source : sources) added += store.merge(source);
+  return summarize_as({{"rows", "rows added", added},
+                       {"winners", "winners installed", static_cast<long>(install(winners, tuned_folder()))}},
+                      common.json);
+}
+
+}  // namespace xs::apps

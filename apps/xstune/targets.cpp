@@ -1,0 +1,141 @@
+#include "xstune/targets.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "common/stack.hpp"
+#include "common/text_file.hpp"
+#include "runtime/json.hpp"
+#include "runtime/profile_report.hpp"
+#include "runtime/text.hpp"
+#include "runtime/usage_error.hpp"
+#include "smm/candidates.hpp"
+#include "smm/multiply_mixed.hpp"
+
+namespace xs::apps {
+namespace {
+
+Target target_of(const smm::Problem& problem) {
+  return {smm::kFamily, std::string(name_of(problem.type)), describe(problem)};
+}
+
+std::vector<Target> targets_in_stack(const std::string& path, ElementType type) {
+  const Stack stack = read_stack(path);
+  if (!std::filesystem::is_regular_file(path))
+    refuse("{}: the workers read a stack again, so it must be a plain file", path);
+  std::set<smm::Problem> problems;
+  if (const auto shape = stack.shape()) {
+    problems.insert(uniform_problem(type, *shape));
+  } else {
+    for (const Product& p : stack.products) problems.insert({type, smm::size_class(p.m, p.n)});
+  }
+  std::vector<Target> targets;
+  for (const smm::Problem& problem : problems) targets.emplace_back(target_of(problem)).stack_file = path;
+  return targets;
+}
+
+// Several files, such as those of a job's ranks, add up. Sizes and run lengths are averaged by time.
+class ProfileSum {
+ public:
+  void add_file(const std::string& path) {
+    const Json document = parse_document(path, read_text(path), kProfileFormat, kProfileVersion);
+    for (int number = 1; const Json& entry : document["entries"]) {
+      try {
+        add_entry(entry);
+      } catch (const std::exception& error) {
+        refuse("{}: entry {}: {}", path, number, error.what());
+      }
+      ++number;
+    }
+  }
+
+  [[nodiscard]] std::vector<Target> targets() const {
+    double total = 0;
+    for (const auto& [problem, sum] : sums_) total += sum.seconds;
+    std::vector<Target> all;
+    for (const auto& [problem, sum] : sums_) {
+      Target& target = all.emplace_back(target_of(problem));
+      target.size = static_cast<int>(std::clamp(sum.size / sum.seconds, 0.0, double{smm::kLongestMixedStack}));
+      target.c_run_length = sum.c_run_length / sum.seconds;
+      target.weight = sum.seconds / total * static_cast<double>(sums_.size());  // one on average, like a named shape
+    }
+    return all;
+  }
+
+ private:
+  struct Sum {
+    double seconds = 0, size = 0, c_run_length = 0;
+  };
+
+  void add_entry(const Json& entry) {
+    if (lowercase(entry.at("routine").get<std::string>()) != smm::kFamily) return;
+    const std::string letter = entry.at("type"), shape = entry.at("shape");
+    const auto type = parse_type(lowercase(letter));
+    const auto problem = type ? smm::parse_problem(*type, lowercase(shape)) : std::nullopt;
+    if (!problem) refuse("'{} {}' is no type and shape", letter, shape);
+    const double seconds = std::clamp(entry.at("seconds").get<double>(), 1e-9, 1e9);
+    Sum& sum = sums_[*problem];
+    sum.seconds += seconds;
+    sum.size += seconds * entry.value("stack_size", 0.0);
+    sum.c_run_length += seconds * entry.value("c_run_length", 0.0);
+  }
+
+  std::map<smm::Problem, Sum> sums_;
+};
+
+}  // namespace
+
+std::vector<Target> read_targets(const StackOptions& options, const std::vector<std::string>& profile_files) {
+  const ElementType type = options.element_type();
+  std::vector<Target> targets;
+  std::set<std::string> seen;
+  const auto add = [&](Target target) {
+    if (options.size > 0) target.size = options.size;
+    if (seen.insert(target.name()).second) targets.push_back(std::move(target));
+  };
+  // Where a problem is named twice, the source that says more about its stacks wins.
+  for (const std::string& path : options.stack_files) {
+    for (const Target& target : targets_in_stack(path, type)) add(target);
+  }
+  ProfileSum profiles;
+  for (const std::string& path : profile_files) profiles.add_file(path);
+  for (const Target& target : profiles.targets()) add(target);
+  for (const std::string& argument : options.arguments) {
+    if (lowercase(argument) == "mixed") {
+      for (const smm::StackKind kind : {smm::StackKind::mixed_small, smm::StackKind::mixed_large})
+        add(target_of({type, kind}));
+    } else {
+      for (const Shape shape : parse_shapes(argument)) add(target_of(uniform_problem(type, shape)));
+    }
+  }
+  for (const Shape shape : options.listed_shapes()) add(target_of(uniform_problem(type, shape)));
+  if (targets.empty() && !profile_files.empty())
+    refuse("{}: the profile holds no stack that ran on a device", profile_files.front());
+  if (targets.empty()) refuse("nothing to tune: name shapes, --triplets, --shapes, --stack or --profile; see --help");
+  std::stable_sort(targets.begin(), targets.end(),
+                   [](const Target& a, const Target& b) { return a.weight > b.weight; });
+  return targets;
+}
+
+std::vector<Target> share_of(const std::vector<Target>& targets, const Rank& rank) {
+  if (rank.count <= rank.index) refuse("the launcher does not say how many ranks there are; set PMI_SIZE");
+  std::vector<Target> share;
+  for (auto index = static_cast<std::size_t>(rank.index); index < targets.size();
+       index += static_cast<std::size_t>(rank.count)) {
+    share.push_back(targets[index]);
+  }
+  return share;
+}
+
+double parse_duration(const std::string& option, std::string_view text) {
+  const std::map<std::string, double> units = {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+  const std::size_t split = std::min(text.size(), text.find_first_not_of("0123456789."));
+  const auto unit = units.find(lowercase(trimmed(text.substr(split))));
+  const double value = parse_real(text.substr(0, split)).value_or(0);
+  if (unit == units.end() || value <= 0) refuse("{} takes a time such as 90s, 5m or 2h, not '{}'", option, text);
+  return value * unit->second;
+}
+
+}  // namespace xs::apps

@@ -1,0 +1,23 @@
+// What xstune was asked to tune.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/stack_options.hpp"
+#include "runtime/settings.hpp"
+#include "tuning/family.hpp"
+
+namespace xs::apps {
+
+// Each problem once, the heaviest first. Throws UsageError.
+std::vector<Target> read_targets(const StackOptions& options, const std::vector<std::string>& profile_files);
+
+// Dealt out in turn, so that every rank gets heavy and light ones.
+std::vector<Target> share_of(const std::vector<Target>& targets, const Rank& rank);
+
+// "90", "90s", "1.5m" or "2h", in seconds. Throws UsageError.
+double parse_duration(const std::string& option, std::string_view text);
+
+}  // namespace xs::apps

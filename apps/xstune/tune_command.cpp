@@ -1,0 +1,127 @@
+#include <sched.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "common/stack_measurement.hpp"
+#include "params/parameter_sources.hpp"
+#include "runtime/runtime.hpp"
+#include "runtime/usage_error.hpp"
+#include "xstune/campaign.hpp"
+#include "xstune/commands.hpp"
+#include "xstune/targets.hpp"
+
+namespace xs::apps {
+namespace {
+
+constexpr const char* kDescription =
+    R"(Tunes kernels for this device. Programs use the winners from their next start on.
+
+Other commands, each with its own --help:
+  xstune results             list what the tools have recorded
+  xstune compare A B         two runs or devices
+  xstune report FILE.html    one page of charts
+  xstune export FILE         write the tuned parameters to a file
+  xstune import FILE         take them from one
+  xstune merge DB...         join the results of ranks or machines
+)";
+
+constexpr const char* kExamples = R"(  LIBXSTREAM_PROFILE=run.json ./my_dbcsr_program
+  xstune --profile run.json --budget 60s
+  xstune 23x23x23 5x13x13 mixed
+  xstune --triplets "5 13, 23" --per-shape 2s
+  mpirun -n 4 xstune --set 0
+)";
+
+struct TuneOptions {
+  StackOptions stacks;
+  std::vector<std::string> profiles;
+  std::string budget;
+  std::string per_shape = "5s";
+  std::string time_limit = "10s";
+  bool exhaustive = false;
+  int workers = 0;
+};
+
+// The cores that this process may use, which a launcher may have narrowed. Each worker has a context on the device.
+int default_workers(const DeviceInfo& device) {
+  cpu_set_t cores;
+  const int count = ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  return std::clamp(static_cast<int>(device.memory >> 31U), 1, count);
+}
+
+std::size_t device_for_rank(const CommonOptions& common) {
+  const auto& rank = settings().rank;
+  if (rank && common.device.empty() && runtime().device_count() > 0)
+    runtime().set_active_device(rank->on_node % runtime().device_count());
+  return common.device_index();
+}
+
+CampaignPlan plan_of(const TuneOptions& options, const CommonOptions& common, double started_at) {
+  std::vector<Target> targets = read_targets(options.stacks, options.profiles);
+  if (const auto& rank = settings().rank) targets = share_of(targets, *rank);
+  for (Target& target : targets) target.forced_variant = common.forced_variant();
+  const double budget = options.budget.empty()
+                            ? parse_duration("--per-shape", options.per_shape) * static_cast<double>(targets.size())
+                            : parse_duration("--budget", options.budget);
+  return {targets, options.exhaustive ? std::numeric_limits<double>::infinity() : budget, started_at, tuned_folder()};
+}
+
+Exit tune(const TuneOptions& options, const CommonOptions& common, double started_at) {
+  const CampaignPlan plan = plan_of(options, common, started_at);
+  const double time_limit = parse_duration("--time-limit", options.time_limit);
+  const std::size_t index = device_for_rank(common);
+  const DeviceInfo& device = runtime().inventory().devices[index];
+  require_variant(common.forced_variant(), device, options.stacks.element_type());
+  if (!settings().use_tuned_parameters)
+    say("LIBXSTREAM_PARAMS=0 is set: programs will ignore the winners until it is unset");
+
+  catch_interrupts();
+  const int count = plan.targets.empty() ? 0 : options.workers > 0 ? options.workers : default_workers(device);
+  Workers workers({std::filesystem::read_symlink("/proc/self/exe"), "--worker", std::to_string(index)}, count,
+                  time_limit);
+  Recorder recorder(common, device, plan.job(device));
+  Report report("xstune");
+  report.add_device(device);
+  Section& results = report.add({"results", ""});
+  bool all_won = false;
+  try {
+    all_won = Campaign(plan, device, all_families(), workers, recorder).run(results);
+  } catch (const std::exception&) {
+    if (!results.records.empty()) report.print(common.json);
+    throw;
+  }
+  report.print(common.json);
+  if (!results.records.empty()) say("the winners are in " + plan.parameter_folder.string());
+  return recorder.finish(all_won ? Exit::done : Exit::failed);
+}
+
+}  // namespace
+
+Exit tune_command(int argc, char** argv) {
+  const double started_at = now_in_seconds();
+  CommandLine command_line("xstune", kDescription, kExamples);
+  TuneOptions options;
+  CommonOptions common;
+  options.stacks.add_to(command_line, "Shapes, or 'mixed' for the kernels of mixed stacks");
+  command_line.option("--profile", "FILE", options.profiles, "Usage profiles; the budget goes where their time went");
+  command_line.option("--budget", "TIME", options.budget, "The time for everything, such as 60s or 5m");
+  command_line.option("--per-shape", "TIME", options.per_shape,
+                      "Without --budget: the time for each shape (default 5s)");
+  command_line.flag("--exhaustive", options.exhaustive, "Try every promising program, whatever it takes");
+  command_line.option("--time-limit", "TIME", options.time_limit,
+                      "After this a candidate counts as hung (default 10s)");
+  command_line.option("--workers", options.workers, "Processes that compile (default: one for each core)");
+  common.add_to(command_line);
+  return command_line.parse(argc, argv) ? tune(options, common, started_at) : Exit::done;
+}
+
+Exit worker_command(int argc, char** argv) {
+  if (argc != 2) refuse("--worker is for xstune's own use");
+  CommonOptions common;
+  common.device = argv[1];
+  serve(common.open_device(), all_families());
+  return Exit::done;
+}
+
+}  // namespace xs::apps

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "params/parameter_file.hpp"
+#include "runtime/device_info.hpp"
+
+namespace xs {
+
+struct ParameterSource {
+  std::string origin;  // "environment", "tuned" or "built-in"
+  ParameterEntries entries;
+};
+
+// In order of precedence; read once. What cannot be read is skipped with a warning.
+const std::vector<ParameterSource>& parameter_sources();
+
+// Where xstune puts its winners; empty if there is no home.
+std::filesystem::path tuned_folder();
+
+// The source's entries of one family and type that hold for the device: those with its name, then the others.
+std::vector<const ParameterEntry*> entries_for(const ParameterSource& source, const DeviceInfo& device,
+                                               std::string_view family, std::string_view type);
+
+}  // namespace xs

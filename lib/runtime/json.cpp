@@ -1,0 +1,38 @@
+#include "runtime/json.hpp"
+
+#include <algorithm>
+
+#include "runtime/usage_error.hpp"
+
+namespace xs {
+
+Json parse_document(const std::string& name, std::string_view text, std::string_view format, int newest_version) {
+  if (text.find('\0') != std::string_view::npos)
+    refuse("{}: this is a binary or UTF-16 file; save it as UTF-8 text", name);
+  Json document;
+  try {
+    document = Json::parse(text, nullptr, true, true);
+  } catch (const Json::parse_error& error) {
+    const std::string_view before = text.substr(0, error.byte > 0 ? error.byte - 1 : 0);
+    const std::string_view message = error.what();
+    refuse("{}:{}: not valid JSON{}", name, 1 + std::count(before.begin(), before.end(), '\n'),
+           message.substr(message.find(':')));
+  } catch (const Json::exception& error) {
+    refuse("{}: not valid JSON: {}", name, error.what());
+  }
+  if (!document.is_object() || document["format"] != format || !document["version"].is_number() ||
+      !document["entries"].is_array()) {
+    refuse(R"({}: expected an object with "format": "{}", "version" and "entries")", name, format);
+  }
+  if (document["version"] > newest_version) {
+    refuse("{}: format version {} is from a newer libxstream; this one reads up to {}", name,
+           document["version"].dump(), newest_version);
+  }
+  return document;
+}
+
+std::string json_text(const Json& value, int indent) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace xs

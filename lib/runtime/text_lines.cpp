@@ -1,0 +1,63 @@
+#include "runtime/text_lines.hpp"
+
+#include <algorithm>
+
+#include "runtime/text.hpp"
+#include "runtime/usage_error.hpp"
+
+namespace xs {
+
+void for_each_line(const std::string& name, std::string_view text, const std::function<void(const Line&)>& visit) {
+  if (text.find('\0') != std::string_view::npos)
+    refuse("{}: this is a binary or UTF-16 file; save it as UTF-8 text", name);
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  std::string_view rest = text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+  for (int number = 1; !rest.empty(); ++number) {
+    const auto end = static_cast<std::size_t>(
+        std::find_if(rest.begin(), rest.end(), [](char c) { return c == '\r' || c == '\n'; }) - rest.begin());
+    const std::string_view line = rest.substr(0, end);
+    rest.remove_prefix(std::min(rest.size(), end + (rest.substr(end).starts_with("\r\n") ? 2 : 1)));
+    const std::string_view content = trimmed(line.substr(0, line.find('#')));
+    try {
+      if (!content.empty()) visit({number, content});
+    } catch (const UsageError& error) {
+      refuse("{}:{}: {}", name, number, error.what());
+    }
+  }
+}
+
+std::vector<std::string> split_words(std::string_view text) {
+  constexpr std::string_view kSeparators = " \t,;:|\"'";
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  std::vector<std::string> words(1);
+  while (!text.empty()) {
+    const bool is_wide_space = text.starts_with(kNoBreakSpace);
+    if (!is_wide_space && kSeparators.find(text.front()) == std::string_view::npos) {
+      words.back() += text.front();
+    } else if (!words.back().empty()) {
+      words.emplace_back();
+    }
+    text.remove_prefix(is_wide_space ? kNoBreakSpace.size() : 1);
+  }
+  if (words.back().empty()) words.pop_back();
+  return words;
+}
+
+std::optional<int> parse_whole(std::string_view word) {
+  if (word.starts_with('+')) word.remove_prefix(1);
+  // Not ".000", which may as well group thousands.
+  for (const std::string_view zeros : {".0", ".00"}) {
+    if (word.ends_with(zeros)) return parse_int(word.substr(0, word.size() - zeros.size()));
+  }
+  return parse_int(word);
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t kLongest = 60;
+  std::string shown(text.substr(0, kLongest));
+  std::replace_if(
+      shown.begin(), shown.end(), [](char c) { return static_cast<unsigned char>(c) < ' '; }, ' ');
+  return shown + (text.size() > kLongest ? "..." : "");
+}
+
+}  // namespace xs
