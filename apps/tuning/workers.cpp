@@ -14,6 +14,7 @@
 #include <system_error>
 #include <utility>
 
+#include "common/environment.hpp"
 #include "common/timing.hpp"
 #include "runtime/format.hpp"
 
@@ -25,17 +26,11 @@ constexpr double kPatientSeconds = 120;
 
 volatile std::sig_atomic_t was_interrupted = 0;
 
-std::vector<char*> pointers_to(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  std::transform(words.begin(), words.end(), pointers.begin(), [](std::string& word) { return word.data(); });
-  return pointers;
-}
-
 std::vector<std::string> worker_environment(const std::filesystem::path& cache) {
   std::vector<std::string> entries = {"LIBXSTREAM_CACHE=" + cache.string()};
-  for (char** entry = environ; *entry != nullptr; ++entry) {
+  for (const std::string& text : original_environment()) {
     // A worker that saved a profile could overwrite the one that is being tuned for.
-    const std::string_view text = *entry;
+
     if (!text.starts_with("LIBXSTREAM_CACHE=") && !text.starts_with("LIBXSTREAM_PROFILE=")) entries.emplace_back(text);
   }
   return entries;

@@ -78,8 +78,8 @@ Exit tune(const TuneOptions& options, const CommonOptions& common, double starte
 
   catch_interrupts();
   const int count = plan.targets.empty() ? 0 : options.workers > 0 ? options.workers : default_workers(device);
-  Workers workers({std::filesystem::read_symlink("/proc/self/exe"), "--worker", std::to_string(index)}, count,
-                  time_limit);
+  Workers workers({std::filesystem::read_symlink("/proc/self/exe"), "--worker", std::to_string(index), device.name},
+                  count, time_limit);
   Recorder recorder(common, device, plan.job(device));
   Report report("xstune");
   report.add_device(device);
@@ -117,10 +117,12 @@ Exit tune_command(int argc, char** argv) {
 }
 
 Exit worker_command(int argc, char** argv) {
-  if (argc != 2) refuse("--worker is for xstune's own use");
+  if (argc != 3) refuse("--worker is for xstune's own use");
   CommonOptions common;
   common.device = argv[1];
-  serve(common.open_device(), all_families());
+  Device& device = common.open_device();
+  if (device.info().name != argv[2]) refuse("a worker finds {} in the place of {}", device.info().name, argv[2]);
+  serve(device, all_families());
   return Exit::done;
 }
 

@@ -85,6 +85,7 @@ TEST(Devices, BadIndexChangesNothing) {
 }
 
 TEST(Devices, WithoutOneEveryUseSaysSo) {
+  if (!can_hide_drivers()) GTEST_SKIP() << "this loader cannot be kept from its drivers";
   if (!is_child()) return static_cast<void>(rerun({kNoDriver}));
   int count = -1;
   EXPECT_REFUSED(libxstream_get_ndevices(&count), LIBXSTREAM_SUCCESS, "xsinfo");

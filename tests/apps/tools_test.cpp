@@ -15,10 +15,11 @@ using Xssmm = ToolTest;
 using Xsinfo = ToolTest;
 
 TEST_F(Tools, HaveHelpAndVersionEvenWithoutADevice) {
-  for (const std::string name : {"xsinfo", "xssmm"}) {
+  if (!can_hide_drivers()) GTEST_SKIP() << "this loader cannot be kept from its drivers";
+  for (const std::string name : {"xsinfo", "xssmm", "xstune"}) {
     EXPECT_THAT(tool({name, "--help"}, {kNoDriver}).out, HasSubstr("Examples:"));
     EXPECT_THAT(tool({name, "--version"}, {kNoDriver}).out, HasSubstr(libxstream_version()));
-    EXPECT_EQ(tool({name}, {kNoDriver}).status, 3);
+    EXPECT_EQ(tool({name, name == "xsinfo" ? "--check" : "5x5x5"}, {kNoDriver}).status, 3);
   }
 }
 
@@ -98,6 +99,7 @@ TEST_F(Xsinfo, ListsTheChosenDeviceAndWhy) {
 }
 
 TEST_F(Xsinfo, SaysHowToMendAMissingPlatform) {
+  if (!can_hide_drivers()) GTEST_SKIP() << "this loader cannot be kept from its drivers";
   EXPECT_THAT(tool({"xsinfo"}, {kNoDriver}).out, HasSubstr("There is no OpenCL platform"));
 }
 

@@ -34,6 +34,7 @@ TEST(DbcsrAcc, StartsInDbcsrsOrderAndAgainAfterFinalize) {
 }
 
 TEST(DbcsrAcc, RunsWithoutADevice) {
+  if (!can_hide_drivers()) GTEST_SKIP() << "this loader cannot be kept from its drivers";
   if (!is_child()) {
     EXPECT_THAT(rerun({kNoDriver}).err, HasSubstr("no OpenCL device"));
     return;

@@ -8,6 +8,7 @@
 
 #include <cstdlib>
 
+#include "common/environment.hpp"
 #include "runtime/files.hpp"
 
 namespace xs::test {
@@ -30,12 +31,11 @@ std::string TemporaryFolder::write(const std::string& name, const std::string& c
 
 Outcome run(const std::vector<std::string>& command, const std::vector<std::string>& environment) {
   std::vector<std::string> words = {"env"};
+  for (const std::string name : {"XDG_CACHE_HOME", "XDG_DATA_HOME"})
+    words.push_back(name + '=' + std::getenv(name.c_str()));
   words.insert(words.end(), environment.begin(), environment.end());
   words.insert(words.end(), command.begin(), command.end());
-  std::vector<char*> arguments;
-  arguments.reserve(words.size() + 1);
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
+  std::vector<std::string> inherited = apps::original_environment();
 
   const TemporaryFolder folder;
   const std::string out = folder.path() / "out", err = folder.path() / "err";
@@ -45,7 +45,9 @@ Outcome run(const std::vector<std::string>& command, const std::vector<std::stri
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, err.c_str(), O_WRONLY | O_CREAT, 0600);
   pid_t child = 0;
   int status = -1;
-  if (posix_spawnp(&child, "env", &actions, nullptr, arguments.data(), environ) == 0) ::waitpid(child, &status, 0);
+  if (posix_spawnp(&child, "env", &actions, nullptr, apps::pointers_to(words).data(),
+                   apps::pointers_to(inherited).data()) == 0)
+    ::waitpid(child, &status, 0);
   posix_spawn_file_actions_destroy(&actions);
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(out).value_or(""), read_file(err).value_or("")};
 }
@@ -68,6 +70,10 @@ Outcome rerun(const std::vector<std::string>& environment) {
 }
 
 std::filesystem::path program_folder() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
+
+bool can_hide_drivers() {
+  return run({program_folder() / "xsinfo"}, {kNoDriver}).out.find("Platforms") == std::string::npos;
+}
 
 std::string data_file(const std::string& name) { return program_folder().parent_path() / "tests" / "data" / name; }
 

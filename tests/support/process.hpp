@@ -43,5 +43,7 @@ std::string data_file(const std::string& name);
 
 // For the environment: a loader that finds no driver.
 inline const std::string kNoDriver = "OCL_ICD_VENDORS=/nonexistent";
+// Not every loader obeys that.
+bool can_hide_drivers();
 
 }  // namespace xs::test
