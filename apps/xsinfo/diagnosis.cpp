@@ -48,8 +48,9 @@ std::map<std::string, std::string> vendor_files(const std::filesystem::path& fol
 Advice add_vendor_file(const KnownDriver& driver, const std::string& library, const std::filesystem::path& folder) {
   return {formatted("{}'s OpenCL driver ({}) is installed, but no vendor file in {} names it.", driver.vendor, library,
                     folder.string()),
-          formatted("mkdir -p ~/.opencl && echo {} > ~/.opencl/{} && export OCL_ICD_VENDORS=~/.opencl "
-                    "(or, as root, put that file into /etc/OpenCL/vendors)",
+          formatted("mkdir -p ~/.opencl && echo {0} > ~/.opencl/{1} && export OCL_ICD_VENDORS=~/.opencl "
+                    "(or, as root, put that file into /etc/OpenCL/vendors). The CUDA toolkit's loader takes "
+                    "OCL_ICD_FILENAMES={0} instead",
                     library, driver.file)};
 }
 

@@ -45,6 +45,7 @@ Campaign::Campaign(CampaignPlan plan, const DeviceInfo& device, Family family, W
     : plan_(std::move(plan)),
       device_(device),
       family_(std::move(family)),
+      workers_(workers),
       tuner_(workers),
       recorder_(recorder),
       end_(plan_.started_at + plan_.budget_seconds) {
@@ -74,7 +75,8 @@ bool Campaign::run(Section& results) {
   bool all_won = true;
   std::size_t skipped = 0;
   for (const Target& target : targets) {
-    // Time that a target leaves over goes to the later ones.
+    workers_.ready_count();  // their start is charged to the whole budget, not to the first target
+                             // Time that a target leaves over goes to the later ones.
     const double share = std::max(seconds_left() * target.weight / std::max(weight_left, target.weight),
                                   tuner_.shortest_useful_seconds());
     weight_left -= target.weight;

@@ -39,6 +39,7 @@ class Campaign {
   CampaignPlan plan_;
   const DeviceInfo& device_;
   Family family_;
+  Workers& workers_;
   Tuner tuner_;
   Recorder& recorder_;
   double end_;

@@ -29,7 +29,7 @@ INLINE void multiply_run(global const int* stack, const int* own, int count, int
   }
 }
 
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(STACK_ARGUMENTS, int workers) {
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(STACK_ARGUMENTS, long workers) {
   OPEN_ARRAYS();
   int own[WINDOW];
   for (long left = size; left > 0; left -= WINDOW, stack += 3 * WINDOW) {

@@ -22,7 +22,7 @@ INLINE void multiply_by_tiles(product p, global const element* a, global const e
   }
 }
 
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(STACK_ARGUMENTS, int workers) {
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(STACK_ARGUMENTS, long workers) {
   OPEN_ARRAYS();
   int own[WINDOW];
   for (long left = size; left > 0; left -= WINDOW, stack += 6 * WINDOW) {

@@ -1,10 +1,10 @@
-// A stack of one shape on any GPU. A team of work-items, one per tile of C, takes `share` consecutive
+// A stack of one shape on any GPU. A team of work-items, one per tile of C, takes a share of consecutive
 // entries and adds its sum to C whenever the C-block changes.
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(STACK_ARGUMENTS, int share) {
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(STACK_ARGUMENTS, long share) {
   OPEN_ARRAYS();
   const uint item = get_global_id(0), team = tile_count(M, N);
-  const uint begin = item / team * share, end = min((uint)size, begin + share);
+  const uint begin = first_entry(item / team, share, size), end = first_entry(item / team + 1, share, size);
   if (begin >= end) return;
   const placement at = place_tile(M, N, item % team);
 

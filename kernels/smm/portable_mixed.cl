@@ -1,7 +1,8 @@
 // A stack of mixed shapes on any GPU. A team of `team` work-items takes one entry and deals out its tiles.
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(STACK_ARGUMENTS, int team) {
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(STACK_ARGUMENTS, long team_size) {
   OPEN_ARRAYS();
+  const uint team = team_size;
   const uint item = get_global_id(0);
   if (item / team >= size) return;
   const product p = read_product(stack, item / team);

@@ -8,6 +8,10 @@
 #define B_STEP_K (B_TRANSPOSED ? N : 1)
 #define B_STEP_N (B_TRANSPOSED ? 1 : K)
 
+// Where a team's share of such a stack begins. `share` is in 65536ths of an entry: were it rounded up to whole
+// entries, the last compute units would stand idle.
+INLINE uint first_entry(uint team, long share, int size) { return LESSER(team * share >> 16, size); }
+
 // A mixed stack has these six integers per entry; n is negative where B is not transposed.
 typedef struct {
   int m, n, k, a, b, c, b_step_k, b_step_n;

@@ -1,4 +1,4 @@
-// A stack of one shape on tensor cores. A team of warps, one per tile of C, takes `share` consecutive
+// A stack of one shape on tensor cores. A team of warps, one per tile of C, takes a share of consecutive
 // entries and adds its sum to C whenever the C-block changes. Work-groups are large, so that neighbouring
 // entries, which share A-blocks, meet in one L1 cache. DEPTH slices along K are loaded before any is used.
 #define TILES_M CEIL_DIV(M, 8 * TILE_M)
@@ -10,7 +10,7 @@ INLINE void multiply_blocks(tile* sum, global const element* a, global const ele
     slice slices[DEPTH];
     UNROLLED for (int d = 0; d < DEPTH; ++d) {
       const int p = k + 4 * d;
-      const bool inside = K % (4 * DEPTH) == 0 || p + lane_depth() < K;
+      const bool inside = K % (4 * DEPTH) == 0 || 4 * d + 4 <= K % (4 * DEPTH) || p + lane_depth() < K;
       LOAD_FRAGMENTS(slices[d].a, TILE_M, a + p * M, 1, inside ? rows - lane_row() : 0, IS_CONFLICT_PRONE(M));
       LOAD_FRAGMENTS(slices[d].b, TILE_N, b + p * B_STEP_K, B_STEP_N, inside ? columns - lane_column() : 0,
                      B_TRANSPOSED && IS_CONFLICT_PRONE(N));
@@ -19,10 +19,11 @@ INLINE void multiply_blocks(tile* sum, global const element* a, global const ele
   }
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(STACK_ARGUMENTS, int share) {
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(STACK_ARGUMENTS, long share) {
   OPEN_ARRAYS();
   const uint warp = warp_id();
-  const uint begin = warp / (TILES_M * TILES_N) * share, end = min((uint)size, begin + share);
+  const uint team = warp / (TILES_M * TILES_N), begin = first_entry(team, share, size),
+             end = first_entry(team + 1, share, size);
   const int row = warp % TILES_M * 8 * TILE_M, column = warp / TILES_M % TILES_N * 8 * TILE_N;
   const int rows = M % (8 * TILE_M) ? M - row : 8 * TILE_M, columns = N % (8 * TILE_N) ? N - column : 8 * TILE_N;
   a += lane_depth() * M + row + lane_row();

@@ -1,7 +1,8 @@
 // A stack of mixed shapes on tensor cores. A team of `team` warps takes one entry and deals out its tiles.
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(STACK_ARGUMENTS, int team) {
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(STACK_ARGUMENTS, long team_size) {
   OPEN_ARRAYS();
+  const uint team = team_size;
   const uint warp = warp_id();
   if (warp / team >= size) return;
   const product p = read_product(stack, warp / team);

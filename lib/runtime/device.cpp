@@ -35,6 +35,11 @@ std::vector<std::shared_ptr<Stream>> Device::streams() {
   return streams_;
 }
 
+std::size_t Device::next_state_index() {
+  static std::atomic<std::size_t> count = 0;
+  return count++;
+}
+
 void Device::synchronize() {
   const auto all = streams();
   for (const auto& stream : all) stream->drain();

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <map>
+#include <array>
+#include <atomic>
 #include <memory>
 #include <mutex>
-#include <shared_mutex>
 #include <string>
-#include <typeindex>
 #include <vector>
 
 #include "runtime/buffer_pool.hpp"
@@ -39,17 +38,17 @@ class Device {
   // What a kernel family keeps for this device, made as T(device) on first use.
   template <class T>
   T& state() {
-    {
-      const std::shared_lock lock(states_mutex_);
-      if (const auto found = states_.find(typeid(T)); found != states_.end())
-        return *static_cast<T*>(found->second.get());
+    static const std::size_t index = next_state_index();
+    std::atomic<void*>& slot = states_.at(index);
+    if (slot.load(std::memory_order_acquire) == nullptr) {
+      const std::lock_guard lock(states_mutex_);
+      if (slot == nullptr) slot = owned_states_.emplace_back(std::make_shared<T>(*this)).get();
     }
-    const std::lock_guard lock(states_mutex_);
-    if (!states_.contains(typeid(T))) states_.emplace(typeid(T), std::make_shared<T>(*this));
-    return *static_cast<T*>(states_.at(typeid(T)).get());
+    return *static_cast<T*>(slot.load(std::memory_order_acquire));
   }
 
  private:
+  static std::size_t next_state_index();
   std::vector<std::shared_ptr<Stream>> streams();
 
   DeviceInfo info_;
@@ -60,8 +59,9 @@ class Device {
   std::mutex streams_mutex_;
   std::vector<std::shared_ptr<Stream>> streams_;
   std::shared_ptr<Stream> default_stream_;
-  std::shared_mutex states_mutex_;
-  std::map<std::type_index, std::shared_ptr<void>> states_;
+  std::mutex states_mutex_;
+  std::vector<std::shared_ptr<void>> owned_states_;
+  std::array<std::atomic<void*>, 32> states_{};
 };
 
 // A stream that is retired with its owner.

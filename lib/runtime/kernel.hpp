@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <bitset>
 #include <cstddef>
 #include <cstdint>
@@ -17,10 +18,10 @@ namespace xs {
 
 // Becomes two kernel arguments: the buffer, and a `long` offset in elements.
 struct Array {
-  // `base` is the index that the kernel will use for the view's first element.
+  // `element_size` is a power of two. `base` is the index that the kernel will use for the view's first element.
   Array(const BufferView& view, std::size_t element_size, long base = 0)
       : buffer(view.address != 0 ? nullptr : view.buffer),
-        offset(static_cast<cl_long>((view.address + view.offset) / element_size) - base) {}
+        offset(static_cast<cl_long>((view.address + view.offset) >> std::countr_zero(element_size)) - base) {}
 
   cl_mem buffer;
   cl_long offset;

@@ -8,7 +8,7 @@ namespace xs::smm {
 void check_array(const Stream& stream, const BufferView& array, std::size_t element_size, long count,
                  const char* role) {
   require_same_device(stream, array, role);
-  if (array.offset % element_size != 0) {
+  if ((array.offset & (element_size - 1)) != 0) {
     fail(Status::argument, "{} is not aligned to its elements of {} bytes", role, element_size);
   }
   if (static_cast<std::size_t>(count) * element_size > array.size) {

@@ -12,7 +12,7 @@
 namespace xs::smm {
 namespace {
 
-// Built on first use, not in the constructor: Device::state holds a lock that launches need.
+// Built on first use, not in the constructor: Device::state holds a lock that other families need.
 class NormsKernel {
  public:
   explicit NormsKernel(Device& device) : device_(device) {}

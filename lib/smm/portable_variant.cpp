@@ -1,6 +1,7 @@
 // Any GPU: kernels/smm/portable*.cl. Tiles count a work-item's elements, and depth is the unrolling along K.
 #include <algorithm>
-#include <cmath>
+#include <limits>
+#include <utility>
 
 #include "runtime/immortal.hpp"
 #include "runtime/text.hpp"
@@ -18,18 +19,33 @@ std::vector<int> group_sizes(const DeviceInfo& device) {
   return sizes;
 }
 
-Parameters uniform_defaults(const DeviceInfo& device, const Problem& problem) {
-  // About a warp to a C-block, until the tile fills the registers.
+// The tile with the fewest loads and multiply-adds for a whole block. Small blocks keep some twenty work-items,
+// since a warp that spans many entries loads from many places.
+std::pair<int, int> default_tile(const Problem& problem) {
   const auto [m, n, k] = problem.shape;
-  const int area = std::min(ceil_div(m * n, 30), 32 / parts_of(problem.type));
-  const int tile_m = even_part(m, static_cast<int>(std::ceil(std::sqrt(area / 2.0))));
-  const int tile_n = even_part(n, std::min(kLongestSide, ceil_div(area, tile_m)));
-  const int resident = tile_m * tile_n <= 3 ? 2048 : tile_m * tile_n <= 8 ? 1024 : 512;
+  const int largest_area = std::min(m * n >= 400 ? 36 : ceil_div(m * n, 18), 36 / parts_of(problem.type));
+  std::pair best(1, 1);
+  double lowest = std::numeric_limits<double>::infinity();
+  for (int tile_m = 1; tile_m <= std::min(m, kLongestSide); ++tile_m) {
+    for (int tile_n = 1; tile_n <= std::min({n, kLongestSide, largest_area / tile_m}); ++tile_n) {
+      const double cost = 1.0 * ceil_div(m, tile_m) * ceil_div(n, tile_n) * (3 * (tile_m + tile_n) + tile_m * tile_n);
+      if (cost < lowest) lowest = cost, best = {tile_m, tile_n};
+    }
+  }
+  return best;
+}
+
+Parameters uniform_defaults(const DeviceInfo& device, const Problem& problem) {
+  const auto [tile_m, tile_n] = default_tile(problem);
+  const int k = problem.shape.k, area = tile_m * tile_n;
+  const int resident = area <= 2 ? 2048 : area <= 10 ? 1024 : 512;
   // Intel counts each vector engine as a compute unit, about an eighth of the others'.
   const int scale = contains_ignoring_case(device.vendor, "intel") ? 8 : 1;
   return {{"tile_m", tile_m},
           {"tile_n", tile_n},
-          {"depth", area <= 8 ? even_part(k, kDeepest) : std::min(k, 4)},
+          {"depth", even_part(k, area <= 4    ? kDeepest
+                                 : area <= 10 ? 5
+                                              : 4)},
           {"resident", resident / scale}};
 }
 

@@ -55,8 +55,8 @@ Schedule gpu_schedule(const DeviceInfo& device, const Problem& problem, const Pa
     const auto teams =
         static_cast<int>(std::max(1L, long{device.compute_units} * parameters.at("resident") / team_items));
     return [=](Workload work) {
-      const int share = ceil_div(work.size, teams);
-      return Launch{grid_for(ceil_div(work.size, share) * team_items, group), share};
+      const long used = std::min(work.size, teams);
+      return Launch{grid_for(used * team_items, group), ((long{work.size} << 16U) + used - 1) / used};
     };
   }
   return [=](Workload work) {

@@ -18,7 +18,7 @@ struct Workload {
 
 struct Launch {
   Grid grid;
-  int division = 1;  // the kernel's last argument, which says how it divides the stack
+  cl_long division = 1;  // the kernel's last argument, which says how it divides the stack
 };
 
 using Schedule = std::function<Launch(Workload)>;

@@ -11,7 +11,7 @@ constexpr int kWarp = 32;
 constexpr int kFragment = 8;
 constexpr int kSlice = 4;
 constexpr int kRegisterFile = 65536;
-// What is left of a thread's 128 when 512 share a multiprocessor. It also keeps a compilation short.
+// What is left of a thread's 128 when 512 share a multiprocessor.
 constexpr int kMostRegisters = 108;
 
 struct Tiling {
@@ -19,6 +19,10 @@ struct Tiling {
 
   // Registers per thread for the sum and the slices in flight; addresses take some 25 more.
   [[nodiscard]] int registers() const { return parts * (4 * tile_m * tile_n + 2 * depth * (tile_m + tile_n)); }
+  // Deeper code for a large tile gains a few percent at most, and takes a third longer to compile.
+  [[nodiscard]] bool is_too_deep() const {
+    return registers() > kMostRegisters || (tile_m * tile_n >= 12 && depth > 2);
+  }
 };
 
 Tiling default_tiling(const Problem& problem) {
@@ -31,7 +35,7 @@ Tiling default_tiling(const Problem& problem) {
   const int tile_n = even_part(ceil_div(problem.shape.n, kFragment), std::min(4, kMostFragments / parts / tile_m));
   const int slices = ceil_div(problem.shape.k, kSlice);
   Tiling tiling{tile_m, tile_n, std::min(slices, 8), parts};
-  while (tiling.depth > 1 && tiling.registers() > kMostRegisters) --tiling.depth;
+  while (tiling.depth > 1 && tiling.is_too_deep()) --tiling.depth;
   tiling.depth = even_part(slices, tiling.depth);
   return tiling;
 }
@@ -85,7 +89,7 @@ class TensorVariant final : public StackVariant {
                         parts_of(problem.type)};
     const int group = parameters.at("group");
     if (device.nvidia_sm >= 90 && parameters.at("mma_rows") != 16) return false;
-    if (tiling.registers() > std::min(kMostRegisters, kRegisterFile / group - 16)) return false;
+    if (tiling.is_too_deep() || tiling.registers() > kRegisterFile / group - 16) return false;
     if (!problem.is_uniform()) return group <= 256;
     const auto [m, n, k] = problem.shape;
     const int resident = parameters.at("resident");
