@@ -11,9 +11,10 @@
 namespace xs::smm {
 namespace {
 
-// The words that a work-group holds at once.
+// The words that a work-group holds at once: the smallest capacity that whole blocks nearly fill, else the best filled.
 int capacity_for(int area) {
-  return area <= 1024 ? 1024 : area <= 2304 ? 2304 : area <= 4096 ? 4096 : kLargestTransposeArea;
+  const auto filled = [&](int capacity) { return std::min(0.8, 1.0 * (capacity - capacity % area) / capacity); };
+  return std::max({1024, 2304, 4096, kLargestTransposeArea}, [&](int a, int b) { return filled(a) < filled(b); });
 }
 
 bool wants_cpu_kernel(const DeviceInfo& device, std::string_view forced) {
