@@ -43,6 +43,11 @@ void CommandLine::option(const std::string& name, const std::string& placeholder
   app_->add_option(name, values, help)->type_name(placeholder);
 }
 
+void CommandLine::repeatable(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
+                             const std::string& help) {
+  app_->add_option(name, values, help)->type_name(placeholder)->allow_extra_args(false);
+}
+
 void CommandLine::choice(const std::string& name, std::string& value, const std::vector<std::string>& allowed,
                          const std::string& help) {
   std::string list;

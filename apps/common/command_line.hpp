@@ -24,6 +24,9 @@ class CommandLine {
   // May be repeated. A name without dashes takes the positional arguments.
   void option(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
               const std::string& help);
+  // May be repeated, with exactly one value each time.
+  void repeatable(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
+                  const std::string& help);
   void choice(const std::string& name, std::string& value, const std::vector<std::string>& allowed,
               const std::string& help);
 

@@ -6,6 +6,7 @@
 
 #include "common/text_file.hpp"
 #include "runtime/columns.hpp"
+#include "runtime/log.hpp"
 #include "runtime/text.hpp"
 #include "runtime/text_lines.hpp"
 #include "runtime/usage_error.hpp"
@@ -37,6 +38,20 @@ std::vector<std::string_view> split_at(std::string_view text, std::string_view s
     parts.push_back(text.substr(start, text.find_first_of(separators, start) - start));
   }
   return parts;
+}
+
+// Words, and nothing that could be meant as a shape: that must be read or refused, never skipped.
+bool is_title(std::string_view line) {
+  std::string plain = with_plain_crosses(line);
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  for (std::size_t at = 1; at + 1 < plain.size(); ++at) {
+    if (plain[at] == 'x' && is_digit(plain[at - 1]) && is_digit(plain[at + 1])) return false;
+  }
+  std::replace_if(
+      plain.begin(), plain.end(), [](char c) { return std::string_view("()[]{}=").find(c) != std::string_view::npos; },
+      ' ');
+  const std::vector<std::string> words = split_words(plain);
+  return std::count_if(words.begin(), words.end(), parse_whole) < std::min(3L, std::max(1L, std::ssize(words)));
 }
 
 // Upstream's numbered sets: each is an earlier one with some more groups.
@@ -89,9 +104,11 @@ std::vector<Shape> read_shapes(const std::string& path) {
   std::vector<Shape> shapes;
   std::set<Shape> seen;
   Columns columns({"m", "n", "k"});
+  bool has_floats = false;
   for_each_line(path, read_text(path), [&](const Line& line) {
     if (split_words(line.text).empty() || columns.take_header(line.text)) return;
-    if (shapes.empty() && !columns.has_header() && looks_like_title(line.text)) return;
+    if (shapes.empty() && !columns.has_header() && is_title(line.text)) return;
+    has_floats = has_floats || columns.cell(line.text, "typeid") == "1";
     std::vector<Shape> found;
     if (!columns.has_header() && with_plain_crosses(line.text).find('x') != std::string::npos) {
       found = parse_shapes(line.text);
@@ -103,6 +120,7 @@ std::vector<Shape> read_shapes(const std::string& path) {
                  [&](Shape shape) { return seen.insert(shape).second; });
     if (shapes.size() > kMostShapes) refuse("more than {} shapes", kMostShapes);
   });
+  if (has_floats) warn_once(formatted("{}: TYPEID is not read; --type sets the type of all shapes", path));
   if (shapes.empty()) refuse("{}: there is no shape in it; write one such as 23x23x23 on each line", path);
   return shapes;
 }

@@ -56,6 +56,9 @@ std::optional<Shape> Stack::shape() const {
 }
 
 Stack read_stack(const std::string& path) {
+  std::error_code ignored;
+  if (!std::filesystem::exists(path, ignored) && smm::parse_problem(ElementType::real8, path))
+    refuse("{}: no such file; shapes go before --stack", path);
   Stack stack{std::filesystem::path(path).filename(), {}};
   Columns columns({"m", "n", "k", "a", "b", "c"});
   BlocksOfC blocks;

@@ -32,6 +32,10 @@ std::filesystem::path store_path(const CommonOptions& options) {
 }
 
 Store open_store(const CommonOptions& options) {
+  if (const auto ranks = files_of_ranks(store_path(options)); !ranks.empty() && !store_path(options).empty()) {
+    say(formatted("runs under an MPI launcher are in files such as {}; xstune merge adds them",
+                  ranks.front().string()));
+  }
   std::error_code ignored;
   const bool is_absent = options.database.empty() && !std::filesystem::exists(store_path(options), ignored);
   return {is_absent ? "" : store_path(options), Store::Access::read};

@@ -69,9 +69,10 @@ std::vector<Job> JobOptions::read_jobs() {
   const auto add = [&](const auto& shapes) {
     for (const Shape shape : shapes) jobs.push_back({shape});
   };
+  const std::vector<Shape> listed = listed_shapes();
   add(read_arguments(*this));
   if (repeats > kMostRepeats) refuse("{} repeats are above the limit of {}", repeats, kMostRepeats);
-  add(listed_shapes());
+  add(listed);
   for (const std::string& path : stack_files) {
     Stack stack = read_stack(path);
     if (transpose) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "runtime/format.hpp"
 #include "runtime/text.hpp"
@@ -90,7 +91,7 @@ bool Campaign::run(Section& results) {
   if (skipped > 0)
     say(formatted("the budget ran out before the last {} of {} problems; they keep their parameters", skipped,
                   plan_.targets.size()));
-  return all_won;
+  return all_won && all_installed_;
 }
 
 bool Campaign::tune(const Target& target, double deadline, Section& results) {
@@ -132,7 +133,15 @@ bool Campaign::tune(const Target& target, double deadline, Section& results) {
 void Campaign::crown(const Target& target, const std::string& variant, const Verdict& verdict) {
   const ParameterEntry entry{
       device_.name, target.family, target.type, target.problem, variant, verdict.winner.parameters, timestamp()};
-  install({entry}, plan_.parameter_folder);
+  try {
+    install({entry}, plan_.parameter_folder);
+  } catch (const std::runtime_error& error) {
+    if (std::exchange(all_installed_, false))
+      say(
+          formatted("the winners cannot be saved ({}); set XDG_DATA_HOME to a folder that you can write, then `xstune "
+                    "merge DB` installs them",
+                    error.what()));
+  }
   const auto measure = [&](const Finalist& finalist, const char* origin) {
     recorder_.add({target.family, target.type, target.problem, verdict.load.size, variant,
                    describe(finalist.parameters), origin, finalist.timing, verdict.load.flops, verdict.load.bytes,

@@ -27,7 +27,7 @@ class Campaign {
  public:
   Campaign(CampaignPlan plan, const DeviceInfo& device, Family family, Workers& workers, Recorder& recorder);
 
-  // Adds a row for each target. Returns whether all that were tried have a winner.
+  // Adds a row for each target. Returns whether all that were tried have a saved winner.
   bool run(Section& results);
 
  private:
@@ -43,6 +43,7 @@ class Campaign {
   Tuner tuner_;
   Recorder& recorder_;
   double end_;
+  bool all_installed_ = true;
   ProgressBar bar_;
   std::set<std::string> finished_;
   std::map<std::string, std::vector<Row>> earlier_trials_;

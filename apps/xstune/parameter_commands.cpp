@@ -7,6 +7,7 @@
 #include "runtime/files.hpp"
 #include "runtime/text.hpp"
 #include "runtime/usage_error.hpp"
+#include "smm/candidates.hpp"
 #include "tuning/tuned_files.hpp"
 #include "xstune/commands.hpp"
 
@@ -66,6 +67,10 @@ Exit import_command(int argc, char** argv) {
   if (!command_line.parse(argc, argv)) return Exit::done;
 
   ParameterEntries entries = parse_parameters(file, read_text(file));
+  for (std::size_t index = 0; index < entries.size(); ++index) {
+    const std::string fault = smm::entry_fault(entries[index]);
+    if (!fault.empty()) refuse("{}: entry {}: {}; nothing is imported", file, index + 1, fault);
+  }
   const std::string now = timestamp();
   for (ParameterEntry& entry : entries) entry.tuned_at = now;
   return summarize_as({{"imported", "entries imported", static_cast<long>(install(entries, tuned_folder()))}}, json);

@@ -7,6 +7,8 @@
 
 #include "common/stack.hpp"
 #include "common/text_file.hpp"
+#include "common/tool.hpp"
+#include "runtime/files.hpp"
 #include "runtime/json.hpp"
 #include "runtime/profile_report.hpp"
 #include "runtime/text.hpp"
@@ -89,18 +91,27 @@ class ProfileSum {
 
 std::vector<Target> read_targets(const StackOptions& options, const std::vector<std::string>& profile_files) {
   const ElementType type = options.element_type();
+  const std::vector<Shape> listed = options.listed_shapes();
   std::vector<Target> targets;
   std::set<std::string> seen;
   const auto add = [&](Target target) {
     if (options.size > 0) target.size = options.size;
-    if (seen.insert(target.name()).second) targets.push_back(std::move(target));
+    const bool is_new = seen.insert(target.name()).second;
+    if (!is_new && !target.stack_file.empty())
+      say(formatted("{}: an earlier stack stands for {}", target.stack_file, target.name()));
+    if (is_new) targets.push_back(std::move(target));
   };
   // Where a problem is named twice, the source that says more about its stacks wins.
   for (const std::string& path : options.stack_files) {
     for (const Target& target : targets_in_stack(path, type)) add(target);
   }
   ProfileSum profiles;
-  for (const std::string& path : profile_files) profiles.add_file(path);
+  for (const std::string& path : profile_files) {
+    std::error_code ignored;
+    std::vector<std::filesystem::path> files = files_of_ranks(path);
+    if (files.empty() || std::filesystem::exists(path, ignored)) files = {path};
+    for (const std::filesystem::path& file : files) profiles.add_file(file);
+  }
   for (const Target& target : profiles.targets()) add(target);
   for (const std::string& argument : options.arguments) {
     if (lowercase(argument) == "mixed") {
@@ -110,7 +121,7 @@ std::vector<Target> read_targets(const StackOptions& options, const std::vector<
       for (const Shape shape : parse_shapes(argument)) add(target_of(uniform_problem(type, shape)));
     }
   }
-  for (const Shape shape : options.listed_shapes()) add(target_of(uniform_problem(type, shape)));
+  for (const Shape shape : listed) add(target_of(uniform_problem(type, shape)));
   if (targets.empty() && !profile_files.empty())
     refuse("{}: the profile holds no stack that ran on a device", profile_files.front());
   if (targets.empty()) refuse("nothing to tune: name shapes, --triplets, --shapes, --stack or --profile; see --help");
@@ -126,6 +137,7 @@ std::vector<Target> share_of(const std::vector<Target>& targets, const Rank& ran
        index += static_cast<std::size_t>(rank.count)) {
     share.push_back(targets[index]);
   }
+  say(formatted("rank {} of {} takes {} of the {} problems", rank.index, rank.count, share.size(), targets.size()));
   return share;
 }
 

@@ -92,7 +92,7 @@ Exit tune(const TuneOptions& options, const CommonOptions& common, double starte
     throw;
   }
   report.print(common.json);
-  if (!results.records.empty()) say("the winners are in " + plan.parameter_folder.string());
+  if (all_won && !results.records.empty()) say("the winners are in " + plan.parameter_folder.string());
   return recorder.finish(all_won ? Exit::done : Exit::failed);
 }
 

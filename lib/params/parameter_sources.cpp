@@ -60,6 +60,7 @@ std::vector<const ParameterEntry*> entries_for(const ParameterSource& source, co
   }
   std::stable_partition(found.begin(), found.end(),
                         [&](const ParameterEntry* entry) { return entry->device == device.name; });
+  std::stable_sort(found.begin(), found.end(), [](const auto* a, const auto* b) { return a->tuned_at > b->tuned_at; });
   return found;
 }
 

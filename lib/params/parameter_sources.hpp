@@ -20,7 +20,7 @@ const std::vector<ParameterSource>& parameter_sources();
 // Where xstune puts its winners; empty if there is no home.
 std::filesystem::path tuned_folder();
 
-// The source's entries of one family and type that hold for the device: those with its name, then the others.
+// The source's entries of one family and type that hold for the device: the latest first, then those with its name.
 std::vector<const ParameterEntry*> entries_for(const ParameterSource& source, const DeviceInfo& device,
                                                std::string_view family, std::string_view type);
 

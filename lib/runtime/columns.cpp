@@ -56,7 +56,8 @@ std::vector<int> Columns::read(std::string_view line) const {
     if (position >= cells.size() || (separator_ == ' ' && cells.size() != names_.size())) {
       std::string wanted;
       for (const std::string& name : names_) wanted += (wanted.empty() ? "" : " ") + name;
-      refuse("expected the {} numbers '{}', but found {} in '{}'", names_.size(), wanted, cells.size(), excerpt(line));
+      refuse("expected the {} numbers '{}', but found {} in '{}'{}", names_.size(), wanted, cells.size(), excerpt(line),
+             cells.size() > names_.size() ? "; more columns need a header row that names these" : "");
     }
     const std::optional<int> value = parse_whole(cells[position]);
     if (!value) refuse("{} is '{}', which is not a whole number of 32 bits", names_[index], excerpt(cells[position]));

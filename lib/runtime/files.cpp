@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -11,6 +12,7 @@
 
 #include "runtime/format.hpp"
 #include "runtime/settings.hpp"
+#include "runtime/text.hpp"
 
 namespace xs {
 namespace {
@@ -67,6 +69,21 @@ void write_file_atomically(const std::filesystem::path& path, std::string_view c
 std::string host_name() {
   std::array<char, 256> name{};
   return ::gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "unknown";
+}
+
+std::vector<std::filesystem::path> files_of_ranks(const std::filesystem::path& path) {
+  std::vector<std::filesystem::path> files;
+  std::error_code ignored;
+  for (const auto& item :
+       std::filesystem::directory_iterator(path.has_parent_path() ? path.parent_path() : ".", ignored)) {
+    const std::string name = item.path().filename(), start = path.stem().string() + '.', end = path.extension();
+    if (name.size() <= start.size() + end.size() || !name.starts_with(start) || !name.ends_with(end)) continue;
+    const std::string host_and_rank = name.substr(start.size(), name.size() - start.size() - end.size());
+    const std::size_t dot = host_and_rank.rfind('.');
+    if (dot != std::string::npos && parse_int(host_and_rank.substr(dot + 1))) files.push_back(item.path());
+  }
+  std::sort(files.begin(), files.end());
+  return files;
 }
 
 std::filesystem::path path_for_rank(const std::filesystem::path& path) {

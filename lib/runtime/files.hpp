@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace xs {
 
@@ -14,5 +15,8 @@ void write_file_atomically(const std::filesystem::path& path, std::string_view c
 std::string host_name();
 // "run.json" becomes "run.HOST.RANK.json" under an MPI launcher, so that ranks never share a file.
 std::filesystem::path path_for_rank(const std::filesystem::path& path);
+
+// The files that ranks have written in the place of `path`, sorted.
+std::vector<std::filesystem::path> files_of_ranks(const std::filesystem::path& path);
 
 }  // namespace xs

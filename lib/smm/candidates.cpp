@@ -30,6 +30,12 @@ class Collector {
 
   void add_entries(const ParameterSource& source) {
     const std::string name = describe(problem_);
+    for (const ParameterEntry& entry : source.entries) {
+      const auto type = parse_type(entry.type);
+      if (source.origin == "built-in" || (entry.family == kFamily && type && parse_problem(*type, entry.problem)))
+        continue;
+      warn_once(formatted("{}: an entry is skipped: {}", entry.file, entry_fault(entry)));
+    }
     for (const ParameterEntry* entry : entries_for(source, device_, kFamily, name_of(problem_.type))) {
       if (entry->problem != name || (is_forced_ && entry->variant != ranked_.front()->name())) continue;
       if (const std::string fault = add_entry(*entry, source.origin); !fault.empty()) {
@@ -97,14 +103,31 @@ class Collector {
 
 }  // namespace
 
+std::string entry_fault(const ParameterEntry& entry) {
+  if (entry.family != kFamily) return formatted("there is no family '{}'", entry.family);
+  const auto type = parse_type(entry.type);
+  const auto problem = type ? parse_problem(*type, entry.problem) : std::nullopt;
+  if (!problem) return formatted("'{} {}' is no type and problem, such as 'd 23x23x23'", entry.type, entry.problem);
+  DeviceInfo ablest;
+  ablest.nvidia_sm = 90;
+  ablest.vector_bytes = 64;
+  ablest.largest_group = 1024;
+  for (const StackVariant* variant : stack_variants()) {
+    if (variant->name() == entry.variant)
+      return violation(variant->space(ablest, *problem),
+                       completed(entry.parameters, variant->defaults(ablest, *problem)));
+  }
+  return formatted("there is no variant '{}'", entry.variant);
+}
+
 std::vector<Candidate> candidates_for(StackVariants variants, const DeviceInfo& device, const Problem& problem,
                                       std::string_view forced, const std::vector<ParameterSource>& sources) {
   Collector collector(variants, device, problem, forced);
   for (const ParameterSource& source : sources) {
     collector.add_entries(source);
-    // Upstream's rows were tuned for another kernel, so they rank below the user's own results.
-    if (source.origin == "tuned") collector.add_upstream_row();
   }
+  // Upstream's rows were tuned for another kernel, so they rank below all that was measured with ours.
+  collector.add_upstream_row();
   collector.add_nearest(sources);
   return collector.finish();
 }

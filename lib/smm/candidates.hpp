@@ -22,6 +22,9 @@ std::vector<Candidate> candidates_for(StackVariants variants, const DeviceInfo& 
                                       std::string_view forced,
                                       const std::vector<ParameterSource>& sources = parameter_sources());
 
+// Why no device at all could use the entry; empty if one could.
+std::string entry_fault(const ParameterEntry& entry);
+
 struct Neighbour {
   Problem problem;
   double distance = 0;  // the largest ratio of two extents, less one

@@ -96,12 +96,7 @@ std::string run_known_case(Stream& stream, Plan& plan) {
   std::vector<Real> result(known.expected.size());
   const Uploaded<Real> a(stream, known.a), b(stream, known.b), c(stream, result);
   const Uploaded<int> stack(stream, known.stack);
-  try {
-    plan.launch(stream, stack.view(), 0, {known.size, 1}, {a.view(), b.view(), c.view()}, nullptr);
-  } catch (const cl::Error&) {
-    if (current_error().status() == Status::out_of_memory) throw;
-    fail(Status::build, "{} does not launch: {}", describe(plan.problem()), current_error().what());
-  }
+  plan.launch(stream, stack.view(), 0, {known.size, 1}, {a.view(), b.view(), c.view()}, nullptr);
   download(stream, c.view(), result.data(), result.size() * sizeof(Real));
   for (std::size_t i = 0; i < result.size(); ++i) {
     if (result[i] != known.expected[i])
@@ -115,7 +110,15 @@ std::string run_known_case(Stream& stream, Plan& plan) {
 std::string check_on_first_use(Device& device, Plan& plan) {
   const ScopedStream stream(device, "first-use check");
   const UnprofiledScope unprofiled;
-  return is_double(plan.problem().type) ? run_known_case<double>(*stream, plan) : run_known_case<float>(*stream, plan);
+  try {
+    return is_double(plan.problem().type) ? run_known_case<double>(*stream, plan)
+                                          : run_known_case<float>(*stream, plan);
+  } catch (const std::exception&) {
+    // Only the check's own stream has lost anything: to the caller this is a refusal.
+    const Error error = current_error();
+    if (error.status() == Status::out_of_memory) throw;
+    fail(Status::build, "{} ({}) does not run: {}", describe(plan.problem()), plan.choice().variant, error.what());
+  }
 }
 
 }  // namespace xs::smm

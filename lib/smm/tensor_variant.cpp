@@ -10,6 +10,7 @@ namespace {
 constexpr int kWarp = 32;
 constexpr int kFragment = 8;
 constexpr int kSlice = 4;
+constexpr int kTallestTile = 6, kWidestTile = 4, kDeepest = 8;
 constexpr int kRegisterFile = 65536;
 // What is left of a thread's 128 when 512 share a multiprocessor.
 constexpr int kMostRegisters = 108;
@@ -21,7 +22,7 @@ struct Tiling {
   [[nodiscard]] int registers() const { return parts * (4 * tile_m * tile_n + 2 * depth * (tile_m + tile_n)); }
   // Deeper code for a large tile gains a few percent at most, and takes a third longer to compile.
   [[nodiscard]] bool is_too_deep() const {
-    return registers() > kMostRegisters || (tile_m * tile_n >= 12 && depth > 2);
+    return registers() > kMostRegisters || (tile_m * tile_n >= 12 && depth > 3);
   }
 };
 
@@ -30,14 +31,26 @@ Tiling default_tiling(const Problem& problem) {
   if (problem.kind == StackKind::mixed_small) return {2, 2, 2, parts};
   if (problem.kind == StackKind::mixed_large) return {4, 4 / parts, 2 / parts, parts};
 
+  // The tile with the fewest loads and matrix instructions for a whole block.
   constexpr int kMostFragments = 18;
-  const int tile_m = even_part(ceil_div(problem.shape.m, kFragment), 4);
-  const int tile_n = even_part(ceil_div(problem.shape.n, kFragment), std::min(4, kMostFragments / parts / tile_m));
+  const int fragments_m = ceil_div(problem.shape.m, kFragment), fragments_n = ceil_div(problem.shape.n, kFragment);
+  Tiling best{1, 1, 1, parts};
+  const auto work = [&](const Tiling& t) {
+    return 1.0 * ceil_div(fragments_m, t.tile_m) * ceil_div(fragments_n, t.tile_n) *
+           (t.tile_m + t.tile_n + 0.7 * ceil_div(t.tile_m, 2) * t.tile_n);
+  };
+  for (int tile_m = 1; tile_m <= std::min(fragments_m, kTallestTile); ++tile_m) {
+    for (int tile_n = 1; tile_n <= std::min({fragments_n, kWidestTile, kMostFragments / parts / tile_m}); ++tile_n) {
+      if (const Tiling tiling{tile_m, tile_n, 1, parts}; work(tiling) < work(best)) best = tiling;
+    }
+  }
+  // The depth with the least padding along K and the fewest waits for loads.
   const int slices = ceil_div(problem.shape.k, kSlice);
-  Tiling tiling{tile_m, tile_n, std::min(slices, 8), parts};
-  while (tiling.depth > 1 && tiling.is_too_deep()) --tiling.depth;
-  tiling.depth = even_part(slices, tiling.depth);
-  return tiling;
+  const auto time = [&](int depth) { return ceil_div(slices, depth) * (depth + 0.6); };
+  for (Tiling deeper = best; deeper.depth <= std::min(slices, kDeepest) && !deeper.is_too_deep(); ++deeper.depth) {
+    if (time(deeper.depth) < time(best.depth)) best = deeper;
+  }
+  return best;
 }
 
 class TensorVariant final : public StackVariant {
@@ -54,9 +67,9 @@ class TensorVariant final : public StackVariant {
     const auto up_to = [&](int extent, int unit, int most, int most_if_mixed) {
       return values_up_to(problem.is_uniform() ? std::min(ceil_div(extent, unit), most) : most_if_mixed);
     };
-    ParameterSpace space = {{"tile_m", up_to(problem.shape.m, kFragment, 6, 4)},
-                            {"tile_n", up_to(problem.shape.n, kFragment, 4, 4)},
-                            {"depth", up_to(problem.shape.k, kSlice, 8, 4)},
+    ParameterSpace space = {{"tile_m", up_to(problem.shape.m, kFragment, kTallestTile, 4)},
+                            {"tile_n", up_to(problem.shape.n, kFragment, kWidestTile, 4)},
+                            {"depth", up_to(problem.shape.k, kSlice, kDeepest, 4)},
                             {"group", {128, 256, 384, 512, 768, 1024}},
                             {"mma_rows", device.nvidia_sm >= 90 ? std::vector{8, 16} : std::vector{8}}};
     if (problem.is_uniform()) space["resident"] = {256, 384, 512, 768, 1024, 1536, 2048};

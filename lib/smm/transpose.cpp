@@ -11,10 +11,12 @@
 namespace xs::smm {
 namespace {
 
-// The words that a work-group holds at once: the smallest capacity that whole blocks nearly fill, else the best filled.
+// The words that a work-group holds at once: the smallest capacity that whole blocks nearly fill, else the best
+// filled. The largest costs registers, so only blocks that need it get it.
 int capacity_for(int area) {
-  const auto filled = [&](int capacity) { return std::min(0.8, 1.0 * (capacity - capacity % area) / capacity); };
-  return std::max({1024, 2304, 4096, kLargestTransposeArea}, [&](int a, int b) { return filled(a) < filled(b); });
+  const auto filled = [&](int capacity) { return std::min(0.7, 1.0 * (capacity - capacity % area) / capacity); };
+  const int best = std::max({1024, 2304, 4096}, [&](int a, int b) { return filled(a) < filled(b); });
+  return area <= best ? best : kLargestTransposeArea;
 }
 
 bool wants_cpu_kernel(const DeviceInfo& device, std::string_view forced) {

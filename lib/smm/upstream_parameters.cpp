@@ -18,7 +18,10 @@ namespace {
 
 // The header that a row without one implies.
 std::string header_for(std::string_view row) {
-  const char separator = row[row.find_first_of(",;:")];
+  // A device's name may hold the later ones.
+  const char separator = row.find(';') != std::string_view::npos   ? ';'
+                         : row.find(',') != std::string_view::npos ? ','
+                                                                   : ':';
   std::string header =
       looks_like_title(row) ? "DEVICE;TYPEID;M;N;K;S;GFLOPS;BS;BM;BN;BK" : "TYPEID;M;N;K;S;GFLOPS;BS;BM;BN;BK";
   std::replace(header.begin(), header.end(), ';', separator);
@@ -39,7 +42,8 @@ struct FromEnvironment {
     try {
       rows = read_setting(settings().upstream_parameters);
       warn_once(
-          formatted("of the {} rows of OPENCL_LIBSMM_SMM_PARAMS, BS is used on GPUs, and BM and BN by the portable "
+          formatted("of the {} rows of OPENCL_LIBSMM_SMM_PARAMS, where we have no tuned parameters, BS is used on "
+                    "GPUs, and BM and BN by the portable "
                     "variant; the other columns describe upstream's kernel and are ignored. `xstune --shapes FILE` "
                     "tunes the same shapes for these kernels",
                     rows.size()));

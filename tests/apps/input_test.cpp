@@ -69,6 +69,10 @@ TEST_F(Input, BadShapeListNamesTheLine) {
   EXPECT_THAT([&] { shapes_in("5x5x5\r\n\r\n23x23\r\n"); },
               ThrowsMessage<UsageError>(HasSubstr("list.txt:3: bad shape '23x23'")));
   EXPECT_THAT([&] { shapes_in("5x5x5\nlater text\n"); }, ThrowsMessage<UsageError>(HasSubstr("list.txt:2:")));
+  for (const std::string first : {"water: 3x2x2", "(3x2x2)", "[3,2,2]", "Card;3;5;5;5;30000"}) {
+    EXPECT_THAT([&] { shapes_in(first + "\n5x5x5\n"); }, ThrowsMessage<UsageError>(HasSubstr("list.txt:1:"))) << first;
+  }
+  EXPECT_EQ(shapes_in("2024-05-01 H100 run\n5x5x5\n").size(), 1);
   EXPECT_THAT([&] { shapes_in("# nothing\n"); }, ThrowsMessage<UsageError>(HasSubstr("no shape")));
   EXPECT_THAT([&] { shapes_in(std::string("5\0x\0", 4)); }, ThrowsMessage<UsageError>(HasSubstr("UTF-16")));
 }

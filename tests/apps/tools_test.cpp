@@ -33,6 +33,7 @@ TEST_F(Tools, RefuseBadInputWithStatus2) {
            {{"xssmm", "--shapes", "/no/such/file"}, "/no/such/file"},
            {{"xssmm", "--device", "abacus"}, "unknown device 'abacus'"},
            {{"xssmm", "--variant", "fast"}, "tensor, portable, cpu"},
+           {{"xssmm", "--triplets", "2", "3"}, "in quotes"},
            {{"xssmm", "--type", "q"}, "s|d|c|z"},
            {{"xssmm", "--size", "0"}, "positive"},
            {{"xsinfo", "--device", "99"}, "unknown device '99'"},

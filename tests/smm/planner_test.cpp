@@ -66,6 +66,10 @@ TEST(Planner, VariantThatDoesNotCompileIsReplacedAndReported) {
   expect_takeover({"return a * b + sum;", "return nonsense;"}, "does not compile");
 }
 
+TEST(Planner, VariantThatDoesNotLaunchIsReplacedAndReported) {
+  expect_takeover({"long share) {\n  OPEN", "long share, int unset) {\n  OPEN"}, "does not run");
+}
+
 TEST(Planner, FailsWhenNoVariantIsLeft) {
   const Sabotaged vendor("return a * b + sum;", "return a * a + sum;");
   const smm::StackVariant* const family = &vendor;

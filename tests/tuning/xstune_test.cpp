@@ -116,6 +116,14 @@ TEST_F(Xstune, ExportAndImportCarryParametersToAnotherUser) {
   EXPECT_THAT(row["parameters"].get<std::string>(), HasSubstr("tile_n=1"));
 }
 
+TEST_F(Xstune, WinnerThatCannotBeSavedIsStillRecorded) {
+  const Outcome outcome = tool({"xstune", "2x2x2", "--size", "100", "--budget", "1s", "--db", file("kept.db")},
+                               {"XDG_DATA_HOME=/proc/none"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("xstune merge"));
+  EXPECT_EQ(json_of({"xstune", "merge", file("kept.db")})["summary"]["winners"], 1);
+}
+
 TEST_F(Xstune, UnreadableParameterFileIsKept) {
   std::filesystem::create_directories(file("libxstream/params"));
   const std::string broken = home_.write("libxstream/params/card.json", "{ my edits");
@@ -131,7 +139,11 @@ TEST_F(Xstune, RefusesBadInputWithStatus2) {
   const std::string cut = home_.write("cut.json", "{\n\"format\": ");
   const std::string newer =
       home_.write("newer.json", R"({"format": "libxstream-profile", "version": 2, "entries": []})");
+  const std::string invalid =
+      home_.write("invalid.json", R"({"format": "libxstream-parameters", "version": 1, "entries": [
+    {"device": "card", "family": "smm", "type": "d", "problem": "1x1x1", "variant": "cpu", "parameters": {"tile_m": 99}}]})");
   for (const auto& [command, message] : std::vector<std::pair<std::vector<std::string>, std::string>>{
+           {{"xstune", "import", invalid}, "entry 1: tile_m cannot be 99"},
            {{"xstune"}, "nothing to tune"},
            {{"xstune", "5x5"}, "'5x5'"},
            {{"xstune", "5x5x5", "--budget", "soon"}, "'soon'"},
@@ -153,15 +165,13 @@ TEST_F(Xstune, ProfilesOfSeveralRanksAddUp) {
     return home_.write(
         name, "\xEF\xBB\xBF{\"format\": \"libxstream-profile\", \"version\": 1,\r\n\"entries\": [" + entries + "]}");
   };
-  const std::vector<apps::Target> targets = apps::read_targets(
-      {},
-      {profile("0.json",
-               R"({"routine": "smm", "type": "d", "shape": "5x5x5", "seconds": 2, "stack_size": 100, "c_run_length": 2},
-                         {"routine": "h2d", "type": "", "shape": "<= 1 MiB", "seconds": 50},
-                         {"routine": "smm", "type": "z", "shape": "mixed-large", "seconds": 3, "stack_size": 7, "c_run_length": 1})"),
-       profile(
-           "1.json",
-           R"({"routine": "smm", "type": "d", "shape": "5x5x5", "seconds": 4, "stack_size": 400, "c_run_length": 5})")});
+  profile("run.node.0.json",
+          R"({"routine": "smm", "type": "d", "shape": "5x5x5", "seconds": 2, "stack_size": 100, "c_run_length": 2},
+    {"routine": "h2d", "type": "", "shape": "<= 1 MiB", "seconds": 50},
+    {"routine": "smm", "type": "z", "shape": "mixed-large", "seconds": 3, "stack_size": 7, "c_run_length": 1})");
+  profile("run.node.1.json",
+          R"({"routine": "smm", "type": "d", "shape": "5x5x5", "seconds": 4, "stack_size": 400, "c_run_length": 5})");
+  const std::vector<apps::Target> targets = apps::read_targets({}, {file("run.json")});
   ASSERT_EQ(targets.size(), 2);
   EXPECT_EQ(targets[0].name(), "d 5x5x5");
   EXPECT_EQ(targets[0].size, 300);

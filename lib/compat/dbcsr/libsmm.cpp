@@ -54,7 +54,7 @@ int libsmm_acc_process(const int* host_param_stack, const int* dev_param_stack, 
       xs::api::multiply_mixed_stack(element_type(datatype), stack, operands, as_stream(stack_stream));
     }
   });
-  // A negative result promises that C is untouched. Lost work fails the stream's next call instead.
+  // A negative result promises that C is untouched. Work lost on this stream fails its next call instead.
   return status == LIBXSTREAM_ERROR_LOST_WORK ? 0 : status;
 }
 
