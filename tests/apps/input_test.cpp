@@ -55,11 +55,8 @@ TEST_F(Input, NumberedSetsHaveUpstreamsSizes) {
 
 TEST_F(Input, ShapeListsAsPeopleSaveThem) {
   for (const char* text :
-       {"5x13x7\n23x23x23\n",
-        "\xEF\xBB\xBF"
-        "5x13x7\r\n\r\n23X23X23",
-        "Water shapes\n# of today\n5x13x7 # H\r23x23x23\r", "\"5x13x7\";\"23 × 23 × 23\";5x13x7\n;;\n",
-        "5 13 7\n23\t23\t23\n", "K;N;M\n7;13;5\n23;23;23\n",
+       {"5x13x7\n23x23x23\n", "\uFEFF5x13x7\r\n\r\n23X23X23", "Water shapes\n# of today\n5x13x7 # H\r23x23x23\r",
+        "\"5x13x7\";\"23 × 23 × 23\";5x13x7\n;;\n", "5 13 7\n23\t23\t23\n", "K;N;M\n7;13;5\n23;23;23\n",
         "DEVICE;TYPEID;M;N;K;S\nNVIDIA H100, PCIe [0xa32d];3;5;13;7;30000;0\n;3;23;23;23;1\n"}) {
     EXPECT_EQ(shapes_in(text), (Shapes{{5, 13, 7}, {23, 23, 23}})) << text;
   }
