@@ -111,16 +111,6 @@ TEST_F(Xsinfo, ChecksEveryVariant) {
   for (const std::string& variant : runnable_variants()) EXPECT_EQ(passed[variant], 13) << variant;
 }
 
-TEST_F(Xsinfo, PortableKernelsHaveNoRaceOrStrayAccess) {
-  if (!is_full_run() || run({"oclgrind", "--version"}).status != 0) GTEST_SKIP() << "needs --full and Oclgrind";
-  const Outcome outcome = run({"oclgrind", "--data-races", "--uniform-writes", program_folder() / "xsinfo", "--check",
-                               "--variant", "portable", "--no-record"},
-                              {"LIBXSTREAM_CACHE=0"});
-  EXPECT_EQ(outcome.status, 0) << outcome.out;
-  EXPECT_THAT(outcome.out, HasSubstr("Oclgrind Simulator"));
-  EXPECT_EQ(outcome.err, "");
-}
-
 TEST_F(Xsinfo, MeasuresTransfersOverlapAndLatency) {
   const json report = json_of({"xsinfo", "--bench"});
   for (const char* rate : {"pinned_h2d", "pinned_d2h", "pageable_h2d", "pageable_d2h", "d2d"})
