@@ -10,7 +10,7 @@ list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(xs_apps STATIC ${sources})
 target_include_directories(xs_apps PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(xs_apps PUBLIC xstream xs_build PRIVATE xs_warnings CLI11::CLI11 ZLIB::ZLIB ${CMAKE_DL_LIBS}
-                      ${SQLITECPP_LIBRARY} SQLite::SQLite3)
+                      ${SQLITECPP_LIBRARY} ${SQLite3_LIBRARIES})
 target_include_directories(xs_apps SYSTEM PRIVATE ${SQLITECPP_INCLUDE})
 
 if(LIBXSTREAM_TOOLS)

@@ -30,7 +30,8 @@ INLINE void add_real_if(bool wanted, global real* target, real value) {
 INLINE void add_real_if(bool wanted, global real* target, real value) {
   if (!wanted) return;
   volatile global WORD* word = (volatile global WORD*)target;
-  WORD seen = *word, expected;
+  // The first swap guesses zero, since a plain read here would race with the others.
+  WORD seen = 0, expected;
   do {
     expected = seen;
     seen = COMPARE_AND_SWAP(word, expected, PASTE(as_, WORD)(PASTE(as_, REAL)(expected) + value));

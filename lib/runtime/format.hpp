@@ -14,7 +14,11 @@ std::string formatted_from(fmt::string_view format, fmt::format_args arguments);
 
 template <class... Args>
 std::string formatted(fmt::format_string<Args...> format, Args&&... arguments) {
+#if FMT_VERSION >= 100000
+  return formatted_from(format.get(), fmt::make_format_args(arguments...));
+#else
   return formatted_from(format, fmt::make_format_args(arguments...));
+#endif
 }
 
 }  // namespace xs
