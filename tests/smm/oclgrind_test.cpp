@@ -1,4 +1,7 @@
 // The portable kernels in a simulator that reports races and stray accesses. It is slow, so the cases are tiny.
+#include <cstdio>
+#include <cstdlib>
+
 #include "runtime/memory.hpp"
 #include "smm/transpose.hpp"
 #include "support/process.hpp"
@@ -27,7 +30,12 @@ void run_tiny_cases() {
 }
 
 TEST(Oclgrind, FindsNoRaceOrStrayAccessInThePortableKernels) {
-  if (is_child()) return run_tiny_cases();
+  if (is_child()) {
+    run_tiny_cases();
+    // Oclgrind does not survive the OpenCL calls of an exit handler.
+    std::fflush(nullptr);
+    std::_Exit(HasFailure() ? 1 : 0);
+  }
   if (!is_full_run() || run({"oclgrind", "--version"}).status != 0) GTEST_SKIP() << "needs --full and Oclgrind";
   const Outcome outcome = run(
       {"oclgrind", "--data-races", "--uniform-writes", program_folder() / "unit_tests", "--gtest_filter=Oclgrind.*"},
