@@ -3,6 +3,7 @@ project(libxstream VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Streams, events, device memory and small-matrix kernels over OpenCL")
 
 option(LIBXSTREAM_TOOLS "Build the command-line tools" ON)
+option(LIBXSTREAM_LAYERS "Build the compatible layers and the eigensolver" ON)
 option(LIBXSTREAM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LIBXSTREAM_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(LIBXSTREAM_WERROR "Treat warnings in the sources as errors" OFF)

@@ -6,7 +6,13 @@ add_custom_command(
   DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/embed_files.cmake
   VERBATIM)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+# A folder with a CMakeLists.txt is a library of its own; all the rest is libxstream.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+file(GLOB layers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt compat/*/CMakeLists.txt)
+list(TRANSFORM layers REPLACE "/CMakeLists.txt" "")
+foreach(layer IN LISTS layers)
+  list(FILTER sources EXCLUDE REGEX "^${layer}/")
+endforeach()
 add_library(xs_objects OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
 target_link_libraries(xs_objects PRIVATE xs_build xs_warnings)
 target_compile_options(xs_objects PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
@@ -34,3 +40,10 @@ set_target_properties(xstream_static PROPERTIES EXPORT_NAME libxstream_static)
 
 add_library(libxstream::libxstream ALIAS xstream)
 add_library(libxstream::libxstream_static ALIAS xstream_static)
+
+if(LIBXSTREAM_LAYERS OR LIBXSTREAM_TESTS OR LIBXSTREAM_BENCHMARKS)
+  include(${PROJECT_SOURCE_DIR}/cmake/layers.cmake)
+  foreach(layer IN LISTS layers)
+    add_subdirectory(${layer})
+  endforeach()
+endif()
