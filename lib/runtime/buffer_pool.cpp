@@ -112,6 +112,11 @@ void BufferPool::release(Block block) {
   shrink_to(most_bytes_kept(device_.info()));
 }
 
+void BufferPool::trim() {
+  if (placement_ == Placement::device) device_.release_scratch();
+  shrink_to(0);
+}
+
 void BufferPool::shrink_to(std::size_t bytes) {
   for (;;) {
     std::unique_lock lock(mutex_);

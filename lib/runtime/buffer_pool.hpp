@@ -49,8 +49,8 @@ class BufferPool {
 
   Block acquire(std::size_t bytes);
   void release(Block block);
-  // Gives all freed buffers back to the driver.
-  void trim() { shrink_to(0); }
+  // Gives all freed buffers and idle scratch memory back to the driver.
+  void trim();
   [[nodiscard]] std::size_t bytes_in_use() const;
 
  private:

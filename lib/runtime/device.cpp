@@ -8,16 +8,17 @@
 
 namespace xs {
 
-Device::Device(DeviceInfo info)
+Device::Device(DeviceInfo info, cl::Context context)
     : info_(std::move(info)),
-      context_(info_.handle),
+      owns_context_(context() == nullptr),
+ context_(owns_context_ ? cl::Context(info_.handle) : std::move(context)),
       device_pool_(*this, Placement::device),
       pinned_pool_(*this, Placement::pinned_host),
       programs_(info_, context_, settings().cache_folder),
       default_stream_(create_stream("default")) {}
 
-std::shared_ptr<Stream> Device::create_stream(std::string name) {
-  auto stream = std::make_shared<Stream>(*this, std::move(name));
+std::shared_ptr<Stream> Device::create_stream(std::string name, cl::CommandQueue queue) {
+  auto stream = std::make_shared<Stream>(*this, std::move(name), std::move(queue));
   const std::lock_guard lock(streams_mutex_);
   streams_.push_back(stream);
   return stream;
@@ -26,6 +27,7 @@ std::shared_ptr<Stream> Device::create_stream(std::string name) {
 void Device::retire_stream(const std::shared_ptr<Stream>& stream) {
   stream->drain();
   stream->staging().release();
+ stream->scratch().release();
   const std::lock_guard lock(streams_mutex_);
   std::erase(streams_, stream);
 }
@@ -52,6 +54,10 @@ std::vector<cl::Event> Device::fence_all_streams() {
     if (cl::Event fence = stream->fence(); fence() != nullptr) fences.push_back(std::move(fence));
   }
   return fences;
+}
+
+void Device::release_scratch() {
+  for (const auto& stream : streams()) stream->scratch().release();
 }
 
 ScopedStream::~ScopedStream() {

@@ -17,15 +17,17 @@ namespace xs {
 // A device in use: its context, and all that lives in it.
 class Device {
  public:
-  explicit Device(DeviceInfo info);
+  // `context` is another library's. Without one, the device makes its own.
+  explicit Device(DeviceInfo info, cl::Context context = {});
 
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
   [[nodiscard]] const cl::Context& context() const { return context_; }
-  BufferPool& device_pool() { return device_pool_; }
+  [[nodiscard]] bool owns_context() const { return owns_context_; }
+ BufferPool& device_pool() { return device_pool_; }
   BufferPool& pinned_pool() { return pinned_pool_; }
   ProgramCache& programs() { return programs_; }
 
-  std::shared_ptr<Stream> create_stream(std::string name);
+  std::shared_ptr<Stream> create_stream(std::string name, cl::CommandQueue queue = {});
   // Waits for the stream's work, since nothing tracks it afterwards.
   void retire_stream(const std::shared_ptr<Stream>& stream);
   [[nodiscard]] const std::shared_ptr<Stream>& default_stream() const { return default_stream_; }
@@ -34,6 +36,8 @@ class Device {
   void synchronize();
   // Events that complete when all the work queued so far has.
   std::vector<cl::Event> fence_all_streams();
+  // Hands the streams' idle scratch memory to the pool.
+  void release_scratch();
 
   // What a kernel family keeps for this device, made as T(device) on first use.
   template <class T>
@@ -52,7 +56,8 @@ class Device {
   std::vector<std::shared_ptr<Stream>> streams();
 
   DeviceInfo info_;
-  cl::Context context_;
+  bool owns_context_;
+ cl::Context context_;
   BufferPool device_pool_;
   BufferPool pinned_pool_;
   ProgramCache programs_;

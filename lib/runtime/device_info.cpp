@@ -30,7 +30,8 @@ DeviceInfo describe(const cl::Device& device, const std::string& platform) {
   info.memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
   info.largest_allocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
   info.largest_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
-  info.compute_units = static_cast<int>(std::max(1U, device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()));
+  info.local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
+ info.compute_units = static_cast<int>(std::max(1U, device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()));
   info.vector_bytes = static_cast<int>(sizeof(float) * device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>());
   info.shares_host_memory = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() == CL_TRUE;
   info.has_fp64 = has("cl_khr_fp64");
@@ -63,6 +64,10 @@ void add_platform(const cl::Platform& platform, Inventory& inventory) {
 std::string_view name_of(DeviceKind kind) {
   if (kind == DeviceKind::gpu) return "gpu";
   return kind == DeviceKind::cpu ? "cpu" : "acc";
+}
+
+DeviceInfo describe_device(const cl::Device& device) {
+  return describe(device, tidy(cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>()));
 }
 
 bool has_fp64_tensor_cores(const DeviceInfo& device) { return device.nvidia_sm == 80 || device.nvidia_sm == 90; }

@@ -24,6 +24,7 @@ struct DeviceInfo {
   std::size_t memory = 0;
   std::size_t largest_allocation = 0;
   std::size_t largest_group = 0;
+ std::size_t local_memory = 0;
   int compute_units = 0;
   int vector_bytes = 0;
   int nvidia_sm = 0;  // 90 for sm_90; 0 for other vendors
@@ -32,6 +33,8 @@ struct DeviceInfo {
   bool has_int64_atomics = false;
   bool has_intel_xmx = false;
 };
+
+DeviceInfo describe_device(const cl::Device& device);
 
 // Consumer cards accept the FP64 matrix instructions too, but are no faster with them.
 bool has_fp64_tensor_cores(const DeviceInfo& device);

@@ -19,11 +19,11 @@ void accumulate(Work& sum, const Work& work) {
 }
 
 // Never throws: the command is already enqueued, and a failure is for its stream to report.
-std::optional<double> duration_of(const cl::Event& event) {
+std::optional<double> duration_of(const cl::Event& first, const cl::Event& event) {
   cl_ulong start = 0;
   cl_ulong end = 0;
   if (clWaitForEvents(1, &event()) != CL_SUCCESS ||
-      clGetEventProfilingInfo(event(), CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr) != CL_SUCCESS ||
+      clGetEventProfilingInfo(first(), CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr) != CL_SUCCESS ||
       clGetEventProfilingInfo(event(), CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr) != CL_SUCCESS ||
       end < start) {
     return std::nullopt;
@@ -66,7 +66,7 @@ bool CountedCall::is_due(Usage& usage) {
 }
 
 void CountedCall::add(const Work& work) {
-  const std::optional<double> seconds = is_sampled_ ? duration_of(event_) : std::nullopt;
+  const std::optional<double> seconds = is_sampled_ ? duration_of(first_event_() != nullptr ? first_event_ : event_, event_) : std::nullopt;
   const std::lock_guard lock(usage_->mutex);
   UsageTotals& totals = usage_->totals;
   ++totals.calls;

@@ -66,15 +66,17 @@ class UnprofiledScope {
   static bool is_active();
 };
 
-// One call that enqueues one command. With a null `usage` it does nothing.
+// One call that enqueues commands on one stream. With a null `usage` it does nothing.
 class CountedCall {
  public:
   explicit CountedCall(Usage* usage) : usage_(usage), is_sampled_(usage != nullptr && is_due(*usage)) {}
 
   [[nodiscard]] bool is_sampled() const { return is_sampled_; }
-  // To be handed to the command.
+  // To be handed to the last command.
   cl_event* event() { return is_sampled_ ? &event_() : nullptr; }
-  // After the command was enqueued. A sampled call waits for it.
+  // And this to the first, if there are several.
+  cl_event* first_event() { return is_sampled_ ? &first_event_() : nullptr; }
+  // After the commands were enqueued. A sampled call waits for it.
   void commit(const Work& work) {
     if (usage_ != nullptr) add(work);
   }
@@ -85,7 +87,7 @@ class CountedCall {
 
   Usage* usage_;
   bool is_sampled_;
-  cl::Event event_;
+  cl::Event first_event_, event_;
 };
 
 }  // namespace xs

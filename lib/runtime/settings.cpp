@@ -99,6 +99,14 @@ Settings read_settings(const Environment& environment) {
     read.print_profile = printed.value_or(false);
     if (!printed) read.profile_file = anchored(profile);
   }
+  if (const std::string cap = value_of(environment, "LIBXSTREAM_WORKSPACE"); !cap.empty()) {
+    read.workspace = parse_bytes(cap);
+    if (!read.workspace) read.complaints.push_back(formatted("LIBXSTREAM_WORKSPACE={} is ignored: use a size such as 512M or 2G", cap));
+  }
+  if (const std::string least = value_of(environment, "LIBXSTREAM_BLAS_MIN"); !least.empty()) {
+    if (const auto value = parse_int(least); value >= 0) read.blas_min = value;
+    if (!read.blas_min) read.complaints.push_back(formatted("LIBXSTREAM_BLAS_MIN={} is ignored: use a whole number from 0 up", least));
+  }
   const auto is_on = [&](const char* name) {
     const std::string value = value_of(environment, name);
     const std::optional<bool> on = parse_switch(value);

@@ -30,6 +30,8 @@ struct Settings {
   bool print_profile = false;
   std::filesystem::path profile_file;
   std::optional<Rank> rank;
+  std::optional<std::size_t> workspace;  // bytes of scratch memory that one call may use
+  std::optional<int> blas_min;
   bool launch_by_address = true;
   bool dbcsr_has_openmp = true;
   bool dbcsr_wants_g2g = false;

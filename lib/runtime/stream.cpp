@@ -12,6 +12,11 @@ namespace {
 
 std::string cause_of(const char* call, cl_int code) { return formatted("{} gave {}", call, describe_cl_code(code)); }
 
+cl::CommandQueue new_queue(const Device& device) {
+  const cl_command_queue_properties properties = is_profiling() ? CL_QUEUE_PROFILING_ENABLE : 0;
+  return {device.context(), device.info().handle, properties};
+}
+
 }  // namespace
 
 void StreamHealth::lose_work(const std::string& cause) {
@@ -32,12 +37,18 @@ void StreamHealth::throw_failure() const {
        cause_);
 }
 
-Stream::Stream(Device& device, std::string name)
+Stream::Stream(Device& device, std::string name, cl::CommandQueue queue)
     : device_(device),
       name_(std::move(name)),
-      queue_(device.context(), device.info().handle, is_profiling() ? CL_QUEUE_PROFILING_ENABLE : 0),
+      queue_(queue() != nullptr ? std::move(queue) : new_queue(device)),
+ is_out_of_order_((queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0),
       health_(std::make_shared<StreamHealth>(name_)),
-      staging_(*this) {}
+      staging_(*this), scratch_(device) {}
+
+void Stream::keep_order() {
+  const cl_int code = clEnqueueBarrierWithWaitList(queue_(), 0, nullptr, nullptr);
+  if (code != CL_SUCCESS) lose_work("clEnqueueBarrierWithWaitList", code);
+}
 
 cl::Event Stream::mark() {
   throw_if_failed();

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "runtime/opencl.hpp"
+#include "runtime/scratch.hpp"
 #include "runtime/staging.hpp"
 
 namespace xs {
@@ -37,12 +38,14 @@ class StreamHealth {
 // An in-order queue. Any number of threads may use it at once.
 class Stream {
  public:
-  Stream(Device& device, std::string name);
+  // `queue` is another library's, of the device's context. Without one, the stream makes its own.
+  Stream(Device& device, std::string name, cl::CommandQueue queue = {});
 
   [[nodiscard]] Device& device() const { return device_; }
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::shared_ptr<StreamHealth>& health() const { return health_; }
   Staging& staging() { return staging_; }
+ ScratchShelf& scratch() { return scratch_; }
 
   // All work enters through here: `enqueue` takes the queue and returns OpenCL's code.
   template <class Enqueue>
@@ -52,6 +55,7 @@ class Stream {
     if (code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) lose_work(call, code);
     check_cl(code, call);
     submitted_.fetch_add(1, std::memory_order_release);
+ if (is_out_of_order_) keep_order();
   }
 
   // An event behind all the work so far, which now proceeds without another call.
@@ -67,12 +71,15 @@ class Stream {
 
  private:
   [[noreturn]] void lose_work(const char* call, cl_int code);
+ void keep_order();
 
   Device& device_;
   std::string name_;
   cl::CommandQueue queue_;
+ bool is_out_of_order_;
   std::shared_ptr<StreamHealth> health_;
   Staging staging_;
+ ScratchShelf scratch_;
   std::atomic<std::uint64_t> submitted_ = 0;
   std::mutex fence_mutex_;
   std::uint64_t drained_ = 0;

@@ -44,6 +44,19 @@ std::optional<double> parse_real(std::string_view text) {
   return value;
 }
 
+std::optional<std::size_t> parse_bytes(std::string_view text) {
+  const std::size_t split = std::min(text.size(), text.find_first_not_of("0123456789."));
+  const std::string unit = lowercase(trimmed(text.substr(split)));
+  std::optional<double> value = parse_real(text.substr(0, split));
+  if (!value) return std::nullopt;
+  for (const std::string prefix : {"", "k", "m", "g", "t"}) {
+    const bool is_unit = unit == prefix || unit == prefix + 'b' || (!prefix.empty() && unit == prefix + "ib");
+    if (is_unit && *value < 0x1p62) return static_cast<std::size_t>(*value);
+    *value *= 1024;
+  }
+  return std::nullopt;
+}
+
 std::string fingerprint(std::string_view bytes) {
   std::uint64_t hash = 0xcbf29ce484222325U;
   for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3U;
