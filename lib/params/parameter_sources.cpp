@@ -39,11 +39,21 @@ struct Sources {
     all = {{"environment", from_environment()},
            {"tuned", read_parameter_folder(tuned_folder())},
            {"built-in", built_in()}};
+    for (const ParameterSource& source : all) {
+      for (const ParameterEntry& entry : source.entries) {
+        if (const std::string fault = family_fault(entry); !fault.empty()) warn_once(formatted("{}: an entry is skipped: {}", entry.file, fault));
+      }
+    }
   }
   std::vector<ParameterSource> all;
 };
 
 }  // namespace
+
+std::string family_fault(const ParameterEntry& entry) {
+  const bool is_known = entry.family == "smm" || entry.family == "gemm" || entry.family == "ozaki";
+  return is_known ? "" : formatted("there is no family '{}'", entry.family);
+}
 
 const std::vector<ParameterSource>& parameter_sources() { return immortal<Sources>().all; }
 

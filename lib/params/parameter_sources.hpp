@@ -9,6 +9,9 @@
 
 namespace xs {
 
+// Why the entry is of no kernel family; empty if it is of one. Each family judges the rest of its entries.
+std::string family_fault(const ParameterEntry& entry);
+
 struct ParameterSource {
   std::string origin;  // "environment", "tuned" or "built-in"
   ParameterEntries entries;

@@ -32,7 +32,7 @@ class Collector {
     const std::string name = describe(problem_);
     for (const ParameterEntry& entry : source.entries) {
       const auto type = parse_type(entry.type);
-      if (source.origin == "built-in" || (entry.family == kFamily && type && parse_problem(*type, entry.problem)))
+      if (source.origin == "built-in" || entry.family != kFamily || (type && parse_problem(*type, entry.problem)))
         continue;
       warn_once(formatted("{}: an entry is skipped: {}", entry.file, entry_fault(entry)));
     }
