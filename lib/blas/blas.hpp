@@ -1,0 +1,22 @@
+// The dense routines in native arithmetic. The views have been checked against their allocations.
+#pragma once
+
+#include <cstddef>
+
+#include "blas/call.hpp"
+#include "runtime/stream.hpp"
+
+namespace xs::blas {
+
+// No extent is larger, so that kernels count in 32 bits. Offsets and steps have 64.
+inline constexpr Index kLargestExtent = (Index{1} << 31U) - 1024;
+
+// Enqueues the call without waiting for the stream. A refusal changes nothing. `done`, unless null, receives an event
+// that covers all of the work.
+void run(Stream& stream, const Call& call, cl_event* done = nullptr);
+
+inline void gemm(Stream& stream, Scalar alpha, const Matrix& a, const Matrix& b, Scalar beta, const Matrix& c) {
+  run(stream, {Routine::gemm, alpha, a, b, beta, c});
+}
+
+}  // namespace xs::blas
