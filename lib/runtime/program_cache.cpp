@@ -89,15 +89,27 @@ bool ProgramCache::load(const std::string& identity, const ProgramSource& source
 }
 
 cl::Program ProgramCache::compile(const ProgramSource& source) const {
-  constexpr std::size_t kLongestLog = 2000;
   cl::Program program(context_, source.text);
+  build(program, source);
+  if (source.rewrite_binary == nullptr) return program;
+  const std::string binary = source.rewrite_binary(binary_of(program));
+  try {
+    program = cl::Program(context_, {device_.handle}, {{binary.begin(), binary.end()}});
+  } catch (const cl::Error&) {
+    fail(Status::build, "{} does not load on {}: {}", source.label, device_.name, current_error().what());
+  }
+  build(program, source);
+  return program;
+}
+
+void ProgramCache::build(const cl::Program& program, const ProgramSource& source) const {
+  constexpr std::size_t kLongestLog = 2000;
   const cl_int code = clBuildProgram(program(), 1, &device_.handle(), source.options.c_str(), nullptr, nullptr);
   if (code != CL_SUCCESS) {
     const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_.handle);
     fail(Status::build, "{} does not compile on {} ({}): {}", source.label, device_.name, describe_cl_code(code),
          trimmed(log).substr(0, kLongestLog));
   }
-  return program;
 }
 
 }  // namespace xs

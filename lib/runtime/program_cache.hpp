@@ -16,6 +16,8 @@ struct ProgramSource {
   std::string label;  // for messages
   std::string text;
   std::string options;
+  // If set, the compiler's binary is passed through this and built again.
+  std::string (*rewrite_binary)(std::string) = nullptr;
 
   // Appends files of kernels/, such as "smm/cpu.cl".
   ProgramSource& add(std::initializer_list<std::string_view> files);
@@ -44,6 +46,7 @@ class ProgramCache {
 
   bool load(const std::string& identity, const ProgramSource& source, Entry& entry);
   [[nodiscard]] cl::Program compile(const ProgramSource& source) const;
+  void build(const cl::Program& program, const ProgramSource& source) const;
 
   const DeviceInfo& device_;
   const cl::Context& context_;

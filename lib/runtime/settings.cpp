@@ -83,6 +83,7 @@ Settings read_settings(const Environment& environment) {
   read.device_type = lowercase(value_of(environment, "LIBXSTREAM_DEVTYPE"));
   read.vendor = value_of(environment, "LIBXSTREAM_VENDOR");
   read.variant = lowercase(value_of(environment, "LIBXSTREAM_VARIANT"));
+  read.gemm = value_of(environment, "LIBXSTREAM_GEMM");
   read.cache_folder = cache_folder(environment);
   read.data_folder = xdg_folder(environment, "XDG_DATA_HOME", ".local/share");
   read.rank = rank_of(environment);

@@ -21,6 +21,7 @@ struct Settings {
   std::string device_type;
   std::string vendor;
   std::string variant;
+  std::string gemm;  // how FP64 products are computed
   int verbosity = 0;
   std::filesystem::path cache_folder;  // empty: no cache on disk
   std::filesystem::path data_folder;   // empty: there is no home
