@@ -1,10 +1,11 @@
-#include <sched.h>
+
 
 #include <algorithm>
 #include <limits>
 
 #include "common/stack_measurement.hpp"
 #include "params/parameter_sources.hpp"
+#include "runtime/cores.hpp"
 #include "runtime/runtime.hpp"
 #include "runtime/usage_error.hpp"
 #include "xstune/campaign.hpp"
@@ -43,11 +44,9 @@ struct TuneOptions {
   int workers = 0;
 };
 
-// The cores that this process may use, which a launcher may have narrowed. Each worker has a context on the device.
+// Each worker has a context on the device.
 int default_workers(const DeviceInfo& device) {
-  cpu_set_t cores;
-  const int count = ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-  return std::clamp(static_cast<int>(device.memory >> 31U), 1, count);
+  return std::clamp(static_cast<int>(device.memory >> 31U), 1, usable_cores());
 }
 
 std::size_t device_for_rank(const CommonOptions& common) {

@@ -34,6 +34,16 @@ std::string violation(const ParameterSpace& space, const Parameters& parameters)
   return parameters.size() == space.size() ? "" : "a parameter is missing";
 }
 
+Parameters completed(Parameters parameters, Parameters defaults) {
+  parameters.merge(defaults);
+  return parameters;
+}
+
+std::string macro_for(std::string name) {
+  for (char& letter : name) letter = letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
+  return name;
+}
+
 std::vector<int> values_up_to(int last) {
   std::vector<int> values(static_cast<std::size_t>(last));
   std::iota(values.begin(), values.end(), 1);

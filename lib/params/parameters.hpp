@@ -26,6 +26,12 @@ Parameters parse_parameter_list(std::string_view text);
 // Why the parameters are not a point of the space; empty if they are.
 std::string violation(const ParameterSpace& space, const Parameters& parameters);
 
+// An entry from before a parameter existed takes that one's default.
+Parameters completed(Parameters parameters, Parameters defaults);
+
+// "tile_m" as TILE_M.
+std::string macro_for(std::string name);
+
 // 1, 2, ..., last
 std::vector<int> values_up_to(int last);
 

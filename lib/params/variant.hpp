@@ -31,6 +31,16 @@ class Variant {
                                           const Parameters& parameters) const = 0;
 };
 
+// For judging a parameter entry that may be meant for another device than any of ours.
+inline DeviceInfo ablest_device() {
+  DeviceInfo ablest;
+  ablest.nvidia_sm = 90;
+  ablest.vector_bytes = 64;
+  ablest.largest_group = 1024;
+  ablest.local_memory = std::size_t{1} << 20U;
+  return ablest;
+}
+
 // Those of `family` (listed best first) that can run, in the order in which to try them.
 template <class FamilyVariant, class Problem>
 std::vector<const FamilyVariant*> rank_variants(std::span<const FamilyVariant* const> family, const DeviceInfo& device,

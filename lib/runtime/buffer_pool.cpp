@@ -100,8 +100,9 @@ Block BufferPool::ask_driver(std::size_t capacity) {
   return {buffer, capacity, nullptr};
 }
 
-void BufferPool::release(Block block) {
-  std::vector<cl::Event> fences = device_.fence_all_streams();
+void BufferPool::release(Block block) { release(std::move(block), device_.fence_all_streams()); }
+
+void BufferPool::release(Block block, std::vector<cl::Event> fences) {
   {
     const std::lock_guard lock(mutex_);
     const std::size_t capacity = block.capacity;

@@ -49,6 +49,8 @@ class BufferPool {
 
   Block acquire(std::size_t bytes);
   void release(Block block);
+  // For a block that no other work uses than what `fences` cover.
+  void release(Block block, std::vector<cl::Event> fences);
   // Gives all freed buffers and idle scratch memory back to the driver.
   void trim();
   [[nodiscard]] std::size_t bytes_in_use() const;

@@ -11,7 +11,7 @@ namespace xs {
 Device::Device(DeviceInfo info, cl::Context context)
     : info_(std::move(info)),
       owns_context_(context() == nullptr),
- context_(owns_context_ ? cl::Context(info_.handle) : std::move(context)),
+      context_(owns_context_ ? cl::Context(info_.handle) : std::move(context)),
       device_pool_(*this, Placement::device),
       pinned_pool_(*this, Placement::pinned_host),
       programs_(info_, context_, settings().cache_folder),
@@ -26,8 +26,12 @@ std::shared_ptr<Stream> Device::create_stream(std::string name, cl::CommandQueue
 
 void Device::retire_stream(const std::shared_ptr<Stream>& stream) {
   stream->drain();
+  detach_stream(stream);
+}
+
+void Device::detach_stream(const std::shared_ptr<Stream>& stream) {
   stream->staging().release();
- stream->scratch().release();
+  stream->scratch().release();
   const std::lock_guard lock(streams_mutex_);
   std::erase(streams_, stream);
 }

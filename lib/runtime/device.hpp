@@ -23,13 +23,15 @@ class Device {
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
   [[nodiscard]] const cl::Context& context() const { return context_; }
   [[nodiscard]] bool owns_context() const { return owns_context_; }
- BufferPool& device_pool() { return device_pool_; }
+  BufferPool& device_pool() { return device_pool_; }
   BufferPool& pinned_pool() { return pinned_pool_; }
   ProgramCache& programs() { return programs_; }
 
   std::shared_ptr<Stream> create_stream(std::string name, cl::CommandQueue queue = {});
   // Waits for the stream's work, since nothing tracks it afterwards.
   void retire_stream(const std::shared_ptr<Stream>& stream);
+  // The same without the wait, for a queue that its owner waits for.
+  void detach_stream(const std::shared_ptr<Stream>& stream);
   [[nodiscard]] const std::shared_ptr<Stream>& default_stream() const { return default_stream_; }
 
   // Waits for every stream, even if one of them has failed.
@@ -57,7 +59,7 @@ class Device {
 
   DeviceInfo info_;
   bool owns_context_;
- cl::Context context_;
+  cl::Context context_;
   BufferPool device_pool_;
   BufferPool pinned_pool_;
   ProgramCache programs_;

@@ -27,6 +27,12 @@ struct Array {
   cl_long offset;
 };
 
+// A kernel argument of type `real`, whose width only the host's element type tells.
+struct Real {
+  double value;
+  bool is_double;
+};
+
 struct Grid {
   std::size_t groups = 1;
   std::size_t group_size = 1;
@@ -40,7 +46,7 @@ class Kernel {
   // `event` may be null.
   template <class... Arguments>
   void launch(Stream& stream, Grid grid, cl_event* event, const Arguments&... arguments) {
-    static_assert(2 * sizeof...(Arguments) <= kMostArguments);
+    static_assert((0U + ... + (std::is_same_v<Arguments, Array> ? 2U : 1U)) <= kMostArguments);
     const Lease lease(*this);
     [[maybe_unused]] cl_uint index = 0;
     (lease->set(index, arguments), ...);
@@ -58,6 +64,9 @@ class Kernel {
       std::uint64_t bits = 0;
       std::memcpy(&bits, &value, sizeof value);
       set_unless_held(index++, sizeof value, &value, bits);
+    }
+    void set(cl_uint& index, const Real& real) {
+      real.is_double ? set(index, real.value) : set(index, static_cast<float>(real.value));
     }
     void set(cl_uint& index, const Array& array);
     void set_unless_held(cl_uint index, std::size_t size, const void* value, std::uint64_t bits);

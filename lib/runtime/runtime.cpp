@@ -16,18 +16,13 @@ namespace {
 
 thread_local int thread_device_id = -1;
 
-// Queued work would otherwise run on in the driver's threads while the process tears the driver down.
-void finish_at_exit() {
-  static const pid_t owner = ::getpid();
-  std::atexit([] {
-    if (::getpid() != owner) return;  // a forked child has none of the driver's threads
-    try {
-      runtime().finalize();
-    } catch (const std::exception& error) {
-      report_error_once(error.what());
-    }
-    print_profile();
-  });
+void finish() {
+  try {
+    runtime().finalize();
+  } catch (const std::exception& error) {
+    report_error_once(error.what());
+  }
+  print_profile();
 }
 
 }  // namespace
@@ -72,8 +67,7 @@ Device& Runtime::open(std::size_t index) {
   if (find_open(index) == nullptr) {
     const DeviceInfo& info = inventory_.devices[index];
     slots_[index].device = new Device(info);
-    static std::once_flag registered;
-    std::call_once(registered, finish_at_exit);
+    finish_at_exit();
     if (is_verbose(Verbosity::device)) {
       log_line(formatted("using {} ({}, {}, {} driver {})", info.name, name_of(info.kind), describe_bytes(info.memory),
                          info.platform, info.driver));
@@ -100,5 +94,20 @@ void Runtime::finalize() {
 }
 
 Runtime& runtime() { return immortal<Runtime>(); }
+
+void warn_if_on_unasked_cpu(const char* what) {
+  if (!runtime().selection().is_unasked_cpu) return;
+  warn_once(formatted(
+      "no GPU was found, so {} on the CPU ({}). xsinfo says why; LIBXSTREAM_DEVTYPE=cpu says that this is intended",
+      what, runtime().inventory().devices[runtime().active_index()].name));
+}
+
+// Queued work would otherwise run on in the driver's threads while the process tears the driver down.
+void finish_at_exit() {
+  static const pid_t owner = ::getpid();
+  [[maybe_unused]] static const int registered = std::atexit([] {
+    if (::getpid() == owner) finish();  // a forked child has none of the driver's threads
+  });
+}
 
 }  // namespace xs

@@ -55,4 +55,9 @@ class Runtime {
 
 Runtime& runtime();
 
+// A GPU node must not run on its CPU unnoticed. `what` is a clause, such as "DBCSR's stacks run".
+void warn_if_on_unasked_cpu(const char* what);
+// Finalizes and prints the profile at exit. Opening a device arranges this too.
+void finish_at_exit();
+
 }  // namespace xs

@@ -81,14 +81,15 @@ void copy(Stream& stream, const BufferView& from, const BufferView& to, std::siz
   });
 }
 
-void fill_zero(Stream& stream, const BufferView& to, std::size_t bytes) {
+void fill(Stream& stream, const BufferView& to, std::size_t bytes, unsigned char value) {
   require_same_device(stream, to, "the destination");
   // Drivers write one pattern at a time, so take the widest that divides offset and length.
-  const cl_uint zero = 0;
-  const std::size_t pattern = std::size_t{1} << std::countr_zero(to.offset | bytes | sizeof zero);
-  submit_counted(stream, "zero", bytes, "clEnqueueFillBuffer", [&](cl_command_queue queue, cl_event* event) {
-    return clEnqueueFillBuffer(queue, to.buffer, &zero, pattern, to.offset, bytes, 0, nullptr, event);
-  });
+  const cl_uint word = 0x01010101U * value;
+  const std::size_t pattern = std::size_t{1} << std::countr_zero(to.offset | bytes | sizeof word);
+  submit_counted(stream, value == 0 ? "zero" : "fill", bytes, "clEnqueueFillBuffer",
+                 [&](cl_command_queue queue, cl_event* event) {
+                   return clEnqueueFillBuffer(queue, to.buffer, &word, pattern, to.offset, bytes, 0, nullptr, event);
+                 });
 }
 
 }  // namespace xs

@@ -12,7 +12,8 @@ void upload(Stream& stream, const void* host, const BufferView& to, std::size_t 
 void download(Stream& stream, const BufferView& from, void* host, std::size_t bytes);
 // A copy between two devices goes through the host and is complete on return.
 void copy(Stream& stream, const BufferView& from, const BufferView& to, std::size_t bytes);
-void fill_zero(Stream& stream, const BufferView& to, std::size_t bytes);
+void fill(Stream& stream, const BufferView& to, std::size_t bytes, unsigned char value);
+inline void fill_zero(Stream& stream, const BufferView& to, std::size_t bytes) { fill(stream, to, bytes, 0); }
 
 void require_same_device(const Stream& stream, const BufferView& view, const char* role);
 

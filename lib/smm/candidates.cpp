@@ -8,12 +8,6 @@
 namespace xs::smm {
 namespace {
 
-// An entry from before a parameter existed takes that one's default.
-Parameters completed(Parameters parameters, Parameters defaults) {
-  parameters.merge(defaults);
-  return parameters;
-}
-
 double distance_between(const Shape& a, const Shape& b) {
   const auto ratio = [](double x, double y) { return std::max(x, y) / std::min(x, y); };
   return std::max({ratio(a.m, b.m), ratio(a.n, b.n), ratio(a.k, b.k)}) - 1;
@@ -108,10 +102,7 @@ std::string entry_fault(const ParameterEntry& entry) {
   const auto type = parse_type(entry.type);
   const auto problem = type ? parse_problem(*type, entry.problem) : std::nullopt;
   if (!problem) return formatted("'{} {}' is no type and problem, such as 'd 23x23x23'", entry.type, entry.problem);
-  DeviceInfo ablest;
-  ablest.nvidia_sm = 90;
-  ablest.vector_bytes = 64;
-  ablest.largest_group = 1024;
+  const DeviceInfo ablest = ablest_device();
   for (const StackVariant* variant : stack_variants()) {
     if (variant->name() == entry.variant)
       return violation(variant->space(ablest, *problem),

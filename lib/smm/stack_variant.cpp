@@ -29,10 +29,7 @@ ProgramSource StackVariant::begin_source(const Problem& problem, const Parameter
     source.define("B_TRANSPOSED", problem.b_transposed ? 1 : 0);
   }
   for (const auto& [name, value] : parameters) {
-    if (name == launch_parameter()) continue;
-    std::string macro = name;
-    for (char& letter : macro) letter = letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
-    source.define(macro, value);
+    if (name != launch_parameter()) source.define(macro_for(name), value);
   }
   return source;
 }

@@ -23,12 +23,7 @@ int c_dbcsr_acc_init(void) {
                "DBCSR_USE_ACC_G2G would hand device pointers to MPI, which cannot read "
                "OpenCL memory; unset it");
     }
-    if (runtime().selection().is_unasked_cpu) {
-      xs::warn_once(
-          xs::formatted("no GPU was found, so DBCSR's stacks run on the CPU ({}). xsinfo says why; "
-                        "LIBXSTREAM_DEVTYPE=cpu says that this is intended",
-                        runtime().inventory().devices[runtime().active_index()].name));
-    }
+    xs::warn_if_on_unasked_cpu("DBCSR's stacks run");
   });
 }
 
