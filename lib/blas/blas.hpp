@@ -8,12 +8,14 @@
 
 namespace xs::blas {
 
-// No extent is larger, so that kernels count in 32 bits. Offsets and steps have 64.
-inline constexpr Index kLargestExtent = (Index{1} << 31U) - 1024;
+class Kernels;
 
 // Enqueues the call without waiting for the stream. A refusal changes nothing. `done`, unless null, receives an event
 // that covers all of the work.
 void run(Stream& stream, const Call& call, cl_event* done = nullptr);
+
+// The same with other kernels than the device's own choice.
+void run(Stream& stream, Kernels& kernels, const Call& call, cl_event* done = nullptr);
 
 inline void gemm(Stream& stream, Scalar alpha, const Matrix& a, const Matrix& b, Scalar beta, const Matrix& c) {
   run(stream, {Routine::gemm, alpha, a, b, beta, c});

@@ -27,7 +27,7 @@ class Offload {
   void limit_memory(std::size_t bytes) { memory_limit_ = bytes; }
 
  private:
-  void run_in_tiles(const blas::HostCall& call);
+  void run_in_tiles(const blas::HostCall& call, std::size_t limit);
   void run_whole(const blas::HostCall& call);
 
   ScopedStream compute_, copies_;

@@ -139,7 +139,7 @@ constexpr libxstream_type_t type_of() {
   } else if constexpr (std::is_same_v<T, std::complex<float>>) {
     return LIBXSTREAM_COMPLEX4;
   } else {
-    static_assert(std::is_same_v<T, std::complex<double>>, "stacks hold float, double or their std::complex");
+    static_assert(std::is_same_v<T, std::complex<double>>, "elements are float, double or their std::complex");
     return LIBXSTREAM_COMPLEX8;
   }
 }

@@ -1,0 +1,28 @@
+// A work-group takes `rows` rows, a power of two, and its work-items share each of them out.
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void gemv(GEMV_ARGUMENTS) {
+  local element parts[GROUP];
+  const uint item = get_local_id(0), chunks = CEIL_DIV((uint)m, (uint)rows), slice = (uint)get_group_id(0) / chunks;
+  const int sharers = GROUP / rows;
+  const bool by_rows = a_row_step != 1;
+  const int share = by_rows ? item % sharers : item / rows, next_sharer = by_rows ? 1 : rows;
+  const int row = (uint)get_group_id(0) % chunks * rows + (by_rows ? item / sharers : item % rows);
+  const int start = slice * slice_depth + share;
+  int left = row < m ? min(slice_depth - share, k - start) : 0;
+  global const element *a = &AT(a, row, start), *x = &AT(x, start, 0);
+  const long a_step = sharers * a_column_step, x_step = sharers * x_row_step;
+  element sum = 0;
+  for (; left > 7 * sharers; left -= 8 * sharers) {
+    element from_a[8], from_x[8];
+    UNROLLED for (int e = 0; e < 8; ++e, a += a_step, x += x_step) from_a[e] = *a, from_x[e] = *x;
+    UNROLLED for (int e = 0; e < 8; ++e) sum =
+        multiply_add(conjugated_if(flags & CONJUGATE_A, from_a[e]), from_x[e], sum);
+  }
+  for (; left > 0; left -= sharers, a += a_step, x += x_step)
+    sum = multiply_add(conjugated_if(flags & CONJUGATE_A, *a), *x, sum);
+  parts[item] = sum;
+  for (int width = sharers / 2; width > 0; width /= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (share < width) parts[item] += parts[item + width * next_sharer];
+  }
+  if (share == 0 && row < m) STORE_RESULT(row, slice, parts[item]);
+}

@@ -1,0 +1,41 @@
+// Alpha, beta and conjugation, as reference BLAS applies them.
+
+#define SCALAR_ARGUMENT(name) real name##_re, real name##_im
+#define MATRIX_ARGUMENT(qualifier, name) \
+  global qualifier element *name##_buffer, long name##_offset, long name##_row_step, long name##_column_step
+#define AT(name, row, column) name##_buffer[name##_offset + (row)*name##_row_step + (column)*name##_column_step]
+
+#define CONJUGATE_A 1
+#define CONJUGATE_SUM 2
+#define REAL_DIAGONAL 4
+
+#if PARTS == 1
+#define SCALAR(name) name##_re
+INLINE bool is_zero(element x) { return x == 0; }
+INLINE element conjugated_if(bool wanted, element x) { return x; }
+INLINE element real_if(bool wanted, element x) { return x; }
+INLINE element scaled(element factor, element x) { return factor * x; }
+INLINE element reciprocal(element x) { return 1 / x; }
+#else
+#define SCALAR(name) ((element)(name##_re, name##_im))
+INLINE bool is_zero(element x) { return x.x == 0 && x.y == 0; }
+INLINE element conjugated_if(bool wanted, element x) { return (element)(x.x, wanted ? -x.y : x.y); }
+INLINE element real_if(bool wanted, element x) { return (element)(x.x, wanted ? (real)0 : x.y); }
+// A real factor must not carry one part's NaN or Inf into the other.
+INLINE element scaled(element factor, element x) {
+  return factor.y == 0 ? factor.x * x : multiply_add(factor, x, (element)(0));
+}
+// Smith's form, in which no square overflows.
+INLINE element reciprocal(element x) {
+  const bool is_flat = fabs(x.x) >= fabs(x.y);
+  const real larger = is_flat ? x.x : x.y, smaller = is_flat ? x.y : x.x;
+  const real ratio = smaller / larger, inverse = 1 / (larger + smaller * ratio);
+  return is_flat ? (element)(inverse, -ratio * inverse) : (element)(ratio * inverse, -inverse);
+}
+#endif
+
+// What a result becomes. `old` is zero where beta is, since C is not read then.
+INLINE element updated(element alpha, element sum, element beta, element old, int flags, bool is_diagonal) {
+  const element value = scaled(alpha, conjugated_if(flags & CONJUGATE_SUM, sum)) + scaled(beta, old);
+  return real_if((flags & REAL_DIAGONAL) && is_diagonal, value);
+}

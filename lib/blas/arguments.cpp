@@ -1,0 +1,155 @@
+#include "blas/arguments.hpp"
+
+#include <cstdint>
+#include <cstring>
+
+#include "runtime/error.hpp"
+
+namespace xs::blas {
+namespace {
+
+template <class Place>
+MatrixIn<Place> applied(Operation operation, const MatrixIn<Place>& matrix) {
+  if (operation == Operation::none) return matrix;
+  return operation == Operation::adjoint ? matrix.adjoint() : matrix.transposed();
+}
+
+template <class Place>
+MatrixIn<Place> view_of(const Arguments& arguments, const Storage& storage, const Place& place) {
+  const auto stored = MatrixIn<Place>::column_major(place, arguments.type, storage.length, storage.lines, storage.step);
+  if (!storage.is_vector()) return arguments.is_row_major ? stored.transposed() : stored;
+  MatrixIn<Place> vector = stored.transposed();
+  // With a negative increment, the first element has the highest address.
+  if (storage.step < 0 && storage.lines > 0) vector.data = vector.block(1 - storage.lines, 0, 0, 0).data;
+  return vector;
+}
+
+template <class Real>
+Scalar scalar_at(const void* value, bool is_complex, const char* name) {
+  if (value == nullptr) fail(Status::argument, "{} is null", name);
+  std::array<Real, 2> parts{};
+  std::memcpy(parts.data(), value, sizeof(Real) * (is_complex ? 2 : 1));
+  return {parts[0], parts[1]};
+}
+
+// Which of the enumeration's values it is, from 0.
+int choice_of(int value, int first, int count, const char* what) {
+  if (value < first || value >= first + count) fail(Status::argument, "{} is no {}", value, what);
+  return value - first;
+}
+
+}  // namespace
+
+void Arguments::read_scalars(const void* alpha_value, const void* beta_value) {
+  const auto read = is_double(type) ? scalar_at<double> : scalar_at<float>;
+  const bool is_complex = parts_of(type) == 2;
+  alpha = read(alpha_value, is_complex && routine != Routine::herk, "alpha");
+  if (routine == Routine::axpy || is_triangular(routine)) return;
+  beta = read(beta_value, is_complex && routine != Routine::herk && routine != Routine::her2k, "beta");
+}
+
+Arguments arguments_for(Routine routine, ElementType type, const CblasFlags& flags, const std::array<Index, 3>& extents,
+                        const std::array<Index, 3>& steps) {
+  if (is_hermitian(routine) && parts_of(type) == 1)
+    fail(Status::argument, "{} is for complex types only", name_of(routine));
+  const Band triangle = choice_of(flags.triangle, 121, 2, "triangle") == 0 ? kUpper : kLower;
+  return {routine,
+          type,
+          choice_of(flags.layout, 101, 2, "layout") == 0,
+          choice_of(flags.side, 141, 2, "side") == 1,
+          routine > Routine::gemm ? triangle : kWhole,
+          static_cast<Operation>(choice_of(flags.trans_a, 111, 3, "transpose")),
+          static_cast<Operation>(choice_of(flags.trans_b, 111, 3, "transpose")),
+          choice_of(flags.diagonal, 131, 2, "diagonal") == 1,
+          extents[0],
+          extents[1],
+          extents[2],
+          1,
+          1,
+          steps};
+}
+
+std::optional<Operation> operation_of(char letter) {
+  if (letter == 'N' || letter == 'n') return Operation::none;
+  if (letter == 'T' || letter == 't') return Operation::transpose;
+  if (letter == 'C' || letter == 'c') return Operation::adjoint;
+  return std::nullopt;
+}
+
+std::size_t Storage::bytes(ElementType type) const {
+  if (length == 0 || lines == 0) return 0;
+  const std::size_t distance = step < 0 ? 0 - static_cast<std::size_t>(step) : static_cast<std::size_t>(step);
+  std::size_t size = 0;
+  const bool overflows = __builtin_mul_overflow(lines - 1, distance, &size) ||
+                         __builtin_add_overflow(size, length, &size) ||
+                         __builtin_mul_overflow(size, size_of(type), &size);
+  return overflows ? SIZE_MAX : size;
+}
+
+std::array<Storage, 3> storage_of(const Arguments& arguments) {
+  const auto matrix = [&](char name, std::size_t operand, Index rows, Index columns,
+                          Operation operation = Operation::none) {
+    const bool is_turned = (operation != Operation::none) != arguments.is_row_major;
+    return Storage{name, is_turned ? columns : rows, is_turned ? rows : columns, arguments.steps.at(operand)};
+  };
+  const auto vector = [&](char name, std::size_t operand, Index count) {
+    return Storage{name, 1, count, arguments.steps.at(operand)};
+  };
+  const Routine routine = arguments.routine;
+  const Index m = arguments.m, n = arguments.n, k = arguments.k, order = arguments.is_on_right ? n : m;
+  const bool is_plain = arguments.on_a == Operation::none;
+  if (routine == Routine::axpy) return {vector('x', 0, n), {}, vector('y', 2, n)};
+  if (routine == Routine::gemv)
+    return {matrix('A', 0, m, n), vector('x', 1, is_plain ? n : m), vector('y', 2, is_plain ? m : n)};
+  if (routine == Routine::gemm)
+    return {matrix('A', 0, m, k, arguments.on_a), matrix('B', 1, k, n, arguments.on_b), matrix('C', 2, m, n)};
+  if (is_symmetric_product(routine)) return {matrix('A', 0, order, order), matrix('B', 1, m, n), matrix('C', 2, m, n)};
+  if (is_triangular(routine)) return {matrix('A', 0, order, order), {}, matrix('B', 2, m, n)};
+  return {matrix('A', 0, n, k, arguments.on_a), has_b(routine) ? matrix('B', 1, n, k, arguments.on_a) : Storage{},
+          matrix('C', 2, n, n)};
+}
+
+std::string fault_of(const Arguments& arguments) {
+  for (const auto& [name, extent] : {std::pair{'m', arguments.m}, {'n', arguments.n}, {'k', arguments.k}}) {
+    if (extent < 0) return formatted("{} is negative: {}", name, extent);
+  }
+  for (const Storage& storage : storage_of(arguments)) {
+    if (storage.has_valid_step()) continue;
+    if (storage.is_vector()) return formatted("the increment of {} is 0", storage.name);
+    return formatted("the leading dimension of {} is {}, but it is stored with {} {}", storage.name, storage.step,
+                     storage.length, arguments.is_row_major ? "columns" : "rows");
+  }
+  return "";
+}
+
+template <class Place>
+CallIn<Place> normal_form(const Arguments& arguments, const std::array<Place, 3>& places) {
+  const Routine routine = arguments.routine;
+  const std::array<Storage, 3> storage = storage_of(arguments);
+  const auto view = [&](std::size_t operand) { return view_of(arguments, storage.at(operand), places.at(operand)); };
+  Operation on_a = arguments.on_a;
+  if (is_rank_update(routine) && on_a != Operation::none)
+    on_a = is_hermitian(routine) ? Operation::adjoint : Operation::transpose;
+  CallIn<Place> call{routine,
+                     arguments.alpha,
+                     applied(on_a, view(0)),
+                     applied(is_rank_update(routine) ? on_a : arguments.on_b, view(1)),
+                     arguments.beta,
+                     view(2),
+                     arguments.triangle,
+                     arguments.has_unit_diagonal};
+  if (routine == Routine::gemv && call.a.is_empty()) call.beta = 1;  // reference BLAS leaves y alone then
+  if (is_triangular(routine) && on_a != Operation::none) call.triangle = call.triangle.transposed();
+  if (arguments.is_on_right) {
+    call.a = call.a.transposed();
+    call.b = call.b.transposed();
+    call.c = call.c.transposed();
+    call.triangle = call.triangle.transposed();
+  }
+  return call;
+}
+
+template Call normal_form(const Arguments&, const std::array<BufferView, 3>&);
+template HostCall normal_form(const Arguments&, const std::array<HostView, 3>&);
+
+}  // namespace xs::blas

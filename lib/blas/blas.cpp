@@ -1,0 +1,116 @@
+#include "blas/blas.hpp"
+
+#include <bit>
+
+#include "blas/sequence.hpp"
+#include "blas/split.hpp"
+#include "runtime/error.hpp"
+#include "runtime/profile.hpp"
+#include "runtime/transfer.hpp"
+
+namespace xs::blas {
+namespace {
+
+void compose(Sequence& sequence, const Call& call);
+
+void compose_all(Sequence& sequence, const std::vector<Call>& calls) {
+  for (const Call& call : calls) compose(sequence, call);
+}
+
+void scale_result(Sequence& sequence, const Call& call) {
+  const Scalar beta = is_triangular(call.routine) ? 0 : call.beta;
+  const bool is_update = is_rank_update(call.routine);
+  if (beta == 1.0) return;
+  combine(sequence,
+          {0, call.c, 0, beta, call.c, is_update ? call.triangle : kWhole, is_update && is_hermitian(call.routine)});
+}
+
+// A's blocks on the diagonal are written out in full. The others serve as they are.
+void multiply_symmetric(Sequence& sequence, const Call& call) {
+  constexpr Index kAlwaysAffordable = 16;
+  const Matrix& a = call.a;
+  if (a.packed_bytes() > workspace_limit() && a.rows > kAlwaysAffordable)
+    return compose_all(sequence, split_rows(call, a.rows / 2));
+  const Scratch scratch(sequence.stream(), a.packed_bytes());
+  const Matrix whole = Matrix::column_major(scratch.view(), a.type, a.rows, a.rows, a.rows);
+  mirror(sequence, call.triangle == kLower ? a : reflected(call.routine, a), whole, is_hermitian(call.routine));
+  multiply(sequence, {call.alpha, whole, call.b, call.beta, call.c});
+}
+
+void update_triangle(Sequence& sequence, const Call& call) {
+  const Routine routine = call.routine;
+  const bool hermitian = is_hermitian(routine);
+  multiply(sequence, {call.alpha, call.a, reflected(routine, has_b(routine) ? call.b : call.a), call.beta, call.c,
+                      call.triangle, hermitian});
+  if (!has_b(routine)) return;
+  multiply(sequence, {hermitian ? std::conj(call.alpha) : call.alpha, call.b, reflected(routine, call.a), 1, call.c,
+                      call.triangle, hermitian});
+}
+
+void compose(Sequence& sequence, const Call& call) {
+  if (call.c.is_empty()) return;
+  if (largest_extent(call) > kLargestExtent) return compose_all(sequence, halves(call));
+  if (!call.reads_operands()) return scale_result(sequence, call);
+  if (call.routine == Routine::axpy) return combine(sequence, {call.alpha, call.a, 1, call.beta, call.c});
+  if (is_symmetric_product(call.routine)) return multiply_symmetric(sequence, call);
+  if (is_rank_update(call.routine)) return update_triangle(sequence, call);
+  if (!is_triangular(call.routine)) return multiply(sequence, {call.alpha, call.a, call.b, call.beta, call.c});
+  const Index order = sequence.kernels().shape(call.c.type).order;
+  if (call.c.rows <= order) return apply_triangle(sequence, call);
+  compose_all(sequence, split_rows(call, ceil_div(call.c.rows, order) / 2 * order));
+}
+
+void check(const Stream& stream, const Call& call) {
+  const DeviceInfo& device = stream.device().info();
+  if (is_double(call.c.type) && !device.has_fp64) fail(Status::unsupported, "{} has no double precision", device.name);
+  stream.throw_if_failed();
+  if (call.c.is_empty()) return;
+  require_same_device(stream, call.c.data, "the result");
+  if (!call.reads_operands()) return;
+  require_same_device(stream, call.a.data, "the first operand");
+  if (has_b(call.routine)) require_same_device(stream, call.b.data, "the second operand");
+}
+
+// Sizes are rounded up to powers of two, so that the profile stays short.
+Usage* usage_of(const Sequence& sequence, const Call& call) {
+  if (!is_profiling() || UnprofiledScope::is_active()) return nullptr;
+  const auto rounded = [](Index extent) { return std::bit_ceil(static_cast<std::size_t>(extent)); };
+  const std::string_view helpers = sequence.kernels().has_cpu_helpers() ? "cpu" : "portable";
+  return profile().usage(
+      {std::string(name_of(call.routine)), sequence.device().name, std::string(name_of(call.c.type)),
+       formatted("<= {}x{}x{}", rounded(call.c.rows), rounded(call.c.columns), rounded(call.a.columns)),
+       std::string(sequence.gemm_variant.empty() ? helpers : sequence.gemm_variant)});
+}
+
+}  // namespace
+
+void run(Stream& stream, const Call& call, cl_event* done) {
+  run(stream, stream.device().state<Kernels>(), call, done);
+}
+
+void run(Stream& stream, Kernels& kernels, const Call& call, cl_event* done) {
+  check(stream, call);
+  Sequence sequence(stream, kernels);
+  compose(sequence, call);
+  if (sequence.planned() == 0) {
+    if (done != nullptr) *done = std::exchange(stream.mark()(), nullptr);
+    return;
+  }
+  CountedCall counted(usage_of(sequence, call));
+  cl::Event last;
+  sequence.perform(counted.first_event(), done != nullptr || counted.is_sampled() ? &last() : nullptr);
+  try {
+    compose(sequence, call);
+  } catch (const std::exception&) {
+    if (sequence.launched() == 0) throw;
+    stream.health()->lose_work(formatted("{} broke off: {}", name_of(call.routine), current_error().what()));
+    stream.throw_if_failed();
+    throw;
+  }
+  if (counted.is_sampled()) *counted.event() = std::exchange(cl::Event(last)(), nullptr);
+  if (done != nullptr) *done = std::exchange(last(), nullptr);
+  counted.commit(
+      {call.flops(), static_cast<double>(call.a.packed_bytes() + call.b.packed_bytes() + call.c.packed_bytes())});
+}
+
+}  // namespace xs::blas

@@ -1,0 +1,64 @@
+// The launches of the kernels beside GEMM and GEMV.
+#include <algorithm>
+#include <bit>
+
+#include "blas/sequence.hpp"
+
+namespace xs::blas {
+namespace {
+
+struct Cover {
+  Index groups;
+  int lanes;
+};
+
+Cover cover(const HelperShape& shape, const Matrix& c) {
+  const auto lanes = std::min<Index>(
+      shape.group, static_cast<Index>(std::bit_ceil(static_cast<std::size_t>(ceil_div(c.rows, shape.each)))));
+  return {ceil_div(c.rows, lanes * shape.each) * ceil_div(c.columns, shape.group / lanes), static_cast<int>(lanes)};
+}
+
+Matrix upside_down(const Matrix& matrix) {
+  Matrix turned = matrix.row_block(matrix.rows - 1, matrix.rows);
+  turned.row_step = -turned.row_step;
+  return turned;
+}
+
+}  // namespace
+
+void combine(Sequence& sequence, Combination combination) {
+  Matrix &a = combination.a, &c = combination.c;
+  if (c.columns > 1 && (c.row_step != 1 || c.rows == 1)) {
+    a = a.transposed();
+    c = c.transposed();
+    combination.band = combination.band.transposed();
+  }
+  const HelperShape shape = sequence.kernels().shape(c.type);
+  const Cover grid = cover(shape, c);
+  const int flags = (a.is_conjugated ? kConjugateSum : 0) | (combination.has_real_diagonal ? kRealDiagonal : 0);
+  sequence.launch(sequence.kernels().helper(Helper::combine, c.type), c.type, grid.groups, shape.group, a,
+                  combination.terms, c.rows * c.columns, c, static_cast<int>(c.rows), static_cast<int>(c.columns),
+                  grid.lanes, combination.alpha, combination.beta, combination.band, flags);
+}
+
+void mirror(Sequence& sequence, const Matrix& lower, const Matrix& whole, bool is_hermitian) {
+  const HelperShape shape = sequence.kernels().shape(whole.type);
+  const Cover grid = cover(shape, whole);
+  const int flags = (lower.is_conjugated ? kConjugateA : 0) | (is_hermitian ? kRealDiagonal : 0);
+  sequence.launch(sequence.kernels().helper(Helper::mirror, whole.type), whole.type, grid.groups, shape.group, lower,
+                  whole, static_cast<int>(whole.rows), grid.lanes, flags);
+}
+
+void apply_triangle(Sequence& sequence, const Call& call) {
+  const bool is_lower = call.triangle == kLower;
+  const Matrix a = is_lower ? call.a : upside_down(upside_down(call.a).transposed()).transposed();
+  const Matrix c = is_lower ? call.c : upside_down(call.c);
+  Kernels& kernels = sequence.kernels();
+  const HelperShape shape = kernels.shape(c.type);
+  sequence.launch(kernels.helper(Helper::triangular, c.type), c.type, ceil_div(c.columns, shape.width),
+                  kernels.has_cpu_helpers() ? 1 : shape.order, a, c, static_cast<int>(c.rows),
+                  static_cast<int>(c.columns), call.alpha, int{call.routine == Routine::trsm},
+                  int{call.has_unit_diagonal}, a.is_conjugated ? int{kConjugateA} : 0);
+}
+
+}  // namespace xs::blas

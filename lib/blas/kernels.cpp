@@ -1,0 +1,89 @@
+#include "blas/kernels.hpp"
+
+#include <algorithm>
+
+#include "runtime/error.hpp"
+#include "runtime/log.hpp"
+#include "runtime/settings.hpp"
+
+namespace xs::blas {
+
+Kernels::Kernels(Device& device) : Kernels(device, gemm_variants(), settings().variant) {}
+
+Kernels::Kernels(Device& device, GemmVariants variants, std::string forced)
+    : device_(device),
+      variants_(variants),
+      forced_(std::move(forced)),
+      has_cpu_helpers_(forced_ == "cpu" || (device.info().kind == DeviceKind::cpu && forced_ != "portable")) {}
+
+template <class Key, class T, class Build>
+T& Kernels::built_once(std::map<Key, Slot<T>>& slots, const Key& key, const Build& build) {
+  std::unique_lock table_lock(mutex_);
+  Slot<T>& slot = slots[key];
+  table_lock.unlock();
+  const std::lock_guard lock(slot.mutex);
+  if (!slot.built) slot.built = build();
+  return *slot.built;
+}
+
+GemmKernel& Kernels::gemm(GemmProblem problem, OperandForm form) {
+  if (pinned_) problem.size = pinned_->first;
+  const auto needs_form = [&](const GemmVariant* variant) {
+    return variant->depends_on_form() && device_.info().nvidia_sm > 0;
+  };
+  if (std::none_of(variants_.begin(), variants_.end(), needs_form)) form = {};
+  return built_once(gemms_, std::pair(problem, form), [&] {
+    return pinned_ ? build_gemm(device_, problem, pinned_->second, form) : choose_gemm(problem, form);
+  });
+}
+
+std::unique_ptr<GemmKernel> Kernels::choose_gemm(const GemmProblem& problem, const OperandForm& form) {
+  const std::vector<GemmCandidate> candidates = gemm_candidates(variants_, device_.info(), problem, forced_);
+  const std::string name = formatted("gemm {} {}", name_of(problem.type), name_of(problem.size));
+  for (const GemmCandidate& candidate : candidates) {
+    const Choice& choice = candidate.choice;
+    if (&candidate == candidates.data() && !forced_.empty() && choice.variant != forced_) {
+      warn_once(formatted("LIBXSTREAM_VARIANT={} is ignored for gemm {}: no such variant runs it on {}", forced_,
+                          name_of(problem.type), device_.info().name));
+    }
+    try {
+      auto built = build_gemm(device_, problem, candidate, form);
+      if (is_verbose(Verbosity::builds)) {
+        log_line(formatted("{} runs as {} with {} parameters: {}", name, choice.variant, choice.origin,
+                           describe(choice.parameters)));
+      }
+      return built;
+    } catch (const Error& error) {
+      if (error.status() != Status::build || &candidate == &candidates.back()) throw;
+      warn_once(formatted("{}; the next choice takes over from these {} parameters", error.what(), choice.origin));
+    }
+  }
+  fail(Status::unsupported, "no variant runs {} on {}", name, device_.info().name);
+}
+
+HelperShape Kernels::shape(ElementType type) const {
+  if (has_cpu_helpers_) return {1, 1024, 4, 32, 8};
+  const int each = type == ElementType::real4 ? 8 : 4;
+  return {256, each, each, 128, parts_of(type) == 1 ? 8 : 4};
+}
+
+Kernel& Kernels::helper(Helper helper, ElementType type) {
+  return built_once(helpers_, std::pair(helper, type), [&] {
+    const char* name = std::array{"combine", "mirror", "gemv", "triangular"}.at(static_cast<std::size_t>(helper));
+    const HelperShape division = shape(type);
+    ProgramSource source = begin_source(type, formatted("{} {}", name, name_of(type)));
+    source.define("GROUP", division.group).define("EACH", division.each).define("BATCH", division.batch);
+    source.define("ORDER", division.order).define("WIDTH", division.width);
+    // PoCL takes long over each further barrier in a loop.
+    source.define("AHEAD", device_.info().kind == DeviceKind::cpu ? 2 : 8);
+    if (helper == Helper::combine || helper == Helper::mirror) {
+      source.add({"blas/combine.cl"});
+    } else {
+      source.add(
+          {formatted("blas/{}.cl", name), formatted("blas/{}_{}.cl", name, has_cpu_helpers_ ? "cpu" : "portable")});
+    }
+    return std::make_unique<Kernel>(device_.programs().get(source), name, source.label);
+  });
+}
+
+}  // namespace xs::blas

@@ -1,0 +1,118 @@
+// Which kernel a product gets, and how its k is cut.
+#include <algorithm>
+#include <bit>
+
+#include "blas/sequence.hpp"
+#include "runtime/error.hpp"
+#include "runtime/settings.hpp"
+
+namespace xs::blas {
+namespace {
+
+Product transposed(const Product& p) {
+  return {p.alpha,          p.b.transposed(),    p.a.transposed(),   p.beta,
+          p.c.transposed(), p.band.transposed(), p.has_real_diagonal};
+}
+
+// a conj(b) is conj(conj(a) b), so the kernels need not conjugate B.
+int flags_of(const Product& p) {
+  return (p.a.is_conjugated != p.b.is_conjugated ? kConjugateA : 0) | (p.b.is_conjugated ? kConjugateSum : 0) |
+         (p.has_real_diagonal ? kRealDiagonal : 0);
+}
+
+SizeClass size_class(const DeviceInfo& device, const Product& p) {
+  const Index m = p.c.rows, n = p.c.columns, k = p.a.columns, units = device.compute_units;
+  const auto tiles = [&](Index edge) { return ceil_div(m, edge) * ceil_div(n, edge); };
+  if (std::min(m, n) <= 32) return SizeClass::small;
+  if (device.kind == DeviceKind::cpu)
+    return std::min(m, n) >= 192 && tiles(384) >= 2 * units ? SizeClass::large : SizeClass::medium;
+  // The share of the waves of large tiles that is useful work.
+  const Index halves = p.band == kWhole ? 2 : 1, per_square = parts_of(p.c.type);
+  const Index waves = ceil_div(tiles(128) * per_square * halves, 2 * units);
+  const double filled = static_cast<double>(m * n) * static_cast<double>(per_square * halves) /
+                        (2.0 * 128 * 128 * static_cast<double>(waves * units));
+  if (k >= 256 && filled >= 0.8) return SizeClass::large;
+  return tiles(64) * std::max<Index>(1, k / 512) >= units ? SizeClass::medium : SizeClass::small;
+}
+
+bool has_aligned_lines(const Matrix& matrix) {
+  const bool by_rows = matrix.row_step != 1;
+  const Index lines = (by_rows ? matrix.row_step | matrix.columns : matrix.column_step | matrix.rows);
+  return ((static_cast<std::size_t>(lines) * size_of(matrix.type)) | matrix.data.offset) % 16 == 0;
+}
+
+OperandForm form_of(const Product& p) {
+  const Matrix b = p.b.transposed();
+  for (const Matrix* matrix : {&p.a, &b, &p.c}) {
+    if (matrix->row_step != 1 && matrix->column_step != 1) fail(Status::argument, "a matrix has no step of 1");
+  }
+  return {p.a.row_step != 1, b.row_step != 1, (flags_of(p) & kConjugateA) != 0,
+          has_aligned_lines(p.a) && has_aligned_lines(b)};
+}
+
+// Where C has too few tiles to fill the device, slices of k become work of their own. Their sums are added in a fixed
+// order, so that results are the same from run to run. `launch` takes a product, the depth of a slice, and flags.
+template <class Launch>
+void in_slices(Sequence& sequence, const Product& p, Index wanted, Index least_depth, const Launch& launch) {
+  const Index k = p.a.columns;
+  const auto affordable = static_cast<Index>(workspace_limit() / p.c.packed_bytes());
+  const Index most = std::min({wanted, k / least_depth, affordable});
+  if (most < 2) return launch(p, k, flags_of(p));
+  const Index depth = ceil_div(ceil_div(k, most), 32) * 32, slices = ceil_div(k, depth);
+  const Scratch scratch(sequence.stream(), static_cast<std::size_t>(slices) * p.c.packed_bytes());
+  const Matrix sums = Matrix::column_major(scratch.view(), p.c.type, p.c.rows, p.c.columns, p.c.rows);
+  launch(Product{1, p.a, p.b, 0, sums, p.band}, depth, flags_of(p) & kConjugateA);
+  combine(sequence, {p.alpha, p.b.is_conjugated ? sums.conjugated() : sums, static_cast<int>(slices), p.beta, p.c,
+                     p.band, p.has_real_diagonal});
+}
+
+Index power_of_two_for(Index count) { return static_cast<Index>(std::bit_ceil(static_cast<std::size_t>(count))); }
+
+void multiply_vector(Sequence& sequence, const Product& product) {
+  Kernels& kernels = sequence.kernels();
+  const ElementType type = product.c.type;
+  const Index m = product.a.rows, k = product.a.columns, group = kernels.shape(type).group;
+  Index rows = 256;
+  if (!kernels.has_cpu_helpers()) {
+    const Index sharers = std::clamp<Index>(power_of_two_for(ceil_div(k, 8)), 1, 64);
+    rows =
+        std::min(power_of_two_for(m), product.a.row_step == 1 ? std::max<Index>(64, group / sharers) : group / sharers);
+  }
+  const Index chunks = ceil_div(m, rows),
+              wanted = (kernels.has_cpu_helpers() ? 1 : 32) * Index{sequence.device().compute_units};
+  in_slices(sequence, product, std::min<Index>(wanted / chunks, 256), std::max<Index>(512, 32 * group / rows),
+            [&](const Product& p, Index depth, int flags) {
+              sequence.launch(kernels.helper(Helper::gemv, type), type, chunks * ceil_div(k, depth),
+                              static_cast<int>(group), p.a, p.b, p.c, static_cast<int>(m), static_cast<int>(k),
+                              static_cast<int>(depth), static_cast<int>(rows), p.alpha, p.beta, flags);
+            });
+}
+
+}  // namespace
+
+std::size_t workspace_limit() { return std::min(settings().workspace.value_or(SIZE_MAX), std::size_t{256} << 20U); }
+
+void launch_gemm(Sequence& sequence, GemmKernel& kernel, const Product& p, Index slice_depth, int flags) {
+  const Index m = p.c.rows, n = p.c.columns, k = p.a.columns;
+  const Index groups = ceil_div(m, kernel.tiling.rows) * ceil_div(n, kernel.tiling.columns) * ceil_div(k, slice_depth);
+  sequence.gemm_variant = kernel.choice.variant;
+  sequence.launch(kernel.kernel, p.c.type, groups, kernel.tiling.group, p.a, p.b.transposed(),
+                  Array(p.c.data, size_of(p.c.type)), p.c.column_step, static_cast<int>(m), static_cast<int>(n),
+                  static_cast<int>(k), static_cast<int>(slice_depth), p.alpha, p.beta, p.band, flags);
+}
+
+void multiply(Sequence& sequence, Product product) {
+  if (product.band == kWhole && (product.c.columns == 1 || product.c.rows == 1)) {
+    return multiply_vector(sequence, product.c.columns == 1 ? product : transposed(product));
+  }
+  if (product.c.row_step != 1) product = transposed(product);
+  const DeviceInfo& device = sequence.device();
+  GemmKernel& kernel = sequence.kernels().gemm({product.c.type, size_class(device, product)}, form_of(product));
+  const Tiling tile = kernel.tiling;
+  const Index tiles = ceil_div(product.c.rows, tile.rows) * ceil_div(product.c.columns, tile.columns);
+  const Index resident = device.kind == DeviceKind::cpu ? 1 : std::clamp(8192 / (tile.rows * tile.columns), 1, 6);
+  in_slices(sequence, product, std::min<Index>(resident * device.compute_units / tiles, 256), 256,
+            [&](const Product& p, Index depth, int flags) { launch_gemm(sequence, kernel, p, depth, flags); });
+}
+
+}  // namespace xs::blas

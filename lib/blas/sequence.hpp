@@ -1,0 +1,109 @@
+// The launches of one call. A routine is gone through twice: a rehearsal builds its kernels and allocates its scratch
+// memory, so that nothing is left to refuse once the first kernel has been enqueued.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <tuple>
+
+#include "blas/call.hpp"
+#include "blas/kernels.hpp"
+
+namespace xs::blas {
+
+// Kernels count in 32 bits, so calls are split down to this. Offsets and steps have 64.
+inline constexpr Index kLargestExtent = Index{1} << 30U;
+
+// The flags of kernels/blas/scalars.cl.
+enum Flags : int { kConjugateA = 1, kConjugateSum = 2, kRealDiagonal = 4 };
+
+class Sequence {
+ public:
+  Sequence(Stream& stream, Kernels& kernels) : stream_(stream), kernels_(kernels) {}
+
+  [[nodiscard]] Stream& stream() const { return stream_; }
+  [[nodiscard]] Kernels& kernels() const { return kernels_; }
+  [[nodiscard]] const DeviceInfo& device() const { return stream_.device().info(); }
+  [[nodiscard]] int planned() const { return planned_; }
+  [[nodiscard]] int launched() const { return launched_; }
+
+  // Ends the rehearsal. The first and the last launch get these events, which may be null.
+  void perform(cl_event* first, cl_event* last) {
+    is_rehearsal_ = false;
+    first_ = first;
+    last_ = last;
+  }
+
+  // Matrices, scalars and bands become the kernels' MATRIX_ARGUMENT, SCALAR_ARGUMENT, and two ints.
+  template <class... Arguments>
+  void launch(Kernel& kernel, ElementType type, Index groups, int group, const Arguments&... arguments) {
+    if (is_rehearsal_) {
+      ++planned_;
+      return;
+    }
+    cl_event* event = launched_ + 1 == planned_ ? last_ : launched_ == 0 ? first_ : nullptr;
+    const Grid grid{static_cast<std::size_t>(groups), static_cast<std::size_t>(group)};
+    std::apply([&](const auto&... plain) { kernel.launch(stream_, grid, event, plain...); },
+               std::tuple_cat(expanded(type, arguments)...));
+    ++launched_;
+  }
+
+  std::string_view gemm_variant;  // of the last product, for the profile
+
+ private:
+  template <class T>
+  static std::tuple<T> expanded(ElementType /*type*/, const T& value) {
+    return {value};
+  }
+  static std::tuple<Array, Index, Index> expanded(ElementType type, const Matrix& matrix) {
+    return {Array(matrix.data, size_of(type)), matrix.row_step, matrix.column_step};
+  }
+  static std::tuple<Real, Real> expanded(ElementType type, const Scalar& scalar) {
+    return {{scalar.real(), is_double(type)}, {scalar.imag(), is_double(type)}};
+  }
+  static std::tuple<int, int> expanded(ElementType /*type*/, const Band& band) { return {band.lowest, band.highest}; }
+
+  Stream& stream_;
+  Kernels& kernels_;
+  bool is_rehearsal_ = true;
+  int planned_ = 0, launched_ = 0;
+  cl_event *first_ = nullptr, *last_ = nullptr;
+};
+
+// c = alpha a b + beta c in `band`, where k is not 0.
+struct Product {
+  Scalar alpha;
+  Matrix a, b;
+  Scalar beta;
+  Matrix c;
+  Band band = kWhole;
+  bool has_real_diagonal = false;
+};
+
+// c = alpha (the sum of `terms` matrices like a, which lie behind each other) + beta c in `band`.
+struct Combination {
+  Scalar alpha;
+  Matrix a;
+  int terms;
+  Scalar beta;
+  Matrix c;
+  Band band = kWhole;
+  bool has_real_diagonal = false;
+};
+
+// The few operations under all routines.
+void multiply(Sequence& sequence, Product product);
+void combine(Sequence& sequence, Combination combination);
+// `whole` becomes the symmetric or Hermitian matrix of which `lower` holds that triangle.
+void mirror(Sequence& sequence, const Matrix& lower, const Matrix& whole, bool is_hermitian);
+// For a triangle of up to HelperShape::order rows.
+void apply_triangle(Sequence& sequence, const Call& call);
+
+// One launch for a product whose C is column-major and whose B is not conjugated. With several slices of k, C is as
+// many matrices behind each other.
+void launch_gemm(Sequence& sequence, GemmKernel& kernel, const Product& product, Index slice_depth, int flags);
+
+// The most scratch memory that one step of a call takes.
+std::size_t workspace_limit();
+
+}  // namespace xs::blas

@@ -1,0 +1,183 @@
+#include "dense/host_transfer.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstring>
+#include <future>
+#include <vector>
+
+#include "runtime/cores.hpp"
+#include "runtime/device.hpp"
+#include "runtime/error.hpp"
+#include "runtime/log.hpp"
+
+namespace xs::dense {
+namespace {
+
+using blas::Band;
+using blas::HostMatrix;
+using blas::Index;
+using blas::Matrix;
+
+constexpr Index kChunkBytes = Index{2} << 20U;
+constexpr int kMostThreads = 8;
+
+// The device's matrix is one range of elements, padding included, that travels in chunks.
+class Route {
+ public:
+  Route(const HostMatrix& host, const Matrix& device, Band band) : host_(host), device_(device), band_(band) {
+    if (host.row_step != 1 || device.row_step != 1 || (device.columns > 1 && device.column_step < device.rows)) {
+      host_ = host.transposed();
+      device_ = device.transposed();
+      band_ = band.transposed();
+    }
+    if (device_.columns == 1) device_.column_step = device_.rows;
+  }
+
+  [[nodiscard]] Index chunks() const { return device_.is_empty() ? 0 : blas::ceil_div(elements(), chunk_elements()); }
+  [[nodiscard]] BufferView place(Index chunk) const {
+    return device_.data.advanced(static_cast<std::size_t>(chunk * kChunkBytes));
+  }
+  [[nodiscard]] std::size_t bytes(Index chunk) const {
+    return bytes_of(std::min(chunk_elements(), elements() - chunk * chunk_elements()));
+  }
+
+  // Calls `copy(host, offset in the chunk, bytes)` for each stretch of a column.
+  template <class Copy>
+  void for_each_stretch(Index chunk, const Copy& copy) const {
+    const Index first = chunk * chunk_elements(), end = std::min(first + chunk_elements(), elements()),
+                step = device_.column_step;
+    const bool is_whole = band_ == blas::kWhole;
+    for (Index column = first / step; column * step < end; ++column) {
+      const Index top = std::max({Index{0}, first - column * step, is_whole ? 0 : column + band_.lowest});
+      const Index bottom =
+          std::min({device_.rows, end - column * step, is_whole ? device_.rows : column + band_.highest + 1});
+      if (top < bottom)
+        copy(host_.block(top, column, 0, 0).data.pointer, bytes_of(column * step + top - first),
+             bytes_of(bottom - top));
+    }
+  }
+
+ private:
+  [[nodiscard]] std::size_t bytes_of(Index count) const {
+    return static_cast<std::size_t>(count) * size_of(device_.type);
+  }
+  [[nodiscard]] Index elements() const { return (device_.columns - 1) * device_.column_step + device_.rows; }
+  [[nodiscard]] Index chunk_elements() const { return kChunkBytes / static_cast<Index>(size_of(device_.type)); }
+
+  HostMatrix host_;
+  Matrix device_;
+  Band band_;
+};
+
+// Pinned memory for one chunk, with the copy that last used it.
+class Tray {
+ public:
+  explicit Tray(Device& device) : pool_(device.pinned_pool()), block_(pool_.acquire(kChunkBytes)) {}
+  Tray(const Tray&) = delete;
+  Tray& operator=(const Tray&) = delete;
+  ~Tray() {
+    try {
+      std::vector<cl::Event> fences;
+      if (copy_() != nullptr) fences.push_back(copy_);
+      pool_.release(std::move(block_), std::move(fences));
+    } catch (const std::exception& error) {
+      report_error_once(error.what());
+    }
+  }
+
+  [[nodiscard]] std::byte* data() const { return static_cast<std::byte*>(block_.host); }
+
+  void start(Stream& stream, bool is_upload, const BufferView& place, std::size_t bytes) {
+    stream.submit(is_upload ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer", [&](cl_command_queue queue) {
+      return is_upload ? clEnqueueWriteBuffer(queue, place.buffer, CL_FALSE, place.offset, bytes, data(), 0, nullptr,
+                                              &copy_())
+                       : clEnqueueReadBuffer(queue, place.buffer, CL_FALSE, place.offset, bytes, data(), 0, nullptr,
+                                             &copy_());
+    });
+    stream.flush();
+  }
+
+  void wait(Stream& stream) {
+    if (copy_() == nullptr) return;
+    const cl_int code = clWaitForEvents(1, &copy_());
+    copy_ = cl::Event();
+    if (code != CL_SUCCESS) stream.health()->lose_work("a copy ended with " + describe_cl_code(code));
+    stream.throw_if_failed();
+  }
+
+ private:
+  BufferPool& pool_;
+  Block block_;
+  cl::Event copy_;
+};
+
+// Each thread has two trays, so that it fills one while the other travels. All are allocated before any copy starts.
+template <class Carry>
+void carry_in_threads(Device& device, Index chunks, const Carry& carry) {
+  const auto threads =
+      static_cast<std::size_t>(std::min<Index>(blas::ceil_div(chunks, 2), std::min(kMostThreads, usable_cores())));
+  std::deque<Tray> trays;
+  while (trays.size() < std::min(2 * threads, static_cast<std::size_t>(chunks))) trays.emplace_back(device);
+  std::atomic<Index> next = 0;
+  const auto work = [&](std::size_t thread) {
+    carry(std::array{&trays[2 * thread], &trays[std::min(2 * thread + 1, trays.size() - 1)]}, [&] { return next++; });
+  };
+  std::vector<std::future<void>> others;
+  try {
+    for (std::size_t thread = 1; thread < threads; ++thread)
+      others.push_back(std::async(std::launch::async, work, thread));
+  } catch (const std::system_error&) {
+    // The threads that did start take all chunks.
+  }
+  if (threads > 0) work(0);
+  for (std::future<void>& other : others) other.get();
+}
+
+}  // namespace
+
+void upload(Stream& stream, const HostMatrix& from, const Matrix& to, Band band) {
+  const Route route(from, to, band);
+  carry_in_threads(stream.device(), route.chunks(), [&](std::array<Tray*, 2> trays, const auto& take_chunk) {
+    for (Index chunk = take_chunk(); chunk < route.chunks(); chunk = take_chunk()) {
+      Tray& tray = *trays[0];
+      tray.wait(stream);
+      bool has_content = false;
+      route.for_each_stretch(chunk, [&](const std::byte* host, std::size_t offset, std::size_t bytes) {
+        std::memcpy(tray.data() + offset, host, bytes);
+        has_content = true;
+      });
+      if (has_content) tray.start(stream, true, route.place(chunk), route.bytes(chunk));
+      std::swap(trays[0], trays[1]);
+    }
+  });
+}
+
+void download(Stream& stream, const Matrix& from, const HostMatrix& to, Band band) {
+  const Route route(to, from, band);
+  stream.synchronize();
+  carry_in_threads(stream.device(), route.chunks(), [&](std::array<Tray*, 2> trays, const auto& take_chunk) {
+    const auto request = [&](Tray& tray) {
+      const Index chunk = take_chunk();
+      if (chunk < route.chunks()) tray.start(stream, false, route.place(chunk), route.bytes(chunk));
+      return chunk;
+    };
+    const auto deliver = [&](Tray& tray, Index chunk) {
+      tray.wait(stream);
+      route.for_each_stretch(chunk, [&](std::byte* host, std::size_t offset, std::size_t bytes) {
+        std::memcpy(host, tray.data() + offset, bytes);
+      });
+    };
+    for (Index chunk = request(*trays[0]); chunk < route.chunks(); std::swap(trays[0], trays[1])) {
+      if (trays[0] == trays[1]) {
+        deliver(*trays[0], chunk);
+        chunk = request(*trays[0]);
+      } else {
+        deliver(*trays[0], std::exchange(chunk, request(*trays[1])));
+      }
+    }
+  });
+}
+
+}  // namespace xs::dense
