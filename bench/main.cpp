@@ -1,6 +1,7 @@
 // xsbench [Google Benchmark's options] [STACK-FILE...]
 #include <benchmark/benchmark.h>
 
+#include "bench/blas_bench.hpp"
 #include "bench/smm_bench.hpp"
 #include "common/tool.hpp"
 #include "runtime/runtime.hpp"
@@ -15,6 +16,7 @@ int main(int argc, char** argv) {
     }
     benchmark::AddCustomContext("device", xs::runtime().active_device().info().name);
     xs::bench::register_stacks(stack_files);
+    xs::bench::register_blas();
 #ifdef HAVE_LIBXSMM
     xs::bench::register_libxsmm(stack_files);
 #endif

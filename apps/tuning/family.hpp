@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "params/parameters.hpp"
+#include "params/parameter_file.hpp"
 #include "runtime/device.hpp"
 
 namespace xs::apps {
@@ -63,7 +63,12 @@ struct Family {
   std::function<std::unique_ptr<Testbed>(Device&, const Target&)> open;
 };
 
-// The families that can be tuned, chosen by Target::family.
+Family smm_family();
+Family gemm_family();
+// Those above, chosen by Target::family.
 Family all_families();
+
+// Why no device at all could use the entry; empty if one could.
+std::string entry_fault(const ParameterEntry& entry);
 
 }  // namespace xs::apps

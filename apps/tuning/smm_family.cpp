@@ -113,7 +113,7 @@ class StackTestbed final : public Testbed {
 
 }  // namespace
 
-Family all_families() {
+Family smm_family() {
   return {describe_stacks,
           [](Device& device, const Target& target) { return std::make_unique<StackTestbed>(device, target); }};
 }

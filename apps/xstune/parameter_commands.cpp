@@ -7,7 +7,7 @@
 #include "runtime/files.hpp"
 #include "runtime/text.hpp"
 #include "runtime/usage_error.hpp"
-#include "smm/candidates.hpp"
+#include "tuning/family.hpp"
 #include "tuning/tuned_files.hpp"
 #include "xstune/commands.hpp"
 
@@ -68,7 +68,7 @@ Exit import_command(int argc, char** argv) {
 
   ParameterEntries entries = parse_parameters(file, read_text(file));
   for (std::size_t index = 0; index < entries.size(); ++index) {
-    const std::string fault = smm::entry_fault(entries[index]);
+    const std::string fault = entry_fault(entries[index]);
     if (!fault.empty()) refuse("{}: entry {}: {}; nothing is imported", file, index + 1, fault);
   }
   const std::string now = timestamp();

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "blas/gemm_variant.hpp"
 #include "common/stack.hpp"
 #include "common/text_file.hpp"
 #include "common/tool.hpp"
@@ -127,6 +128,23 @@ std::vector<Target> read_targets(const StackOptions& options, const std::vector<
   if (targets.empty()) refuse("nothing to tune: name shapes, --triplets, --shapes, --stack or --profile; see --help");
   std::stable_sort(targets.begin(), targets.end(),
                    [](const Target& a, const Target& b) { return a.weight > b.weight; });
+  return targets;
+}
+
+std::vector<Target> gemm_targets(std::vector<std::string> classes, std::vector<std::string> types) {
+  if (classes.empty()) classes = {"large", "medium", "small"};
+  if (types.empty()) types = {"d"};
+  std::vector<Target> targets;
+  std::set<std::string> seen;
+  for (const std::string& type : types) {
+    if (!parse_type(lowercase(type))) refuse("--type takes s, d, c or z, not '{}'", type);
+    for (const std::string& size : classes) {
+      if (!blas::parse_size_class(lowercase(size)))
+        refuse("'{}' is no class of products: use large, medium or small", size);
+      const Target target{blas::kGemmFamily, lowercase(type), lowercase(size)};
+      if (seen.insert(target.name()).second) targets.push_back(target);
+    }
+  }
   return targets;
 }
 

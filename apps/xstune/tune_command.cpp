@@ -19,6 +19,7 @@ constexpr const char* kDescription =
     R"(Tunes kernels for this device. Programs use the winners from their next start on.
 
 Other commands, each with its own --help:
+  xstune gemm                tune the dense matrix product
   xstune results             list what the tools have recorded
   xstune compare A B         two runs or devices
   xstune report FILE.html    one page of charts
@@ -35,8 +36,15 @@ constexpr const char* kExamples = R"(  LIBXSTREAM_PROFILE=run.json ./my_dbcsr_pr
 )";
 
 struct TuneOptions {
-  StackOptions stacks;
-  std::vector<std::string> profiles;
+  void add_to(CommandLine& command_line) {
+    command_line.option("--budget", "TIME", budget, "The time for everything, such as 60s or 5m");
+    command_line.option("--per-shape", "TIME", per_shape,
+                        "Without --budget: the time for each shape (default " + per_shape + ")");
+    command_line.flag("--exhaustive", exhaustive, "Try every promising program, whatever it takes");
+    command_line.option("--time-limit", "TIME", time_limit, "After this a candidate counts as hung (default 10s)");
+    command_line.option("--workers", workers, "Processes that compile (default: one for each core)");
+  }
+
   std::string budget;
   std::string per_shape = "5s";
   std::string time_limit = "10s";
@@ -56,8 +64,8 @@ std::size_t device_for_rank(const CommonOptions& common) {
   return common.device_index();
 }
 
-CampaignPlan plan_of(const TuneOptions& options, const CommonOptions& common, double started_at) {
-  std::vector<Target> targets = read_targets(options.stacks, options.profiles);
+CampaignPlan plan_of(std::vector<Target> targets, const TuneOptions& options, const CommonOptions& common,
+                     double started_at) {
   if (const auto& rank = settings().rank) targets = share_of(targets, *rank);
   for (Target& target : targets) target.forced_variant = common.forced_variant();
   const double budget = options.budget.empty()
@@ -66,12 +74,13 @@ CampaignPlan plan_of(const TuneOptions& options, const CommonOptions& common, do
   return {targets, options.exhaustive ? std::numeric_limits<double>::infinity() : budget, started_at, tuned_folder()};
 }
 
-Exit tune(const TuneOptions& options, const CommonOptions& common, double started_at) {
-  const CampaignPlan plan = plan_of(options, common, started_at);
+Exit tune(const std::vector<Target>& targets, const TuneOptions& options, const CommonOptions& common,
+          double started_at, const std::function<void(const DeviceInfo&)>& check_variant) {
+  const CampaignPlan plan = plan_of(targets, options, common, started_at);
   const double time_limit = parse_duration("--time-limit", options.time_limit);
   const std::size_t index = device_for_rank(common);
   const DeviceInfo& device = runtime().inventory().devices[index];
-  require_variant(common.forced_variant(), device, options.stacks.element_type());
+  check_variant(device);
   if (!settings().use_tuned_parameters)
     say("LIBXSTREAM_PARAMS=0 is set: programs will ignore the winners until it is unset");
 
@@ -100,19 +109,42 @@ Exit tune(const TuneOptions& options, const CommonOptions& common, double starte
 Exit tune_command(int argc, char** argv) {
   const double started_at = now_in_seconds();
   CommandLine command_line("xstune", kDescription, kExamples);
+  StackOptions stacks;
+  std::vector<std::string> profiles;
   TuneOptions options;
   CommonOptions common;
-  options.stacks.add_to(command_line, "Shapes, or 'mixed' for the kernels of mixed stacks");
-  command_line.option("--profile", "FILE", options.profiles, "Usage profiles; the budget goes where their time went");
-  command_line.option("--budget", "TIME", options.budget, "The time for everything, such as 60s or 5m");
-  command_line.option("--per-shape", "TIME", options.per_shape,
-                      "Without --budget: the time for each shape (default 5s)");
-  command_line.flag("--exhaustive", options.exhaustive, "Try every promising program, whatever it takes");
-  command_line.option("--time-limit", "TIME", options.time_limit,
-                      "After this a candidate counts as hung (default 10s)");
-  command_line.option("--workers", options.workers, "Processes that compile (default: one for each core)");
+  stacks.add_to(command_line, "Shapes, or 'mixed' for the kernels of mixed stacks");
+  command_line.option("--profile", "FILE", profiles, "Usage profiles; the budget goes where their time went");
+  options.add_to(command_line);
   common.add_to(command_line);
-  return command_line.parse(argc, argv) ? tune(options, common, started_at) : Exit::done;
+  if (!command_line.parse(argc, argv)) return Exit::done;
+  return tune(read_targets(stacks, profiles), options, common, started_at, [&](const DeviceInfo& device) {
+    require_variant(common.forced_variant(), device, stacks.element_type());
+  });
+}
+
+Exit gemm_command(int argc, char** argv) {
+  const double started_at = now_in_seconds();
+  CommandLine command_line("xstune gemm", "Tunes the dense matrix product, on which all level-3 routines stand.",
+                           "  xstune gemm\n  xstune gemm large --type d --type z --budget 2m\n");
+  std::vector<std::string> classes, types;
+  TuneOptions options;
+  options.per_shape = "20s";
+  CommonOptions common;
+  command_line.option("class", "CLASS", classes, "large, medium or small products (default: all three)");
+  command_line.repeatable("--type", "s|d|c|z", types, "The element types (default d)");
+  options.add_to(command_line);
+  common.add_to(command_line);
+  if (!command_line.parse(argc, argv)) return Exit::done;
+  const std::vector<Target> targets = gemm_targets(classes, types);
+  return tune(targets, options, common, started_at, [&](const DeviceInfo& device) {
+    for (Target target : targets) {
+      target.forced_variant = common.forced_variant();
+      if (!target.forced_variant.empty() && gemm_family().describe(device, target).variant != target.forced_variant) {
+        refuse("no variant '{}' runs gemm {} on {}", target.forced_variant, target.type, device.name);
+      }
+    }
+  });
 }
 
 Exit worker_command(int argc, char** argv) {

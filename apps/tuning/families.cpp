@@ -1,0 +1,22 @@
+#include "blas/gemm_variant.hpp"
+#include "smm/candidates.hpp"
+#include "tuning/family.hpp"
+
+namespace xs::apps {
+namespace {
+
+Family family_of(const Target& target) { return target.family == blas::kGemmFamily ? gemm_family() : smm_family(); }
+
+}  // namespace
+
+Family all_families() {
+  return {[](const DeviceInfo& device, const Target& target) { return family_of(target).describe(device, target); },
+          [](Device& device, const Target& target) { return family_of(target).open(device, target); }};
+}
+
+std::string entry_fault(const ParameterEntry& entry) {
+  if (entry.family == blas::kGemmFamily) return blas::gemm_entry_fault(entry);
+  return smm::entry_fault(entry);
+}
+
+}  // namespace xs::apps
