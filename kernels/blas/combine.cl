@@ -24,10 +24,10 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void combine(MATRIX_AR
       sum[e] = is_wanted && terms > 0 ? AT(a, row, first.y) : (element)(0);
       old[e] = is_wanted && !is_zero(SCALAR(beta)) ? AT(c, row, first.y) : (element)(0);
     }
-    for (int term = 1; term < terms; ++term) {
+    // Without a branch, so that the loads of several terms are in flight together.
+    UNROLLED_BY(TERMS_AT_ONCE) for (int term = 1; term < terms; ++term) {
       UNROLLED for (int e = 0; e < BATCH; ++e) {
-        const int row = first.x + (batch + e) * lanes;
-        if (row >= begin && row < end) sum[e] += (&AT(a, row, first.y))[term * term_step];
+        sum[e] += (&AT(a, min(first.x + (batch + e) * lanes, rows - 1), first.y))[term * term_step];
       }
     }
     UNROLLED for (int e = 0; e < BATCH; ++e) {

@@ -74,8 +74,9 @@ Kernel& Kernels::helper(Helper helper, ElementType type) {
     ProgramSource source = begin_source(type, formatted("{} {}", name, name_of(type)));
     source.define("GROUP", division.group).define("EACH", division.each).define("BATCH", division.batch);
     source.define("ORDER", division.order).define("WIDTH", division.width);
-    // PoCL takes long over each further barrier in a loop.
-    source.define("AHEAD", device_.info().kind == DeviceKind::cpu ? 2 : 8);
+    // A CPU hides latency by itself, and its compiler takes long over unrolled loops.
+    const bool is_cpu = device_.info().kind == DeviceKind::cpu;
+    source.define("AHEAD", is_cpu ? 2 : 8).define("TERMS_AT_ONCE", is_cpu ? 1 : 32 / division.batch);
     if (helper == Helper::combine || helper == Helper::mirror) {
       source.add({"blas/combine.cl"});
     } else {

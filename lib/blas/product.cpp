@@ -111,7 +111,7 @@ void multiply(Sequence& sequence, Product product) {
   const Tiling tile = kernel.tiling;
   const Index tiles = ceil_div(product.c.rows, tile.rows) * ceil_div(product.c.columns, tile.columns);
   const Index resident = device.kind == DeviceKind::cpu ? 1 : std::clamp(8192 / (tile.rows * tile.columns), 1, 6);
-  in_slices(sequence, product, std::min<Index>(resident * device.compute_units / tiles, 256), 256,
+  in_slices(sequence, product, std::min<Index>(resident * device.compute_units / tiles, 128), 256,
             [&](const Product& p, Index depth, int flags) { launch_gemm(sequence, kernel, p, depth, flags); });
 }
 

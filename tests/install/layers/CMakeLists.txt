@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.22)
+project(layers C CXX)
+find_package(libxstream REQUIRED)
+add_executable(clblast_client clblast_client.cpp)
+target_link_libraries(clblast_client PRIVATE libxstream::libxstream-clblast OpenCL)
+add_executable(elpa_client elpa_client.c)
+target_link_libraries(elpa_client PRIVATE libxstream::libxstream-elpa)
