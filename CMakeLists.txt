@@ -20,6 +20,15 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
+# Optional: libaccel's module is compiled where there is a compiler for it.
+if(LIBXSTREAM_LAYERS OR LIBXSTREAM_TESTS)
+  include(CheckLanguage)
+  check_language(Fortran)
+  if(CMAKE_Fortran_COMPILER)
+    enable_language(Fortran)
+  endif()
+endif()
+
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 find_package(OpenCL REQUIRED)

@@ -23,3 +23,4 @@ dependencies:
   - gmock
   - rapidcheck
   - benchmark
+  - openblas

@@ -1,9 +1,18 @@
+# <package>.pc for a library. `pc_subfolder` of the include folder is empty, or starts with a slash.
+function(xs_install_pkg_config target layer_PACKAGE layer_DESCRIPTION pc_subfolder layer_REQUIRES)
+  file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/layer.pc.in ${layer_PACKAGE}.pc @ONLY)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${layer_PACKAGE}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
 # A shared library of its own over the one runtime, such as a compatible layer.
-#   xs_add_layer(<target> SOURCES <file>... [HEADERS <folder>] [PACKAGE <name> DESCRIPTION <text>] [STANDALONE])
+#   xs_add_layer(<target> SOURCES <file>... [HEADERS <folder>] [PACKAGE <name> DESCRIPTION <text> [REQUIRES <package>]]
+#                [STANDALONE])
 # HEADERS is installed as include/<package>/, so that it overwrites no peer's files. PACKAGE is the name for pkg-config,
-# and of the CMake target libxstream::<package>. A STANDALONE library does not link the runtime.
+# and of the CMake target libxstream::<package>. Its users also link the package that it REQUIRES. A STANDALONE library
+# does not link the runtime.
 function(xs_add_layer target)
-  cmake_parse_arguments(PARSE_ARGV 1 layer STANDALONE "HEADERS;PACKAGE;DESCRIPTION" SOURCES)
+  cmake_parse_arguments(PARSE_ARGV 1 layer STANDALONE "HEADERS;PACKAGE;DESCRIPTION;REQUIRES" SOURCES)
   add_library(${target} SHARED ${layer_SOURCES})
   target_link_libraries(${target} PRIVATE xs_warnings)
   if(NOT layer_STANDALONE)
@@ -32,8 +41,9 @@ function(xs_add_layer target)
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${layer_PACKAGE})
   add_library(libxstream::${layer_PACKAGE} ALIAS ${target})
   install(TARGETS ${target} EXPORT libxstream-targets)
-  file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-  configure_file(${PROJECT_SOURCE_DIR}/cmake/layer.pc.in ${layer_PACKAGE}.pc @ONLY)
-  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${layer_PACKAGE}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+  if(layer_REQUIRES)
+    target_link_libraries(${target} PUBLIC libxstream::${layer_REQUIRES})
+  endif()
+  xs_install_pkg_config(${target} ${layer_PACKAGE} "${layer_DESCRIPTION}" "${pc_subfolder}" "${layer_REQUIRES}")
   set_property(GLOBAL APPEND PROPERTY xs_layers ${target})
 endfunction()

@@ -1,0 +1,20 @@
+# cmake -S . -B build -DCMAKE_PREFIX_PATH=<where libxstream is installed> && cmake --build build
+cmake_minimum_required(VERSION 3.22)
+project(accel_examples C)
+find_package(libxstream CONFIG REQUIRED)
+find_package(LAPACK)
+if(NOT LAPACK_FOUND)
+  message(STATUS "No LAPACK to fall back to: the examples are left out")
+  return()
+endif()
+
+add_executable(inverse_c inverse.c)
+target_link_libraries(inverse_c PRIVATE libxstream::libaccel LAPACK::LAPACK)
+
+if(TARGET libxstream::libaccel-fortran)
+  enable_language(Fortran)
+  add_executable(inverse_fortran inverse.f90)
+  target_link_libraries(inverse_fortran PRIVATE libxstream::libaccel-fortran LAPACK::LAPACK)
+else()
+  message(STATUS "libxstream was built without a Fortran compiler: the Fortran example is left out")
+endif()

@@ -1,0 +1,94 @@
+#include "eigen/householder.hpp"
+
+#include <algorithm>
+
+#include "runtime/transfer.hpp"
+
+namespace xs::eigen {
+namespace {
+
+using blas::ceil_div;
+using blas::Routine;
+
+// The host's side of kernels/eigen/tridiagonal.cl, which explains the names.
+class Reduction {
+ public:
+  Reduction(Workspace& work, const Matrix& a) : work_(work), a_(a) {
+    const Index panel = work.tuning.panel, tiles = tiles_from(0);
+    const Index sum_columns = ceil_div(2 * panel + tiles * (tiles + 1) / 2, work.ld);
+    const Matrix all = work.take(2 + panel + tiles + 1 + sum_columns);
+    band_ = all.column_block(0, 2);
+    w_ = all.column_block(2, panel);
+    parts_ = all.column_block(2 + panel, tiles + 1);
+    sums_ = all.column_block(2 + panel + tiles + 1, sum_columns);
+  }
+
+  Tridiagonal run() {
+    copy(work_.stream, a_.data, band_.data, size_of(work_.type));
+    int first = 0;
+    for (int pivot = 1; pivot < work_.n; ++pivot) {
+      reduce_column(first, pivot);
+      // So the first panel is a column short, and every trailing matrix is aligned.
+      if ((pivot + 1) % work_.tuning.panel != 0 || pivot + 1 == work_.n) continue;
+      update_trailing_matrix(first, pivot);
+      first = pivot;
+    }
+    return {work_.fetch(band_.column_block(0, 1)),
+            work_.n > 1 ? work_.fetch(band_.block(0, 1, work_.n - 1, 1)) : std::vector<double>()};
+  }
+
+ private:
+  [[nodiscard]] int tiles_from(int row) const { return static_cast<int>(ceil_div(work_.n, kTile)) - row / kTile; }
+
+  void reduce_column(int first, int pivot) {
+    const int n = work_.n, side = tiles_from(pivot), tiles = side * (side + 1) / 2, dots = 2 * (pivot - first);
+    const int kept = std::min(tiles, work_.tuning.most_sums);
+    const Array a = array_of(a_), w = array_of(w_), parts = array_of(parts_), sums = array_of(sums_);
+    Kernels& kernels = work_.kernels;
+    kernels.multiply_column.launch(work_.stream, {static_cast<std::size_t>(dots + tiles), kTeam}, nullptr, a, w, parts,
+                                   sums, work_.ld, n, first, pivot);
+    if (kept < tiles) work_.launch(kernels.fold_sums, kept, sums, dots, tiles, kept);
+    kernels.finish_column.launch(work_.stream, {static_cast<std::size_t>(ceil_div(n - pivot, kFinishedRows)), kTeam},
+                                 nullptr, a, w, parts, sums, array_of(band_), work_.ld, n, first, pivot, side + 1,
+                                 kept);
+  }
+
+  // Column `pivot` is up to date already.
+  void update_trailing_matrix(int first, int pivot) {
+    const Index from = pivot + 1, order = work_.n - from, width = pivot - first;
+    blas::run(work_.stream, {Routine::syr2k, -1, a_.block(from, first, order, width), w_.block(from, 0, order, width),
+                             1, a_.block(from, from, order, order), blas::kLower});
+    work_.stream.flush();
+  }
+
+  Workspace& work_;
+  Matrix a_, band_, w_, parts_, sums_;
+};
+
+// The product of the reflectors in v is I - v S^-1 v', where S is the upper triangle of v'v with its diagonal halved.
+void apply_block(Stream& stream, const Matrix& v, const Matrix& vectors, const Matrix& s, const Matrix& projected) {
+  const Matrix diagonal{s.data, s.type, s.rows, 1, s.column_step + 1, 0};
+  blas::gemm(stream, 1, v.transposed(), v, 0, s);
+  blas::run(stream, {Routine::axpy, 0, diagonal, {}, 0.5, diagonal});
+  blas::gemm(stream, 1, v.transposed(), vectors, 0, projected);
+  blas::run(stream, {Routine::trsm, 1, s, {}, 0, projected, blas::kUpper});
+  blas::gemm(stream, -1, v, projected, 1, vectors);
+}
+
+}  // namespace
+
+Tridiagonal tridiagonalize(Workspace& work, const Matrix& a) { return Reduction(work, a).run(); }
+
+void apply_reflectors(Workspace& work, const Matrix& reflectors, const Matrix& vectors, const Matrix& spare,
+                      const Matrix& second_spare) {
+  const Index n = work.n, count = n - 1, block = work.tuning.reflectors;
+  work.launch(work.kernels.expose_reflectors, n * n, array_of(reflectors), work.ld, work.n);
+  for (Index first = (ceil_div(count, block) - 1) * block; first >= 0; first -= block) {
+    // With one row of zeros on top, which keeps the blocks aligned.
+    const Index width = std::min(block, count - first), height = n - first;
+    apply_block(work.stream, reflectors.block(first, first, height, width), vectors.row_block(first, height),
+                spare.block(0, 0, width, width), second_spare.row_block(0, width));
+  }
+}
+
+}  // namespace xs::eigen

@@ -1,0 +1,65 @@
+// What all steps of one eigenproblem share: the stream, the kernels and the scratch matrices.
+#pragma once
+
+#include <deque>
+#include <span>
+#include <vector>
+
+#include "blas/blas.hpp"
+#include "eigen/solver.hpp"
+#include "runtime/kernel.hpp"
+
+namespace xs::eigen {
+
+using blas::Matrix;
+
+// Given to the kernels as GROUP, TILE, TEAM and FINISHED_ROWS.
+inline constexpr int kGroup = 64, kTile = 64, kTeam = 256, kFinishedRows = 16;
+
+struct Kernels {
+  explicit Kernels(const cl::Program& program);
+
+  Kernel measure_rows, copy_lower, gather_columns, expose_reflectors, factor_block;
+  Kernel multiply_column, fold_sums, finish_column;
+  Kernel find_roots, find_weights, find_scales, form_vectors, multiply_merges, gather_edges;
+};
+
+class Workspace {
+ public:
+  // For matrices of order `order`, from 1 on.
+  Workspace(Stream& stream, ElementType type, Index order, const Tuning& tuning);
+
+  // A matrix of n rows, with the leading dimension `ld`. It lives as long as the workspace.
+  Matrix take(Index columns);
+  Matrix take_square() { return take(n); }
+  // A part of a matrix's memory as a matrix of another shape, without padding.
+  [[nodiscard]] Matrix packed(const Matrix& memory, Index rows, Index columns) const;
+
+  // For a matrix without padding. Both are complete on return.
+  void send(std::span<const double> values, const Matrix& to) const;
+  [[nodiscard]] std::vector<double> fetch(const Matrix& from) const;
+
+  // With a work-item for each of `items`.
+  template <class... Arguments>
+  void launch(Kernel& kernel, Index items, const Arguments&... arguments) const {
+    kernel.launch(stream, {static_cast<std::size_t>(blas::ceil_div(items, kGroup)), kGroup}, nullptr, arguments...);
+  }
+
+  Stream& stream;
+  const ElementType type;
+  const int n;
+  const Index ld;
+  const Tuning tuning;
+  Kernels& kernels;
+
+ private:
+  std::deque<Scratch> scratch_;
+  std::size_t bytes_ = 0;
+};
+
+inline Array array_of(const Matrix& matrix) { return {matrix.data, size_of(matrix.type)}; }
+
+// Values as the device holds them.
+std::vector<std::byte> encoded(std::span<const double> values, ElementType type);
+
+}  // namespace xs::eigen
