@@ -87,8 +87,10 @@ class TensorVariant final : public NvidiaVariant {
     return is_double(problem.type) ? "" : "its GEMM is for FP64 only";
   }
   [[nodiscard]] ParameterSpace space(const DeviceInfo& device, const GemmProblem& /*problem*/) const override {
-    return divisions_with(
-        {{"stages", {2, 3, 4, 5}}, {"mma_depth", device.nvidia_sm >= 90 ? std::vector{4, 8} : std::vector{4}}});
+    // With a single block of sums for each warp, some programs give wrong results under driver 580.
+    return divisions_with({{"each_n", {4, 8, 16}},
+                           {"stages", {2, 3, 4, 5}},
+                           {"mma_depth", device.nvidia_sm >= 90 ? std::vector{4, 8} : std::vector{4}}});
   }
   [[nodiscard]] Parameters defaults(const DeviceInfo& /*device*/, const GemmProblem& problem) const override {
     const Division division = parts_of(problem.type) == 1
@@ -120,8 +122,8 @@ class AsyncVariant final : public NvidiaVariant {
   [[nodiscard]] Parameters defaults(const DeviceInfo& /*device*/, const GemmProblem& problem) const override {
     const Division small{2, 2, 2, 4, 16};
     Division division = by_size<Division>(problem, {2, 2, 4, 8, 8}, {2, 2, 4, 4, 8}, small);
-    if (bytes_of(problem) == 8) division = by_size<Division>(problem, {1, 4, 8, 8, 8}, {2, 2, 4, 8, 8}, small);
-    if (bytes_of(problem) == 4) division = by_size<Division>(problem, {1, 4, 16, 8, 8}, {2, 2, 4, 8, 16}, small);
+    if (bytes_of(problem) == 8) division = by_size<Division>(problem, {1, 4, 8, 4, 8}, {1, 4, 8, 4, 8}, small);
+    if (bytes_of(problem) == 4) division = by_size<Division>(problem, {1, 4, 8, 8, 16}, {2, 2, 4, 8, 16}, small);
     return division.with({{"stages", 3}});
   }
   [[nodiscard]] bool is_promising(const DeviceInfo& device, const GemmProblem& problem,
