@@ -50,6 +50,12 @@ void Stream::keep_order() {
   if (code != CL_SUCCESS) lose_work("clEnqueueBarrierWithWaitList", code);
 }
 
+cl_command_queue Stream::share_queue() {
+  const std::lock_guard lock(fence_mutex_);
+  is_shared_ = true;
+  return queue_();
+}
+
 cl::Event Stream::mark() {
   throw_if_failed();
   cl::Event marker;
@@ -62,8 +68,8 @@ cl::Event Stream::fence() {
   {
     const std::lock_guard lock(fence_mutex_);
     const std::uint64_t submitted = submitted_.load(std::memory_order_acquire);
-    if (submitted == drained_) return {};
-    if (submitted == fenced_) return fence_;
+    if (submitted == drained_ && !is_shared_) return {};
+    if (submitted == fenced_ && !is_shared_) return fence_;
     cl::Event marker;
     if (clEnqueueMarkerWithWaitList(queue_(), 0, nullptr, &marker()) == CL_SUCCESS && clFlush(queue_()) == CL_SUCCESS) {
       fenced_ = submitted;

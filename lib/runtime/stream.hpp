@@ -58,6 +58,9 @@ class Stream {
  if (is_out_of_order_) keep_order();
   }
 
+  // For other OpenCL code. Its work is not counted here, so the stream never passes for idle again.
+  cl_command_queue share_queue();
+
   // An event behind all the work so far, which now proceeds without another call.
   cl::Event mark();
   // Like mark(), but null if the stream is idle, and shared while nothing new is submitted. Never fails.
@@ -82,6 +85,7 @@ class Stream {
  ScratchShelf scratch_;
   std::atomic<std::uint64_t> submitted_ = 0;
   std::mutex fence_mutex_;
+  bool is_shared_ = false;
   std::uint64_t drained_ = 0;
   std::uint64_t fenced_ = 0;
   cl::Event fence_;

@@ -1,5 +1,6 @@
 /* A C99 client of the installed library. */
 #include <libxstream_dbcsr.h>
+#include <libxstream_kernel.h>
 #include <libxstream_smm.h>
 #include <stdio.h>
 
