@@ -1,0 +1,64 @@
+// What lies behind GSParLib's classes, and where our errors become its exceptions.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "GSPar_BaseParallelPattern.hpp"
+#include "patterns/mirror.hpp"
+#include "patterns/pattern.hpp"
+#include "runtime/error.hpp"
+#include "runtime/event.hpp"
+
+namespace GSPar::detail {
+
+struct MemoryState {
+  std::shared_ptr<xs::patterns::Mirror> mirror;  // kernels and patterns hold it weakly
+  bool is_host_const = false;
+  bool is_read_only = false;
+  bool is_write_only = false;
+  bool is_pinned = false;
+};
+
+// The last thing that an object has started on each stream.
+struct PendingWork {
+  void record(xs::Stream& stream);
+
+  std::mutex mutex;
+  std::map<const xs::Stream*, xs::Event> events;
+};
+
+struct Access {
+  // Makes the context on first use.
+  static xs::Device& open(const Driver::OpenCL::Device* device);
+  // A null flow is the default stream of `device`.
+  static xs::Stream& stream_of(Driver::OpenCL::ExecutionFlow* flow, xs::Device& device);
+  static FlowState& state_of(Driver::OpenCL::ExecutionFlow& flow) { return *flow.state_; }
+  static const MemoryState& state_of(const Driver::OpenCL::BaseMemoryObject& memory) { return *memory.state_; }
+  static PatternState& state_of(Pattern::BaseParallelPattern& pattern) { return *pattern.state_; }
+};
+
+// By libxstream's id. Warns if that is a CPU which nobody asked for.
+xs::Device& open_device(std::size_t id);
+
+xs::patterns::Indices indices_of(const Driver::Dimensions& dimensions);
+// Fails unless it is 0, 1 or 2.
+std::size_t checked_dimension(int dimension);
+
+// Inside a catch block.
+[[noreturn]] void throw_translated(const char* function);
+
+template <class Body>
+decltype(auto) translated(const char* function, const Body& body) {
+  try {
+    return body();
+  } catch (const std::exception&) {
+    throw_translated(function);
+  }
+}
+
+// Inside the catch block of `error`: rethrows it, with the user's own text after a compiler's message.
+[[noreturn]] void rethrow_with_source(const xs::Error& error, const std::string& users_text);
+
+}  // namespace GSPar::detail

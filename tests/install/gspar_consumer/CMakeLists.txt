@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.22)
+project(gspar_consumer CXX)
+find_package(libxstream 0.1 CONFIG REQUIRED)
+add_executable(vector_sum ../../../examples/gspar/vector_sum.cpp)
+target_link_libraries(vector_sum PRIVATE libxstream::libxstream-gspar)
