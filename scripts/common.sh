@@ -10,6 +10,8 @@ build_packages=(g++ cmake make ocl-icd-opencl-dev opencl-clhpp-headers libfmt-de
 # shellcheck disable=SC2034
 test_packages=(pocl-opencl-icd libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev clang gfortran pkg-config
   openmpi-bin libblas-test libclblast-dev libopenblas-dev)
+# For ocloc, which compiles the XMX kernel.
+[[ $(uname -m) != x86_64 ]] || test_packages+=(intel-opencl-icd)
 advice=
 
 # Installs those of the Debian packages that are missing. Where it cannot, it says what is needed and goes

@@ -9,11 +9,10 @@
 
 namespace xs::api {
 
-void run_blas(const blas::Arguments& arguments, const std::array<const void*, 3>& operands,
-              libxstream_stream_t* stream) {
+std::optional<blas::Call> checked_call(const blas::Arguments& arguments, const std::array<const void*, 3>& operands) {
   if (const std::string fault = fault_of(arguments); !fault.empty()) throw Error(Status::argument, fault);
   const std::array<blas::Storage, 3> storage = storage_of(arguments);
-  if (storage[2].bytes(arguments.type) == 0) return;
+  if (storage[2].bytes(arguments.type) == 0) return std::nullopt;
   std::array<BufferView, 3> places{};
   for (std::size_t operand = 0; operand < places.size(); ++operand) {
     const std::size_t bytes = storage.at(operand).bytes(arguments.type);
@@ -25,7 +24,12 @@ void run_blas(const blas::Arguments& arguments, const std::array<const void*, 3>
            places.at(operand).offset, size_of(arguments.type));
     }
   }
-  dense::run(*stream_of(stream, places[2].device), normal_form(arguments, places));
+  return normal_form(arguments, places);
+}
+
+void run_blas(const blas::Arguments& arguments, const std::array<const void*, 3>& operands,
+              libxstream_stream_t* stream) {
+  if (const auto call = checked_call(arguments, operands)) dense::run(*stream_of(stream, call->c.data.device), *call);
 }
 
 }  // namespace xs::api

@@ -5,7 +5,7 @@
 
 namespace xs::dense {
 
-// As blas::run().
+// As blas::run(), but LIBXSTREAM_GEMM may have FP64 GEMM emulated, which waits for the stream once.
 void run(Stream& stream, const blas::Call& call, cl_event* done = nullptr);
 
 }  // namespace xs::dense

@@ -72,6 +72,14 @@ TEST_P(PreloadedBlas, PassesNetlibsTestsOnTheDevice) {
 INSTANTIATE_TEST_SUITE_P(Netlib, PreloadedBlas, testing::Values("s", "d", "c", "z"),
                          [](const auto& info) { return info.param; });
 
+TEST_F(PreloadedBlas, PassesNetlibsTestsWithEmulatedGemm) {
+  if (!is_full_run()) GTEST_SKIP() << "each of the many tiny products takes a whole tile";
+  for (const char* type : {"d", "z"}) {
+    run_netlib(type, {"LIBXSTREAM_BLAS_MIN=0", "LIBXSTREAM_GEMM=crt"});
+    EXPECT_THAT(*read_file(file("profile.json")), testing::HasSubstr(R"("crt")"));
+  }
+}
+
 TEST_F(PreloadedBlas, LeavesSmallCallsToTheNextBlas) {
   for (const auto& [routine, calls] : run_netlib("d", {})) EXPECT_EQ(calls.offloaded, 0) << routine;
   EXPECT_EQ(messages_.find("libxstream"), std::string::npos);

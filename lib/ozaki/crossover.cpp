@@ -1,0 +1,66 @@
+#include "ozaki/crossover.hpp"
+
+#include "ozaki/product.hpp"
+#include "params/parameter_sources.hpp"
+#include "runtime/format.hpp"
+#include "runtime/log.hpp"
+#include "runtime/text.hpp"
+
+namespace xs::ozaki {
+namespace {
+
+constexpr const char* kMostModuliName = "most_moduli";
+
+std::string cube_of(Index side) { return formatted("{0}x{0}x{0}", side); }
+
+// 0 if the problem is no cube.
+Index side_of(const std::string& problem) {
+  const int side = parse_int(problem.substr(0, problem.find('x'))).value_or(0);
+  return side > 0 && problem == cube_of(side) ? side : 0;
+}
+
+}  // namespace
+
+ParameterEntry crossover_entry(const std::string& device, ElementType type, Index side, const std::string& variant,
+                               int most_moduli) {
+  return {device, kFamily, std::string(name_of(type)), cube_of(side), variant, {{kMostModuliName, most_moduli}}};
+}
+
+std::string entry_fault(const ParameterEntry& entry) {
+  if (entry.type != "d" && entry.type != "z") return formatted("ozaki has the types d and z, not '{}'", entry.type);
+  if (side_of(entry.problem) == 0) return formatted("'{}' is no cube, such as 4096x4096x4096", entry.problem);
+  if (find_product_variant(entry.variant) == nullptr) return formatted("ozaki has no variant '{}'", entry.variant);
+  std::vector<int> counts = values_up_to(kMostModuli);
+  counts.insert(counts.begin(), 0);
+  return violation({{kMostModuliName, counts}}, entry.parameters);
+}
+
+// The first source that knows a type decides: a user's measurement is not mixed with the shipped one.
+Crossovers::Crossovers(Device& device) {
+  for (const ElementType type : {ElementType::real8, ElementType::complex8}) {
+    for (const ParameterSource& source : parameter_sources()) {
+      for (const ParameterEntry* entry : entries_for(source, device.info(), kFamily, name_of(type))) {
+        if (const std::string fault = entry_fault(*entry); !fault.empty()) {
+          warn_once(formatted("{}: an entry is skipped: {}", entry->file, fault));
+        } else if (forcing_obstacle(entry->variant, device.info()).empty()) {
+          by_side_[type].try_emplace(side_of(entry->problem),
+                                     Allowance{entry->parameters.at(kMostModuliName), entry->variant});
+        }
+      }
+      if (by_side_.contains(type)) break;
+    }
+  }
+}
+
+std::optional<Crossovers::Allowance> Crossovers::allowance(const blas::Call& call) const {
+  const auto measured = by_side_.find(call.c.type);
+  if (measured == by_side_.end()) return std::nullopt;
+  // Beside the products, the cost lies in passes over A, B and C. Their share is that of a cube with the harmonic mean
+  // of the extents as its side.
+  double inverses = 0;
+  for (const Index extent : {call.c.rows, call.c.columns, call.a.columns}) inverses += 1 / static_cast<double>(extent);
+  const auto larger = measured->second.upper_bound(static_cast<Index>(3.000001 / inverses));
+  return larger == measured->second.begin() ? Allowance() : std::prev(larger)->second;
+}
+
+}  // namespace xs::ozaki

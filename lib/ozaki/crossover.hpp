@@ -1,0 +1,39 @@
+// Where emulation beats native arithmetic, as `xstune ozaki` measured it.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "ozaki/tiling.hpp"
+#include "params/parameter_file.hpp"
+#include "runtime/device.hpp"
+
+namespace xs::ozaki {
+
+inline constexpr const char* kFamily = "ozaki";
+
+// For a cube of this side, crt with its guard is faster up to `most_moduli`; with 0, never.
+ParameterEntry crossover_entry(const std::string& device, ElementType type, Index side, const std::string& variant,
+                               int most_moduli);
+// Why an entry of the family "ozaki" is not valid; empty if it is.
+std::string entry_fault(const ParameterEntry& entry);
+
+class Crossovers {
+ public:
+  explicit Crossovers(Device& device);
+
+  // The most moduli that pay for this call, and the variant that they were measured with.
+  struct Allowance {
+    int most_moduli = 0;
+    std::string variant;
+  };
+  // Nothing if this type was never measured on the device.
+  [[nodiscard]] std::optional<Allowance> allowance(const blas::Call& call) const;
+
+ private:
+  std::map<ElementType, std::map<Index, Allowance>> by_side_;
+};
+
+}  // namespace xs::ozaki
