@@ -15,7 +15,7 @@ target_include_directories(xs_apps SYSTEM PRIVATE ${SQLITECPP_INCLUDE})
 
 if(LIBXSTREAM_TOOLS)
   file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  foreach(tool xsinfo xssmm xstune)
+  foreach(tool xsinfo xsozaki xssmm xstune)
     add_executable(${tool} ${tool}/main.cpp)
     target_link_libraries(${tool} PRIVATE xs_apps xs_warnings)
     set_target_properties(${tool} PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}" DISABLE_PRECOMPILE_HEADERS ON)

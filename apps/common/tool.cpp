@@ -32,9 +32,9 @@ Exit explain_failure() {
 
 }  // namespace
 
-void CommonOptions::add_to(CommandLine& command_line) {
+void CommonOptions::add_to(CommandLine& command_line, const std::string& variants) {
   command_line.option("--device", "INDEX|NAME", device, "A device's number in xsinfo's list, or part of its name");
-  command_line.option("--variant", "NAME", variant, "Force a kernel variant: tensor, portable or cpu");
+  command_line.option("--variant", "NAME", variant, "Force a kernel variant: " + variants);
   command_line.flag("--no-record", no_record, "Leave the results database alone");
   add_store_options_to(command_line);
 }

@@ -14,7 +14,7 @@ namespace xs::apps {
 enum class Exit { done = 0, failed = 1, bad_usage = 2, no_device = 3 };
 
 struct CommonOptions {
-  void add_to(CommandLine& command_line);
+  void add_to(CommandLine& command_line, const std::string& variants = "tensor, portable or cpu");
   // Only --db and --json, for commands that need no device.
   void add_store_options_to(CommandLine& command_line);
 

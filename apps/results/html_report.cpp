@@ -1,6 +1,7 @@
 #include "results/html_report.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <map>
 
@@ -28,21 +29,22 @@ svg { width: 100%; font-size: 13px; fill: #222; }
 constexpr const char* kOnDevice = "+run IN (SELECT id FROM runs WHERE device = ?1)";
 
 struct Case {
-  double flops_per_second = 0, bytes_per_second = 0;
+  double flops_per_second = 0, bytes_per_second = 0, flops = 0;
 };
 // By routine, type, case and size.
 using Cases = std::map<std::tuple<std::string, std::string, std::string, long>, Case>;
 
 Cases latest_cases(Store& store, const std::string& device) {
   Cases cases;
-  store.for_each(formatted("SELECT routine, type, problem, size, flops / seconds, bytes / seconds FROM measurements "
-                           "WHERE is_right AND seconds > 0 AND {} ORDER BY id DESC LIMIT ?2",
+  store.for_each(formatted("SELECT routine, type, problem, size, flops / seconds, bytes / seconds, flops, origin "
+                           "FROM measurements WHERE is_right AND seconds > 0 AND {} ORDER BY id DESC LIMIT ?2",
                            kOnDevice),
                  {device, kNewestRows}, [&](const Row& row) {
                    const std::string routine = string_of(row[0]);
                    if (cases.size() >= kMostCases && routine == "smm") return;
+                   if (string_of(row[7]) == "fixed") return;  // a sweep's counts have charts of their own
                    cases.try_emplace({routine, string_of(row[1]), string_of(row[2]), whole_of(row[3])},
-                                     Case{number_of(row[4]), number_of(row[5])});
+                                     Case{number_of(row[4]), number_of(row[5]), number_of(row[6])});
                  });
   return cases;
 }
@@ -127,6 +129,45 @@ std::string search_progress(Store& store, const std::string& device) {
   return plot({"seconds since the first trial"}, {"best trial so far, % above the first"}, series);
 }
 
+std::string emulation_by_size(const Cases& cases) {
+  std::map<std::string, Series> by_method;
+  for (const auto& [key, rates] : cases) {
+    const auto& [routine, type, name, count] = key;
+    if (!routine.starts_with("gemm-")) continue;
+    const double side = std::cbrt(rates.flops / (type == "z" ? 8 : 2)), rate = 1e-12 * rates.flops_per_second;
+    by_method[routine.substr(routine.find('-') + 1) + ", type " + type].points.push_back(
+        {side, rate, formatted("{}{}: {:.3g} TFLOP/s", name, count > 0 ? formatted(", count {}", count) : "", rate)});
+  }
+  return plot({"cube root of m n k"}, {"TFLOP/s"}, values_of(by_method, Series::Mark::dots));
+}
+
+// Of the problem that was last run with a fixed count.
+std::string emulation_by_count(Store& store, const std::string& device) {
+  const auto rows = store.select(
+      formatted(
+          "SELECT substr(routine, 6), size, error, 1e-12 * flops / seconds, type || ' ' || problem, max(id) FROM "
+          "measurements WHERE is_right AND seconds > 0 AND routine LIKE 'gemm-%' AND {0} AND (type, problem) = "
+          "(SELECT type, problem FROM measurements WHERE routine LIKE 'gemm-%' AND origin = 'fixed' AND {0} ORDER "
+          "BY id DESC LIMIT 1) AND origin != 'guard' GROUP BY routine, size ORDER BY size LIMIT 100",
+          kOnDevice),
+      {device});
+  std::string charts = rows.empty() ? "" : formatted("<p>{}</p>\n", escape_html(string_of(rows[0][4])));
+  for (const auto& [column, title] : {std::pair{2U, "|error| / (|A||B|)"}, {3U, "TFLOP/s"}}) {
+    std::map<std::string, Series> by_method;
+    std::vector<Series> native;
+    for (const Row& row : rows) {
+      const double count = number_of(row[1]), value = number_of(row[column]);
+      if (count > 0)
+        by_method[string_of(row[0])].points.push_back({count, value, formatted("{}: {:.3g}", count, value)});
+      if (count == 0) native = {{"native", Series::Mark::dashes, {{0, value}, {number_of(rows.back()[1]), value}}}};
+    }
+    std::vector<Series> series = values_of(by_method, Series::Mark::line_and_dots);
+    series.insert(series.end(), native.begin(), native.end());
+    charts += plot({"slices or moduli"}, {title, true}, series);
+  }
+  return charts;
+}
+
 std::string section(const char* title, const char* caption, const std::string& chart, const char* command) {
   return formatted("<h3>{}</h3>\n{}\n", title,
                    chart.empty() ? formatted("<p>Nothing recorded yet: run <code>{}</code>.</p>", command)
@@ -160,6 +201,10 @@ std::string html_report(Store& store, const std::string& device_filter) {
     page += section("Progress of the search",
                     "The latest searches. A winner is timed again, so it may gain less than its trial did.",
                     search_progress(store, device), "xstune");
+    page += section("Emulated GEMM by size", "With the guard, all phases counted. Point at a dot for its count.",
+                    emulation_by_size(cases), "xsozaki 2048");
+    page += section("Emulated GEMM by count", "Accuracy and speed without the guard, in the latest sweep.",
+                    emulation_by_count(store, device), "xsozaki 2048 --sweep");
     page += section("Transfers", "On the device, bytes read and bytes written both count.", transfers(cases),
                     "xsinfo --bench");
   }

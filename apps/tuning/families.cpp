@@ -1,4 +1,5 @@
 #include "blas/gemm_variant.hpp"
+#include "ozaki/crossover.hpp"
 #include "smm/candidates.hpp"
 #include "tuning/family.hpp"
 
@@ -16,6 +17,7 @@ Family all_families() {
 
 std::string entry_fault(const ParameterEntry& entry) {
   if (entry.family == blas::kGemmFamily) return blas::gemm_entry_fault(entry);
+  if (entry.family == ozaki::kFamily) return ozaki::entry_fault(entry);
   return smm::entry_fault(entry);
 }
 

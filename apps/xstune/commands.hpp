@@ -8,6 +8,7 @@ namespace xs::apps {
 Exit tune_command(int argc, char** argv);
 Exit gemm_command(int argc, char** argv);
 Exit worker_command(int argc, char** argv);
+Exit ozaki_command(int argc, char** argv);
 Exit results_command(int argc, char** argv);
 Exit compare_command(int argc, char** argv);
 Exit report_command(int argc, char** argv);

@@ -124,7 +124,7 @@ Exit results_command(int argc, char** argv) {
   command_line.option("--tool", "NAME", query.tool, "Only this tool's runs");
   command_line.option("--run", query.run, "Only the run with this number");
   command_line.option("--routine", "NAME", query.routine,
-                      "Only smm, transpose, transfer, latency, overlap, check or limit");
+                      "Only smm, transpose, gemm-METHOD, transfer, latency, overlap, check or limit");
   command_line.option("--shape", "CASE", query.shape, "Only this shape or case");
   command_line.option("--type", "s|d|c|z", query.type, "Only this element type");
   command_line.option("--variant", "NAME", query.variant, "Only this variant");

@@ -20,6 +20,7 @@ constexpr const char* kDescription =
 
 Other commands, each with its own --help:
   xstune gemm                tune the dense matrix product
+  xstune ozaki               measure where emulated FP64 GEMM is faster
   xstune results             list what the tools have recorded
   xstune compare A B         two runs or devices
   xstune report FILE.html    one page of charts

@@ -16,7 +16,7 @@ using Xsinfo = ToolTest;
 
 TEST_F(Tools, HaveHelpAndVersionEvenWithoutADevice) {
   if (!can_hide_drivers()) GTEST_SKIP() << "this loader cannot be kept from its drivers";
-  for (const std::string name : {"xsinfo", "xssmm", "xstune"}) {
+  for (const std::string name : {"xsinfo", "xsozaki", "xssmm", "xstune"}) {
     EXPECT_THAT(tool({name, "--help"}, {kNoDriver}).out, HasSubstr("Examples:"));
     EXPECT_THAT(tool({name, "--version"}, {kNoDriver}).out, HasSubstr(libxstream_version()));
     EXPECT_EQ(tool({name, name == "xsinfo" ? "--check" : "5x5x5"}, {kNoDriver}).status, 3);

@@ -3,6 +3,7 @@
 #include "runtime/embedded_files.hpp"
 #include "runtime/usage_error.hpp"
 #include "support/tools.hpp"
+#include "tuning/family.hpp"
 
 namespace xs::smm {
 namespace {
@@ -74,6 +75,8 @@ TEST(Candidates, NearestTunedShapeServesOnlyOneThatIsAlike) {
 TEST(ParameterFiles, ShippedEntriesAreValid) {
   int count = 0;
   for (const ParameterEntry& shipped : parse_parameters("sm_90.json", embedded_files().at("params/sm_90.json"))) {
+    EXPECT_EQ(apps::entry_fault(shipped), "") << shipped.family << ' ' << shipped.problem;
+    if (shipped.family != "smm") continue;
     const Problem problem = parse_problem(parse_type(shipped.type).value(), shipped.problem).value();
     EXPECT_EQ(violation(tensor_variant().space(hopper(), problem), shipped.parameters), "") << shipped.problem;
     count += shipped.device == "sm_90" && shipped.variant == "tensor" ? 1 : 0;

@@ -1,0 +1,27 @@
+// What xsozaki's command line asks for. Whatever is wrong with it throws UsageError.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "common/command_line.hpp"
+#include "common/emulation_case.hpp"
+
+namespace xs::apps {
+
+struct EmulationRequest {
+  void add_to(CommandLine& command_line);
+
+  // One for each method, or with --sweep for each of its counts.
+  [[nodiscard]] std::vector<ozaki::Options> runs() const;
+  // No matrix may take more than `room` bytes.
+  [[nodiscard]] GemmProblem problem(std::size_t room) const;
+
+  std::vector<std::string> positional, methods;
+  std::string type, count, spread, tolerance, workspace;
+  std::string a_file, b_file, out_file;
+  int repeats = 5;
+  bool sweeps = false;
+};
+
+}  // namespace xs::apps

@@ -1,0 +1,88 @@
+// Emulated DGEMM with its guard, beside cuBLAS's native one or, without CUDA, our own.
+#include <benchmark/benchmark.h>
+
+#include "bench/cuda_peer.hpp"
+#include "bench/side_by_side.hpp"
+#include "common/emulation_case.hpp"
+#include "runtime/format.hpp"
+#include "runtime/runtime.hpp"
+
+namespace xs::bench {
+namespace {
+
+using ozaki::Method;
+
+struct Peer {
+  Contender contender;
+  double error;
+};
+
+Peer cublas(const Cuda& cuda, const apps::EmulationCase& product, int n) {
+  static constexpr double kOne = 1, kZero = 0;
+  const auto& arrays = product.problem().arrays;
+  const std::size_t bytes = arrays[0].size() * sizeof(double);
+  const auto a = cuda.allocate(bytes), b = cuda.allocate(bytes), c = cuda.allocate(bytes);
+  cuda.copy(a.get(), arrays[0].data(), bytes);
+  cuda.copy(b.get(), arrays[1].data(), bytes);
+  const Contender contender{
+      [=, &cuda] { cuda.gemm('D', 0, 0, n, n, n, &kOne, a.get(), n, b.get(), n, &kZero, c.get(), n); },
+      [&cuda] { cuda.synchronize(); }};
+  contender.call();
+  std::vector<double> result(arrays[2].size());
+  cuda.copy(result.data(), c.get(), bytes);
+  return {contender, product.error_of(result)};
+}
+
+// The target is a speed-up over cuBLAS, or a rate in TFLOP/s, on an H100.
+void emulated(benchmark::State& state, Method method, double target_speedup, double target_rate) {
+  const int n = static_cast<int>(state.range(0));
+  const ScopedStream stream(runtime().active_device(), "bench");
+  if (stream->device().info().kind == DeviceKind::cpu && n > 1024) return state.SkipWithError("too large for a CPU");
+  apps::EmulationCase product(*stream, apps::random_problem(apps::plain_product(ElementType::real8, n, n, n), 0));
+  const auto with = [&](Method chosen) {
+    return Contender{[&, chosen] { ozaki::gemm(*stream, product.call(), {chosen}); }, [&] { stream->synchronize(); }};
+  };
+  ozaki::Report report;
+  const Peer peer = Cuda::get() != nullptr ? cublas(*Cuda::get(), product, n)
+                                           : Peer{with(Method::native), product.error_of(product.multiply({}, report))};
+  const double error = product.error_of(product.multiply({method}, report));
+  if (report.method != method) return state.SkipWithError(describe(report).c_str());
+  if (!(error <= peer.error)) return state.SkipWithError("the error is larger than the peer's");
+
+  const double rate = 1e-12 * product.call().flops() / compare(state, 5, with(method), peer.contender);
+  state.counters["TFLOP/s"] = rate;
+  state.counters["error/u"] = 0x1p53 * error;
+  state.counters["peer_error/u"] = 0x1p53 * peer.error;
+  state.counters["workspace_GB"] = 1e-9 * static_cast<double>(report.workspace);
+  const bool is_met =
+      state.counters["speedup"] >= target_speedup && rate >= target_rate && report.workspace < 4000000000;
+  const bool is_judged =
+      Cuda::get() != nullptr && stream->device().info().nvidia_sm == 90 && target_speedup + target_rate > 0;
+  state.SetLabel(formatted("{}:{} on {}, beside {}{}", name_of(method), report.count, report.variant,
+                           Cuda::get() != nullptr ? "cuBLAS" : "our native GEMM",
+                           !is_judged ? ""
+                           : is_met   ? "; target met"
+                                      : "; TARGET MISSED"));
+}
+
+void add(Method method, int n, double target_speedup, double target_rate) {
+  benchmark::RegisterBenchmark(formatted("ozaki/{}", name_of(method)).c_str(), emulated, method, target_speedup,
+                               target_rate)
+      ->Arg(n)
+      ->Iterations(9)
+      ->UseManualTime()
+      ->Unit(benchmark::kMillisecond);
+}
+
+[[maybe_unused]] const bool is_registered = [] {
+  add(Method::crt, 1024, 0, 0);
+  add(Method::crt, 2048, 0, 0);
+  add(Method::crt, 4096, 0.85, 0);
+  add(Method::crt, 8192, 1.15, 0);
+  add(Method::slices, 4096, 0, 25);
+  add(Method::bf16, 4096, 0, 8);
+  return true;
+}();
+
+}  // namespace
+}  // namespace xs::bench
