@@ -201,26 +201,58 @@ void offloaded(benchmark::State& state, const Arguments& arguments) {
   if (!(apps::relative_error(problem.values[2], c) < 1e-13)) state.SkipWithError("the results differ");
 }
 
-// The peer is a copy that reads and writes as many bytes as the routine does.
-void beside_a_copy(benchmark::State& state, const Arguments& arguments) {
-  const Problem problem(arguments);
-  const bool is_axpy = arguments.routine == Routine::axpy;
-  const std::size_t moved = problem.on_device[0].bytes() * (is_axpy ? 3 : 1), half = moved / 2 / 4096 * 4096;
-  const OwnedMemory from(problem.stream->device(), half), to(problem.stream->device(), half);
-  problem.ours().call();
-  const std::vector<double> result = problem.on_device[2].download(*problem.stream);
-  const std::vector<double>&a = problem.values[0], &x = problem.values[1];
-  const auto parts = static_cast<std::size_t>(parts_of(arguments.type)), n = static_cast<std::size_t>(arguments.n);
-  // The real part of the last element.
-  double expected = is_axpy ? a[(n - 1) * parts] + problem.values[2][(n - 1) * parts] : 0;
-  for (std::size_t p = 0; !is_axpy && p < n; ++p) {
-    const std::size_t at = parts * (arguments.on_a == Operation::none ? n - 1 + p * n : p + (n - 1) * n);
-    expected += a[at] * x[p * parts] - (parts == 2 ? a[at + 1] * x[p * parts + 1] : 0);
+// A prime number of values, repeated over a device array, since drawing a gigabyte would take seconds.
+class Pattern {
+ public:
+  Pattern(Stream& stream, ElementType type, std::size_t bytes, unsigned seed)
+      : parts_(static_cast<std::size_t>(parts_of(type))),
+        values_(apps::random_values(type, 1000003, seed)),
+        memory_(stream.device(), bytes) {
+    const apps::DeviceValues once(stream, type, values_);
+    for (std::size_t done = 0; done < bytes; done += once.bytes())
+      copy(stream, once.view(), view().advanced(done), std::min(once.bytes(), bytes - done));
   }
-  if (!(std::abs(result[(n - 1) * parts] - expected) < (is_double(arguments.type) ? 1e-11 : 1e-2)))
+
+  [[nodiscard]] BufferView view() const { return memory_.view(); }
+  [[nodiscard]] blas::Scalar at(Index index) const {
+    const std::size_t first = static_cast<std::size_t>(index) * parts_ % values_.size();
+    return {values_[first], parts_ == 2 ? values_[first + 1] : 0};
+  }
+
+ private:
+  std::size_t parts_;
+  std::vector<double> values_;
+  OwnedMemory memory_;
+};
+
+// The peer is a copy that reads and writes as many bytes as the routine does.
+void beside_a_copy(benchmark::State& state, const Arguments& given) {
+  const ScopedStream stream(runtime().active_device(), "bench");
+  const bool is_axpy = given.routine == Routine::axpy;
+  const Index n = given.n;
+  Arguments arguments = given;
+  arguments.steps = {is_axpy ? 1 : n, 1, 1};
+  const std::size_t element = size_of(given.type), bytes = storage_of(arguments)[0].bytes(given.type),
+                    vector = static_cast<std::size_t>(n) * element;
+  const Pattern a(*stream, given.type, bytes, 1), x(*stream, given.type, is_axpy ? element : vector, 2),
+      y(*stream, given.type, vector, 3);
+  const blas::Call call = normal_form(arguments, std::array{a.view(), x.view(), y.view()});
+  const Contender ours{[&] { blas::run(*stream, call); }, [&] { stream->synchronize(); }};
+
+  ours.call();
+  blas::Scalar expected = y.at(n - 1) + (is_axpy ? a.at(n - 1) : 0);
+  for (Index p = 0; !is_axpy && p < n; ++p)
+    expected += a.at(given.on_a == Operation::none ? n - 1 + p * n : p + (n - 1) * n) * x.at(p);
+  const apps::DeviceValues last(*stream, given.type,
+                                std::vector<double>(static_cast<std::size_t>(parts_of(given.type))));
+  copy(*stream, y.view().advanced(vector - element), last.view(), element);
+  if (!(std::abs(last.download(*stream)[0] - expected.real()) < (is_double(given.type) ? 1e-11 : 1e-2)))
     return state.SkipWithError("the result is wrong");
-  const Contender copier{[&] { copy(*problem.stream, from.view(), to.view(), half); }, problem.ours().wait};
-  state.counters["GB/s"] = 1e-9 * static_cast<double>(moved) / compare(state, 10, problem.ours(), copier);
+
+  const std::size_t moved = bytes * (is_axpy ? 3 : 1), half = moved / 2 / 4096 * 4096;
+  const OwnedMemory from(stream->device(), half), to(stream->device(), half);
+  const Contender copier{[&] { copy(*stream, from.view(), to.view(), half); }, ours.wait};
+  state.counters["GB/s"] = 1e-9 * static_cast<double>(moved) / compare(state, 10, ours, copier);
 }
 
 void add(const char* peer, void (*body)(benchmark::State&, const Arguments&), const Arguments& a, int rounds = 5) {

@@ -2,7 +2,8 @@ find_package(GTest CONFIG REQUIRED)
 find_path(RAPIDCHECK_INCLUDE rapidcheck.h REQUIRED)
 find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp */*_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp fuzz/parsers.cpp */*_test.cpp)
+list(FILTER sources EXCLUDE REGEX "/robustness/")
 add_executable(unit_tests ${sources})
 target_include_directories(unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(unit_tests SYSTEM PRIVATE ${RAPIDCHECK_INCLUDE})
@@ -19,3 +20,12 @@ set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 18
 gtest_discover_tests(unit_tests TEST_FILTER -*RunningOut* ${discovery})
 gtest_discover_tests(unit_tests TEST_FILTER *RunningOut* ${discovery} RUN_SERIAL ON)
 add_test(NAME Install.OtherProjectsLinkAMovedTree COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run ${PROJECT_BINARY_DIR})
+
+add_subdirectory(robustness)
+
+# For scripts/compute-sanitizer.
+add_library(cuda_mirror MODULE cuda_mirror/cuda_mirror.cpp)
+target_include_directories(cuda_mirror PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/lib)
+target_link_libraries(cuda_mirror PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+target_compile_options(cuda_mirror PRIVATE -O1)
+set_target_properties(cuda_mirror PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -45,6 +45,17 @@ class BlocksOfC {
   std::map<int, Block> blocks_;
 };
 
+// Counting is many times as quick as reading them.
+void refuse_too_many_rows(const std::string& path, std::string_view text) {
+  constexpr std::size_t kShortestRow = 12;
+  if (text.size() / kShortestRow < smm::kLongestMixedStack) return;
+  long rows = 0;
+  for_each_line(path, text, [&](const Line& line) {
+    const bool is_row = line.text.front() >= '1' && line.text.front() <= '9';
+    if (is_row && ++rows > smm::kLongestMixedStack) refuse("more than {} products", smm::kLongestMixedStack);
+  });
+}
+
 }  // namespace
 
 std::optional<Shape> Stack::shape() const {
@@ -62,7 +73,9 @@ Stack read_stack(const std::string& path) {
   Stack stack{std::filesystem::path(path).filename(), {}};
   Columns columns({"m", "n", "k", "a", "b", "c"});
   BlocksOfC blocks;
-  for_each_line(path, read_text(path), [&](const Line& line) {
+  const std::string text = read_text(path);
+  refuse_too_many_rows(path, text);
+  for_each_line(path, text, [&](const Line& line) {
     if (split_words(line.text).empty() || columns.take_header(line.text)) return;
     // A title does not have six words that are mostly numbers: that is a damaged first product.
     if (stack.products.empty() && looks_like_title(line.text)) {

@@ -22,6 +22,8 @@ std::string read_text(const std::string& path) {
   std::string text;
   std::array<char, 65536> chunk{};
   for (int count = 0; (count = gzread(file.get(), chunk.data(), chunk.size())) > 0;) {
+    // Doubling to the end would need twice the limit.
+    if (text.size() > kLargestFile / 8 && text.capacity() < kLargestFile) text.reserve(kLargestFile + chunk.size());
     text.append(chunk.data(), static_cast<std::size_t>(count));
     if (text.size() > kLargestFile) refuse("{}: the file is larger than {}", path, describe_bytes(kLargestFile));
   }

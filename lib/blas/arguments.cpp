@@ -113,6 +113,12 @@ std::string fault_of(const Arguments& arguments) {
   for (const auto& [name, extent] : {std::pair{'m', arguments.m}, {'n', arguments.n}, {'k', arguments.k}}) {
     if (extent < 0) return formatted("{} is negative: {}", name, extent);
   }
+  const bool is_hermitian_update = is_hermitian(arguments.routine);
+  if (is_rank_update(arguments.routine) && parts_of(arguments.type) == 2 &&
+      arguments.on_a == (is_hermitian_update ? Operation::transpose : Operation::adjoint)) {
+    return formatted("{} takes no {}", name_of(arguments.routine),
+                     is_hermitian_update ? "plain transpose" : "conjugate transpose");
+  }
   for (const Storage& storage : storage_of(arguments)) {
     if (storage.has_valid_step()) continue;
     if (storage.is_vector()) return formatted("the increment of {} is 0", storage.name);

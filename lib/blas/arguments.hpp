@@ -53,7 +53,7 @@ struct Storage {
 
 std::array<Storage, 3> storage_of(const Arguments& arguments);
 
-// Which extent or step is invalid; empty if none is.
+// Which extent, transpose or step is invalid; empty if none is.
 std::string fault_of(const Arguments& arguments);
 
 // For valid arguments. `places` are the operands' lowest addresses.

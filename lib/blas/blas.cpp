@@ -11,30 +11,29 @@
 namespace xs::blas {
 namespace {
 
-void compose(Sequence& sequence, const Call& call);
+void compose(Sequence& sequence, const Call& given);
 
 void compose_all(Sequence& sequence, const std::vector<Call>& calls) {
   for (const Call& call : calls) compose(sequence, call);
 }
 
 void scale_result(Sequence& sequence, const Call& call) {
-  const Scalar beta = is_triangular(call.routine) ? 0 : call.beta;
-  const bool is_update = is_rank_update(call.routine);
-  if (beta == 1.0) return;
-  combine(sequence,
-          {0, call.c, 0, beta, call.c, is_update ? call.triangle : kWhole, is_update && is_hermitian(call.routine)});
+  if (call.beta != 1.0) combine(sequence, {0, call.c, 0, call.beta, call.c, call.triangle, is_hermitian(call.routine)});
 }
 
 // A's blocks on the diagonal are written out in full. The others serve as they are.
 void multiply_symmetric(Sequence& sequence, const Call& call) {
   constexpr Index kAlwaysAffordable = 16;
   const Matrix& a = call.a;
-  if (a.packed_bytes() > workspace_limit() && a.rows > kAlwaysAffordable)
+  if (a.packed_bytes() > sequence.scratch_room && a.rows > kAlwaysAffordable)
     return compose_all(sequence, split_rows(call, a.rows / 2));
   const Scratch scratch(sequence.stream(), a.packed_bytes());
   const Matrix whole = Matrix::column_major(scratch.view(), a.type, a.rows, a.rows, a.rows);
   mirror(sequence, call.triangle == kLower ? a : reflected(call.routine, a), whole, is_hermitian(call.routine));
+  const std::size_t room = sequence.scratch_room;
+  sequence.scratch_room -= std::min(room, a.packed_bytes());
   multiply(sequence, {call.alpha, whole, call.b, call.beta, call.c});
+  sequence.scratch_room = room;
 }
 
 void update_triangle(Sequence& sequence, const Call& call) {
@@ -47,8 +46,9 @@ void update_triangle(Sequence& sequence, const Call& call) {
                       call.triangle, hermitian});
 }
 
-void compose(Sequence& sequence, const Call& call) {
-  if (call.c.is_empty()) return;
+void compose(Sequence& sequence, const Call& given) {
+  if (given.c.is_empty()) return;
+  const Call call = given.reads_operands() ? given : without_operands(given);
   if (largest_extent(call) > kLargestExtent) return compose_all(sequence, halves(call));
   if (!call.reads_operands()) return scale_result(sequence, call);
   if (call.routine == Routine::axpy) return combine(sequence, {call.alpha, call.a, 1, call.beta, call.c});

@@ -4,7 +4,6 @@
 
 #include "blas/sequence.hpp"
 #include "runtime/error.hpp"
-#include "runtime/settings.hpp"
 
 namespace xs::blas {
 namespace {
@@ -55,7 +54,7 @@ OperandForm form_of(const Product& p) {
 template <class Launch>
 void in_slices(Sequence& sequence, const Product& p, Index wanted, Index least_depth, const Launch& launch) {
   const Index k = p.a.columns;
-  const auto affordable = static_cast<Index>(workspace_limit() / p.c.packed_bytes());
+  const auto affordable = static_cast<Index>(sequence.scratch_room / p.c.packed_bytes());
   const Index most = std::min({wanted, k / least_depth, affordable});
   if (most < 2) return launch(p, k, flags_of(p));
   const Index depth = ceil_div(ceil_div(k, most), 32) * 32, slices = ceil_div(k, depth);
@@ -89,8 +88,6 @@ void multiply_vector(Sequence& sequence, const Product& product) {
 }
 
 }  // namespace
-
-std::size_t workspace_limit() { return std::min(settings().workspace.value_or(SIZE_MAX), std::size_t{256} << 20U); }
 
 void launch_gemm(Sequence& sequence, GemmKernel& kernel, const Product& p, Index slice_depth, int flags) {
   const Index m = p.c.rows, n = p.c.columns, k = p.a.columns;

@@ -8,6 +8,7 @@
 
 #include "blas/call.hpp"
 #include "blas/kernels.hpp"
+#include "runtime/settings.hpp"
 
 namespace xs::blas {
 
@@ -48,6 +49,7 @@ class Sequence {
     ++launched_;
   }
 
+  std::size_t scratch_room = std::min(settings().workspace.value_or(SIZE_MAX), std::size_t{256} << 20U);
   std::string_view gemm_variant;  // of the last product, for the profile
 
  private:
@@ -102,8 +104,5 @@ void apply_triangle(Sequence& sequence, const Call& call);
 // One launch for a product whose C is column-major and whose B is not conjugated. With several slices of k, C is as
 // many matrices behind each other.
 void launch_gemm(Sequence& sequence, GemmKernel& kernel, const Product& product, Index slice_depth, int flags);
-
-// The most scratch memory that one step of a call takes.
-std::size_t workspace_limit();
 
 }  // namespace xs::blas

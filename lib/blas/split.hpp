@@ -15,6 +15,20 @@ MatrixIn<Place> reflected(Routine routine, const MatrixIn<Place>& matrix) {
   return is_hermitian(routine) ? matrix.adjoint() : matrix.transposed();
 }
 
+// For a call that reads no operands: the same effect, with empty operands.
+template <class Place>
+CallIn<Place> without_operands(const CallIn<Place>& call) {
+  const bool is_update = is_rank_update(call.routine);
+  const MatrixIn<Place> none = call.c.column_block(0, 0);
+  return {is_update ? call.routine : Routine::gemm,
+          0,
+          none,
+          is_update ? none : call.c.row_block(0, 0),
+          is_triangular(call.routine) ? 0 : call.beta,
+          call.c,
+          is_update ? call.triangle : kWhole};
+}
+
 // The part that makes some columns of C. Not for rank updates.
 template <class Place>
 CallIn<Place> columns_of(CallIn<Place> call, Index first, Index count) {

@@ -135,6 +135,32 @@ void carry_in_threads(Device& device, Index chunks, const Carry& carry) {
   for (std::future<void>& other : others) other.get();
 }
 
+void fetch(Stream& stream, const Delivery& delivery, std::atomic<bool>& has_written) {
+  const Route route(delivery.to, delivery.from, delivery.band);
+  carry_in_threads(stream.device(), route.chunks(), [&](std::array<Tray*, 2> trays, const auto& take_chunk) {
+    const auto request = [&](Tray& tray) {
+      const Index chunk = take_chunk();
+      if (chunk < route.chunks()) tray.start(stream, false, route.place(chunk), route.bytes(chunk));
+      return chunk;
+    };
+    const auto deliver = [&](Tray& tray, Index chunk) {
+      tray.wait(stream);
+      has_written = true;
+      route.for_each_stretch(chunk, [&](std::byte* host, std::size_t offset, std::size_t bytes) {
+        std::memcpy(host, tray.data() + offset, bytes);
+      });
+    };
+    for (Index chunk = request(*trays[0]); chunk < route.chunks(); std::swap(trays[0], trays[1])) {
+      if (trays[0] == trays[1]) {
+        deliver(*trays[0], chunk);
+        chunk = request(*trays[0]);
+      } else {
+        deliver(*trays[0], std::exchange(chunk, request(*trays[1])));
+      }
+    }
+  });
+}
+
 }  // namespace
 
 void upload(Stream& stream, const HostMatrix& from, const Matrix& to, Band band) {
@@ -154,30 +180,23 @@ void upload(Stream& stream, const HostMatrix& from, const Matrix& to, Band band)
   });
 }
 
-void download(Stream& stream, const Matrix& from, const HostMatrix& to, Band band) {
-  const Route route(to, from, band);
+void download(Stream& stream, const std::vector<Delivery>& deliveries) {
   stream.synchronize();
-  carry_in_threads(stream.device(), route.chunks(), [&](std::array<Tray*, 2> trays, const auto& take_chunk) {
-    const auto request = [&](Tray& tray) {
-      const Index chunk = take_chunk();
-      if (chunk < route.chunks()) tray.start(stream, false, route.place(chunk), route.bytes(chunk));
-      return chunk;
-    };
-    const auto deliver = [&](Tray& tray, Index chunk) {
-      tray.wait(stream);
-      route.for_each_stretch(chunk, [&](std::byte* host, std::size_t offset, std::size_t bytes) {
-        std::memcpy(host, tray.data() + offset, bytes);
-      });
-    };
-    for (Index chunk = request(*trays[0]); chunk < route.chunks(); std::swap(trays[0], trays[1])) {
-      if (trays[0] == trays[1]) {
-        deliver(*trays[0], chunk);
-        chunk = request(*trays[0]);
-      } else {
-        deliver(*trays[0], std::exchange(chunk, request(*trays[1])));
-      }
-    }
-  });
+  std::atomic<bool> has_written = false;
+  try {
+    for (const Delivery& delivery : deliveries) fetch(stream, delivery, has_written);
+    return;
+  } catch (const std::exception&) {
+    if (!has_written) throw;
+  }
+  // The old values are gone, but the new ones still stand on the device.
+  try {
+    stream.drain();
+    const ScopedStream fresh(stream.device(), "second attempt");
+    for (const Delivery& delivery : deliveries) fetch(*fresh, delivery, has_written);
+  } catch (const std::exception&) {
+    throw SpoiledResult(formatted("the device failed while results were copied back: {}", current_error().what()));
+  }
 }
 
 }  // namespace xs::dense

@@ -2,6 +2,9 @@
 // several times as fast as the driver's own copy.
 #pragma once
 
+#include <stdexcept>
+#include <vector>
+
 #include "blas/matrix.hpp"
 #include "runtime/stream.hpp"
 
@@ -13,7 +16,19 @@ namespace xs::dense {
 // The host's memory is free on return, and the copy is in the stream's order. On the device, the padding between the
 // columns and the elements outside `band` become undefined.
 void upload(Stream& stream, const blas::HostMatrix& from, const blas::Matrix& to, blas::Band band = blas::kWhole);
-// Complete on return. Nothing is written unless the stream's earlier work has succeeded.
-void download(Stream& stream, const blas::Matrix& from, const blas::HostMatrix& to, blas::Band band = blas::kWhole);
+
+// The device failed for good while results were being copied back, so that they are neither the old nor the new ones.
+class SpoiledResult : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct Delivery {
+  blas::Matrix from;
+  blas::HostMatrix to;
+  blas::Band band = blas::kWhole;
+};
+
+// Complete on return. Any failure but SpoiledResult leaves the host's memory as it was.
+void download(Stream& stream, const std::vector<Delivery>& deliveries);
 
 }  // namespace xs::dense

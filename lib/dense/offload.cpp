@@ -10,6 +10,7 @@
 #include "dense/host_transfer.hpp"
 #include "runtime/error.hpp"
 #include "runtime/event.hpp"
+#include "runtime/log.hpp"
 #include "runtime/settings.hpp"
 
 namespace xs::dense {
@@ -106,12 +107,9 @@ void Offload::run(const HostCall& call) {
     try {
       const std::size_t room = std::max(limit, kLeastMemory);
       room_for(call) <= room ? run_whole(call) : run_in_tiles(call, room);
-      return copies_->scratch().release();  // to the pool, which bounds what an idle process holds
+      return recover();
     } catch (const std::exception& failure) {
-      compute_->drain();
-      copies_->drain();
-      compute_->health()->restore();
-      copies_->health()->restore();
+      recover();
       // Other processes may hold much of the device's memory, so smaller tiles are tried.
       const auto* error = dynamic_cast<const Error*>(&failure);
       limit = std::min(limit, room_for(call));
@@ -120,10 +118,23 @@ void Offload::run(const HostCall& call) {
   }
 }
 
+// Failures have been reported by now. The operands' memory goes to the pool, which bounds what an idle process holds.
+void Offload::recover() noexcept {
+  try {
+    for (Stream* stream : {&*compute_, &*copies_}) {
+      stream->drain();
+      stream->health()->restore();
+    }
+    copies_->scratch().release();
+  } catch (const std::exception& error) {
+    report_error_once(error.what());
+  }
+}
+
 // Tiles work on a copy of C, which may be an operand too, and must survive a failure.
 void Offload::run_in_tiles(const HostCall& call, std::size_t limit) {
   const auto copy = std::make_unique_for_overwrite<std::byte[]>(call.c.packed_bytes());
-  HostCall on_copy = call;
+  HostCall on_copy = call.reads_operands() ? call : without_operands(call);
   on_copy.c = packed_like(call.c, blas::HostView{copy.get()});
   if (reads_c(call)) copy_on_host(call.c, on_copy.c, band_of_c(call));
   for (std::vector<HostCall> pending = {on_copy}; !pending.empty();) {
@@ -147,15 +158,17 @@ void Offload::run_whole(const HostCall& call) {
   const std::vector<HostCall> panels = panels_of(call);
   Arena arena(*copies_, room_for(call) + 512 * panels.size());
   const bool is_update = is_rank_update(call.routine), reads_operands = call.reads_operands();
-  std::vector<Matrix> results;
+  std::vector<Delivery> results;
   Call on_device{call.routine, call.alpha, {}, {}, call.beta, {}, call.triangle, call.has_unit_diagonal};
   Event uploaded;
   for (const HostCall& panel : panels) {
     const bool is_first = &panel == panels.data();
     if (reads_operands && (is_first || is_update)) on_device.a = arena.place(panel.a, band_of_a(call), true);
     if (reads_operands && has_b(call.routine)) on_device.b = arena.place(panel.b, blas::kWhole, true);
-    if (is_first || !is_update)
-      on_device.c = results.emplace_back(arena.place(panel.c, band_of_c(call), reads_c(call)));
+    if (is_first || !is_update) {
+      on_device.c = arena.place(panel.c, band_of_c(call), reads_c(call));
+      results.push_back({on_device.c, panel.c, band_of_c(call)});
+    }
     on_device.beta = panel.beta;
     uploaded.record(*copies_);
     uploaded.hold_back(*compute_);
@@ -164,16 +177,8 @@ void Offload::run_whole(const HostCall& call) {
   }
   // C is written only when all of the result stands.
   compute_->synchronize();
-  copies_->synchronize();
-  for (std::size_t index = 0; index < results.size(); ++index) {
-    try {
-      download(*copies_, results[index], panels[index].c, band_of_c(call));
-    } catch (const std::exception&) {
-      const Error error = current_error();
-      if (index == 0 && error.status() == Status::out_of_memory) throw;  // before the first chunk
-      throw SpoiledResult(error.what());
-    }
-  }
+
+  download(*copies_, results);
 }
 
 }  // namespace xs::dense

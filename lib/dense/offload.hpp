@@ -4,14 +4,10 @@
 #include <cstddef>
 
 #include "blas/call.hpp"
+#include "dense/host_transfer.hpp"
 #include "runtime/device.hpp"
 
 namespace xs::dense {
-
-// The device failed while the result was being copied back, so that C is neither the input nor the result.
-class SpoiledResult : public std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 // For one thread at a time.
 class Offload {
@@ -28,6 +24,7 @@ class Offload {
 
  private:
   void run_in_tiles(const blas::HostCall& call, std::size_t limit);
+  void recover() noexcept;
   void run_whole(const blas::HostCall& call);
 
   ScopedStream compute_, copies_;

@@ -122,8 +122,9 @@ void store(Workspace& work, const Solution& solution, const std::optional<Matrix
 void store(Workspace& work, const Solution& solution, const std::optional<Matrix>& cholesky,
            const HostProblem& problem) {
   const std::vector<std::byte> values = encoded(solution.values, work.type);
-  dense::download(work.stream, solution.vectors, problem.a);
-  if (problem.b) dense::download(work.stream, *cholesky, *problem.b, blas::kLower);
+  std::vector<dense::Delivery> deliveries = {{solution.vectors, problem.a}};
+  if (problem.b) deliveries.push_back({*cholesky, *problem.b, blas::kLower});
+  dense::download(work.stream, deliveries);
   std::memcpy(problem.w.pointer, values.data(), values.size());
 }
 

@@ -41,7 +41,8 @@ struct Sources {
            {"built-in", built_in()}};
     for (const ParameterSource& source : all) {
       for (const ParameterEntry& entry : source.entries) {
-        if (const std::string fault = family_fault(entry); !fault.empty()) warn_once(formatted("{}: an entry is skipped: {}", entry.file, fault));
+        if (const std::string fault = family_fault(entry); !fault.empty())
+          warn_once(formatted("{}: an entry is skipped: {}", entry.file, fault));
       }
     }
   }
@@ -60,10 +61,12 @@ const std::vector<ParameterSource>& parameter_sources() { return immortal<Source
 std::filesystem::path tuned_folder() { return settings().data_folder.empty() ? "" : settings().data_folder / "params"; }
 
 std::vector<const ParameterEntry*> entries_for(const ParameterSource& source, const DeviceInfo& device,
-                                               std::string_view family, std::string_view type) {
+                                               std::string_view family, std::string_view type,
+                                               std::string_view problem) {
   const std::string architecture = architecture_of(device);
   std::vector<const ParameterEntry*> found;
   for (const ParameterEntry& entry : source.entries) {
+    if (!problem.empty() && entry.problem != problem) continue;
     const bool holds =
         entry.device == device.name || entry.device == "*" || (!architecture.empty() && entry.device == architecture);
     if (holds && entry.family == family && entry.type == type) found.push_back(&entry);

@@ -24,7 +24,9 @@ const std::vector<ParameterSource>& parameter_sources();
 std::filesystem::path tuned_folder();
 
 // The source's entries of one family and type that hold for the device: the latest first, then those with its name.
+// An empty `problem` stands for all.
 std::vector<const ParameterEntry*> entries_for(const ParameterSource& source, const DeviceInfo& device,
-                                               std::string_view family, std::string_view type);
+                                               std::string_view family, std::string_view type,
+                                               std::string_view problem = "");
 
 }  // namespace xs

@@ -100,7 +100,10 @@ Block BufferPool::ask_driver(std::size_t capacity) {
   return {buffer, capacity, nullptr};
 }
 
-void BufferPool::release(Block block) { release(std::move(block), device_.fence_all_streams()); }
+void BufferPool::release(Block block) {
+  release(std::move(block), device_.fence_all_streams());
+  shrink_to(most_bytes_kept(device_.info()));
+}
 
 void BufferPool::release(Block block, std::vector<cl::Event> fences) {
   {
@@ -110,7 +113,7 @@ void BufferPool::release(Block block, std::vector<cl::Event> fences) {
     bytes_in_use_ -= capacity;
     bytes_freed_ += capacity;
   }
-  shrink_to(most_bytes_kept(device_.info()));
+  shrink_to(most_bytes_kept(device_.info()), false);
 }
 
 void BufferPool::trim() {
@@ -118,11 +121,13 @@ void BufferPool::trim() {
   shrink_to(0);
 }
 
-void BufferPool::shrink_to(std::size_t bytes) {
+void BufferPool::shrink_to(std::size_t bytes, bool may_wait) {
   for (;;) {
     std::unique_lock lock(mutex_);
     if (bytes_freed_ <= bytes) return;
     const auto largest = std::prev(freed_.end());
+    const std::vector<cl::Event>& fences = largest->second.front().fences;
+    if (!may_wait && !std::all_of(fences.begin(), fences.end(), has_ended)) return;
     const Freed victim = std::move(largest->second.front());
     largest->second.pop_front();
     if (largest->second.empty()) freed_.erase(largest);

@@ -49,7 +49,8 @@ class BufferPool {
 
   Block acquire(std::size_t bytes);
   void release(Block block);
-  // For a block that no other work uses than what `fences` cover.
+  // For a block that no other work uses than what `fences` cover. It never waits, so the pool may stay over its bound
+  // until the next release.
   void release(Block block, std::vector<cl::Event> fences);
   // Gives all freed buffers and idle scratch memory back to the driver.
   void trim();
@@ -64,7 +65,7 @@ class BufferPool {
   std::optional<Block> reuse(std::size_t capacity);
   Block create(std::size_t capacity);
   Block ask_driver(std::size_t capacity);
-  void shrink_to(std::size_t bytes);
+  void shrink_to(std::size_t bytes, bool may_wait = true);
 
   Device& device_;
   Placement placement_;

@@ -31,7 +31,7 @@ DeviceInfo describe(const cl::Device& device, const std::string& platform) {
   info.largest_allocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
   info.largest_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
   info.local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
- info.compute_units = static_cast<int>(std::max(1U, device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()));
+  info.compute_units = static_cast<int>(std::max(1U, device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()));
   info.vector_bytes = static_cast<int>(sizeof(float) * device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>());
   info.shares_host_memory = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() == CL_TRUE;
   info.has_fp64 = has("cl_khr_fp64");
@@ -59,6 +59,26 @@ void add_platform(const cl::Platform& platform, Inventory& inventory) {
   }
 }
 
+Inventory ask_platforms(std::string& failure) {
+  constexpr cl_int kNoPlatform = -1001;
+  Inventory inventory;
+  const auto attempt = [&](const auto& ask) {
+    try {
+      ask();
+    } catch (const cl::Error& error) {
+      if (error.err() != kNoPlatform) failure = current_error().what();
+    }
+  };
+  std::vector<cl::Platform> platforms;
+  attempt([&] {
+    cl_uint count = 0;
+    check_cl(clGetPlatformIDs(0, nullptr, &count), "clGetPlatformIDs");
+    if (count > 0) cl::Platform::get(&platforms);
+  });
+  for (const cl::Platform& platform : platforms) attempt([&] { add_platform(platform, inventory); });
+  return inventory;
+}
+
 }  // namespace
 
 std::string_view name_of(DeviceKind kind) {
@@ -76,19 +96,14 @@ std::string architecture_of(const DeviceInfo& device) {
   return device.nvidia_sm > 0 ? formatted("sm_{}", device.nvidia_sm) : "";
 }
 
+// The inventory lasts for the process, so a driver that fails once is asked again.
 Inventory take_inventory() {
-  Inventory inventory;
-  cl_uint count = 0;
-  if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return inventory;
-  std::vector<cl::Platform> platforms;
-  cl::Platform::get(&platforms);
-  for (const cl::Platform& platform : platforms) {
-    try {
-      add_platform(platform, inventory);
-    } catch (const cl::Error&) {
-      warn_once(formatted("an OpenCL platform is skipped: {}", current_error().what()));
-    }
-  }
+  std::string failure;
+  Inventory inventory = ask_platforms(failure);
+  if (failure.empty()) return inventory;
+  failure.clear();
+  inventory = ask_platforms(failure);
+  if (!failure.empty()) warn_once(formatted("an OpenCL platform is skipped: {}", failure));
   return inventory;
 }
 

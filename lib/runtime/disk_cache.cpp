@@ -1,8 +1,10 @@
 #include "runtime/disk_cache.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <map>
 #include <string_view>
 #include <system_error>
 
@@ -38,7 +40,8 @@ bool prepare_folder(const std::filesystem::path& folder) {
 
 }  // namespace
 
-DiskCache::DiskCache(const std::filesystem::path& folder) {
+DiskCache::DiskCache(const std::filesystem::path& folder, std::size_t most_bytes)
+    : most_bytes_(most_bytes), stored_since_count_(most_bytes / 2) {
   if (!folder.empty() && prepare_folder(folder.has_filename() ? folder : folder.parent_path())) folder_ = folder;
 }
 
@@ -55,6 +58,7 @@ std::optional<CachedProgram> DiskCache::load(const std::string& identity) const 
   body.remove_prefix(identity.size() + 1);
   const std::size_t verdict_size = body.find('\0');
   if (verdict_size == std::string_view::npos) return std::nullopt;
+  ::utimensat(AT_FDCWD, file_for(identity).c_str(), nullptr, 0);  // marks it as used
   return CachedProgram{std::string(body.substr(verdict_size + 1)), std::string(body.substr(0, verdict_size))};
 }
 
@@ -63,8 +67,27 @@ void DiskCache::store(const std::string& identity, const CachedProgram& program)
   const std::string body = identity + '\0' + program.verdict + '\0' + program.binary;
   try {
     write_file_atomically(file_for(identity), header_for(body) + body);
+    // Counting a large folder takes as long as a compilation, so it is done at the first store and then now and again.
+    if ((stored_since_count_ += body.size()) >= most_bytes_ / 16) keep_within_cap();
   } catch (const std::system_error& error) {
     if (is_verbose(Verbosity::builds)) log_line(error.what());
+  }
+}
+
+// Leaves room for what is stored before the next count. Drafts of killed processes age out with the rest.
+void DiskCache::keep_within_cap() const {
+  stored_since_count_ = 0;
+  std::multimap<std::filesystem::file_time_type, std::pair<std::filesystem::path, std::size_t>, std::greater<>>
+      newest_first;
+  std::error_code gone;  // other processes delete too
+  for (const auto& item : std::filesystem::directory_iterator(folder_, gone)) {
+    if (item.path().filename().string().find(".program") != fingerprint("").size()) continue;
+    const std::size_t size = item.file_size(gone);
+    if (!gone) newest_first.emplace(item.last_write_time(gone), std::pair(item.path(), size));
+  }
+  std::size_t total = 0;
+  for (const auto& [time, file] : newest_first) {
+    if ((total += file.second) > most_bytes_ - most_bytes_ / 16) std::filesystem::remove(file.first, gone);
   }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -15,8 +17,8 @@ struct CachedProgram {
 // written is no error.
 class DiskCache {
  public:
-  // An empty folder turns the cache off.
-  explicit DiskCache(const std::filesystem::path& folder);
+  // An empty folder turns the cache off. Past `most_bytes`, the programs that were used longest ago are deleted.
+  explicit DiskCache(const std::filesystem::path& folder, std::size_t most_bytes = SIZE_MAX);
 
   [[nodiscard]] bool is_enabled() const { return !folder_.empty(); }
   // `identity` is everything that the binary depends on.
@@ -26,7 +28,11 @@ class DiskCache {
  private:
   [[nodiscard]] std::filesystem::path file_for(const std::string& identity) const;
 
+  void keep_within_cap() const;
+
   std::filesystem::path folder_;
+  std::size_t most_bytes_;
+  mutable std::atomic<std::size_t> stored_since_count_;
 };
 
 }  // namespace xs

@@ -5,6 +5,7 @@
 #include "runtime/embedded_files.hpp"
 #include "runtime/error.hpp"
 #include "runtime/log.hpp"
+#include "runtime/settings.hpp"
 #include "runtime/text.hpp"
 
 namespace xs {
@@ -18,6 +19,24 @@ std::string binary_of(const cl::Program& program) {
     return binaries.empty() ? "" : std::string(binaries.front().begin(), binaries.front().end());
   } catch (const cl::Error&) {
     return "";
+  }
+}
+
+// The check has a stream of its own. To the caller, whose stream is sound, work lost there is a refusal.
+std::string run_check(const FirstUseCheck& check, const cl::Program& program) {
+  try {
+    return check(program);
+  } catch (const Error& error) {
+    if (error.status() != Status::lost_work) throw;
+    throw Error(Status::driver, error.what());
+  }
+}
+
+std::string log_of(const cl::Program& program, const cl::Device& device) {
+  try {
+    return program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device);
+  } catch (const cl::Error&) {
+    return "the driver gives no log";
   }
 }
 
@@ -35,7 +54,7 @@ ProgramSource& ProgramSource::define(std::string_view name, long value) {
 }
 
 ProgramCache::ProgramCache(const DeviceInfo& device, const cl::Context& context, const std::filesystem::path& folder)
-    : device_(device), context_(context), disk_(folder) {}
+    : device_(device), context_(context), disk_(folder, settings().cache_size) {}
 
 cl::Program ProgramCache::get(const ProgramSource& source, const FirstUseCheck& check) {
   const std::string identity =
@@ -52,7 +71,7 @@ cl::Program ProgramCache::get(const ProgramSource& source, const FirstUseCheck& 
   std::string& verdict = entry.cached.verdict;
   const bool is_checked = check && verdict.empty();
   if (is_checked) {
-    const std::string fault = check(entry.program);
+    const std::string fault = run_check(check, entry.program);
     verdict = fault.empty() ? kPassed : fault;
   }
   if ((is_compiled || is_checked) && disk_.is_enabled()) {
@@ -106,7 +125,7 @@ void ProgramCache::build(const cl::Program& program, const ProgramSource& source
   constexpr std::size_t kLongestLog = 2000;
   const cl_int code = clBuildProgram(program(), 1, &device_.handle(), source.options.c_str(), nullptr, nullptr);
   if (code != CL_SUCCESS) {
-    const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_.handle);
+    const std::string log = log_of(program, device_.handle);
     fail(Status::build, "{} does not compile on {} ({}): {}", source.label, device_.name, describe_cl_code(code),
          trimmed(log).substr(0, kLongestLog));
   }

@@ -6,6 +6,7 @@
 #include <exception>
 
 #include "runtime/error.hpp"
+#include "runtime/fork.hpp"
 #include "runtime/immortal.hpp"
 #include "runtime/log.hpp"
 #include "runtime/profile_report.hpp"
@@ -15,6 +16,27 @@ namespace xs {
 namespace {
 
 thread_local int thread_device_id = -1;
+
+// exit() destroys the calling thread's objects before any static one. A driver that is still compiling a queued kernel
+// needs its own static objects, which may be younger than our exit handler, and so would be destroyed before it runs.
+struct MainThreadEnd {
+  ~MainThreadEnd() {
+    if (!is_in_use || ::gettid() != ::getpid()) return;
+    for (std::size_t index = 0; index < runtime().inventory().devices.size(); ++index) {
+      try {
+        if (Device* device = runtime().find_open(index)) device->synchronize();
+      } catch (const std::exception&) {
+        // The failure sticks, and the exit handler reports it.
+      }
+    }
+  }
+  static inline std::atomic<bool> is_in_use = false;
+};
+
+void watch_this_thread() { [[maybe_unused]] thread_local const MainThreadEnd end; }
+
+// The thread that loads the library is most likely the main one, which itself may never call us.
+[[maybe_unused]] const bool is_watching = (watch_this_thread(), true);
 
 void finish() {
   try {
@@ -28,6 +50,7 @@ void finish() {
 }  // namespace
 
 Runtime::Runtime() : inventory_(take_inventory()), slots_(inventory_.devices.size()) {
+  watch_for_forks();
   rank_devices(inventory_.devices);
   selection_ = select_devices(inventory_.devices, settings());
 }
@@ -62,6 +85,7 @@ int Runtime::active_id() const {
 std::size_t Runtime::active_index() const { return selection_.visible[static_cast<std::size_t>(active_id())]; }
 
 Device& Runtime::open(std::size_t index) {
+  if (is_forked_child) throw Error(Status::unsupported, kForkedChild);
   if (Device* device = find_open(index)) return *device;
   const std::lock_guard lock(slots_[index].mutex);
   if (find_open(index) == nullptr) {
@@ -77,6 +101,7 @@ Device& Runtime::open(std::size_t index) {
 }
 
 void Runtime::finalize() {
+  if (is_forked_child) return;
   std::exception_ptr failure;
   for (const Slot& slot : slots_) {
     Device* device = slot.device;
@@ -104,9 +129,10 @@ void warn_if_on_unasked_cpu(const char* what) {
 
 // Queued work would otherwise run on in the driver's threads while the process tears the driver down.
 void finish_at_exit() {
-  static const pid_t owner = ::getpid();
+  watch_this_thread();
+  MainThreadEnd::is_in_use = true;
   [[maybe_unused]] static const int registered = std::atexit([] {
-    if (::getpid() == owner) finish();  // a forked child has none of the driver's threads
+    if (!is_forked_child) finish();
   });
 }
 

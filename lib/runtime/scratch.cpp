@@ -15,6 +15,10 @@ auto first_with_room(std::vector<Block>& blocks, std::size_t bytes) {
   return std::find_if(blocks.begin(), blocks.end(), [&](const Block& block) { return block.capacity >= bytes; });
 }
 
+void give_to_pool(Device& device, Block block) {
+  device.device_pool().release(std::move(block), device.fence_all_streams());
+}
+
 }  // namespace
 
 ScratchShelf::ScratchShelf(Device& device) : device_(device) { idle_.reserve(kMostIdleBlocks + 1); }
@@ -31,7 +35,7 @@ Block ScratchShelf::take(std::size_t bytes) {
   }
   lock.unlock();
   if (block.capacity >= bytes) return block;
-  if (block.capacity > 0) device_.device_pool().release(std::move(block));
+  if (block.capacity > 0) give_to_pool(device_, std::move(block));
   return device_.device_pool().acquire(bytes);
 }
 
@@ -44,7 +48,7 @@ void ScratchShelf::put_back(Block block) {
     block = std::move(idle_.front());
     idle_.erase(idle_.begin());
   }
-  device_.device_pool().release(std::move(block));
+  give_to_pool(device_, std::move(block));
 }
 
 void ScratchShelf::release() {
@@ -54,7 +58,7 @@ void ScratchShelf::release() {
     Block block = std::move(idle_.back());
     idle_.pop_back();
     lock.unlock();
-    device_.device_pool().release(std::move(block));
+    give_to_pool(device_, std::move(block));
   }
 }
 

@@ -100,13 +100,19 @@ Settings read_settings(const Environment& environment) {
     read.print_profile = printed.value_or(false);
     if (!printed) read.profile_file = anchored(profile);
   }
-  if (const std::string cap = value_of(environment, "LIBXSTREAM_WORKSPACE"); !cap.empty()) {
-    read.workspace = parse_bytes(cap);
-    if (!read.workspace) read.complaints.push_back(formatted("LIBXSTREAM_WORKSPACE={} is ignored: use a size such as 512M or 2G", cap));
-  }
+  const auto size_in = [&](const char* name) {
+    const std::string value = value_of(environment, name);
+    const std::optional<std::size_t> bytes = parse_bytes(value);
+    if (!value.empty() && !bytes)
+      read.complaints.push_back(formatted("{}={} is ignored: use a size such as 512M or 2G", name, value));
+    return bytes;
+  };
+  read.workspace = size_in("LIBXSTREAM_WORKSPACE");
+  read.cache_size = size_in("LIBXSTREAM_CACHE_SIZE").value_or(read.cache_size);
   if (const std::string least = value_of(environment, "LIBXSTREAM_BLAS_MIN"); !least.empty()) {
     if (const auto value = parse_int(least); value >= 0) read.blas_min = value;
-    if (!read.blas_min) read.complaints.push_back(formatted("LIBXSTREAM_BLAS_MIN={} is ignored: use a whole number from 0 up", least));
+    if (!read.blas_min)
+      read.complaints.push_back(formatted("LIBXSTREAM_BLAS_MIN={} is ignored: use a whole number from 0 up", least));
   }
   const auto is_on = [&](const char* name) {
     const std::string value = value_of(environment, name);

@@ -24,7 +24,8 @@ struct Settings {
   std::string gemm;  // how FP64 products are computed
   int verbosity = 0;
   std::filesystem::path cache_folder;  // empty: no cache on disk
-  std::filesystem::path data_folder;   // empty: there is no home
+  std::size_t cache_size = std::size_t{1} << 30U;
+  std::filesystem::path data_folder;  // empty: there is no home
   bool use_tuned_parameters = true;
   std::filesystem::path parameters;  // a file or a folder
   std::string upstream_parameters;   // a CSV file, or one row

@@ -31,6 +31,7 @@ void StreamHealth::restore() {
 }
 
 void StreamHealth::throw_failure() const {
+  if (is_forked_child) throw Error(Status::unsupported, kForkedChild);
   const std::lock_guard lock(mutex_);
   fail(Status::lost_work,
        "work on stream '{}' was lost ({}); its results are undefined, so reset or destroy the stream", stream_name_,
@@ -41,9 +42,10 @@ Stream::Stream(Device& device, std::string name, cl::CommandQueue queue)
     : device_(device),
       name_(std::move(name)),
       queue_(queue() != nullptr ? std::move(queue) : new_queue(device)),
- is_out_of_order_((queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0),
+      is_out_of_order_((queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0),
       health_(std::make_shared<StreamHealth>(name_)),
-      staging_(*this), scratch_(device) {}
+      staging_(*this),
+      scratch_(device) {}
 
 void Stream::keep_order() {
   const cl_int code = clEnqueueBarrierWithWaitList(queue_(), 0, nullptr, nullptr);
@@ -65,6 +67,7 @@ cl::Event Stream::mark() {
 }
 
 cl::Event Stream::fence() {
+  if (is_forked_child) return {};
   {
     const std::lock_guard lock(fence_mutex_);
     const std::uint64_t submitted = submitted_.load(std::memory_order_acquire);
@@ -86,6 +89,7 @@ void Stream::flush() {
 }
 
 void Stream::drain() {
+  if (is_forked_child) return;
   const std::uint64_t submitted = submitted_.load(std::memory_order_acquire);
   if (const cl_int code = clFinish(queue_()); code != CL_SUCCESS) health_->lose_work(cause_of("clFinish", code));
   const std::lock_guard lock(fence_mutex_);

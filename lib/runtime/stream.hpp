@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 
+#include "runtime/fork.hpp"
 #include "runtime/opencl.hpp"
 #include "runtime/scratch.hpp"
 #include "runtime/staging.hpp"
@@ -23,7 +24,7 @@ class StreamHealth {
   void lose_work(const std::string& cause);
   void restore();
   void throw_if_failed() const {
-    if (failed_.load(std::memory_order_acquire)) throw_failure();
+    if (failed_.load(std::memory_order_acquire) || is_forked_child.load(std::memory_order_relaxed)) throw_failure();
   }
 
  private:
@@ -45,7 +46,7 @@ class Stream {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::shared_ptr<StreamHealth>& health() const { return health_; }
   Staging& staging() { return staging_; }
- ScratchShelf& scratch() { return scratch_; }
+  ScratchShelf& scratch() { return scratch_; }
 
   // All work enters through here: `enqueue` takes the queue and returns OpenCL's code.
   template <class Enqueue>
@@ -55,7 +56,7 @@ class Stream {
     if (code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) lose_work(call, code);
     check_cl(code, call);
     submitted_.fetch_add(1, std::memory_order_release);
- if (is_out_of_order_) keep_order();
+    if (is_out_of_order_) keep_order();
   }
 
   // For other OpenCL code. Its work is not counted here, so the stream never passes for idle again.
@@ -74,15 +75,15 @@ class Stream {
 
  private:
   [[noreturn]] void lose_work(const char* call, cl_int code);
- void keep_order();
+  void keep_order();
 
   Device& device_;
   std::string name_;
   cl::CommandQueue queue_;
- bool is_out_of_order_;
+  bool is_out_of_order_;
   std::shared_ptr<StreamHealth> health_;
   Staging staging_;
- ScratchShelf scratch_;
+  ScratchShelf scratch_;
   std::atomic<std::uint64_t> submitted_ = 0;
   std::mutex fence_mutex_;
   bool is_shared_ = false;

@@ -19,6 +19,8 @@ void for_each_line(const std::string& name, std::string_view text, const std::fu
     rest.remove_prefix(std::min(rest.size(), end + (rest.substr(end).starts_with("\r\n") ? 2 : 1)));
     const std::string_view content = trimmed(line.substr(0, line.find('#')));
     try {
+      constexpr std::size_t kLongestLine = std::size_t{4} << 20U;
+      if (content.size() > kLongestLine) refuse("the line is longer than {}", describe_bytes(kLongestLine));
       if (!content.empty()) visit({number, content});
     } catch (const UsageError& error) {
       refuse("{}:{}: {}", name, number, error.what());

@@ -24,14 +24,8 @@ class Collector {
 
   void add_entries(const ParameterSource& source) {
     const std::string name = describe(problem_);
-    for (const ParameterEntry& entry : source.entries) {
-      const auto type = parse_type(entry.type);
-      if (source.origin == "built-in" || entry.family != kFamily || (type && parse_problem(*type, entry.problem)))
-        continue;
-      warn_once(formatted("{}: an entry is skipped: {}", entry.file, entry_fault(entry)));
-    }
-    for (const ParameterEntry* entry : entries_for(source, device_, kFamily, name_of(problem_.type))) {
-      if (entry->problem != name || (is_forced_ && entry->variant != ranked_.front()->name())) continue;
+    for (const ParameterEntry* entry : entries_for(source, device_, kFamily, name_of(problem_.type), name)) {
+      if (is_forced_ && entry->variant != ranked_.front()->name()) continue;
       if (const std::string fault = add_entry(*entry, source.origin); !fault.empty()) {
         warn_once(formatted("{}: the entry for {} {} is skipped: {}", entry->file, entry->type, name, fault));
       }
@@ -109,6 +103,17 @@ std::string entry_fault(const ParameterEntry& entry) {
                        completed(entry.parameters, variant->defaults(ablest, *problem)));
   }
   return formatted("there is no variant '{}'", entry.variant);
+}
+
+void warn_of_unknown_problems(const std::vector<ParameterSource>& sources) {
+  for (const ParameterSource& source : sources) {
+    for (const ParameterEntry& entry : source.entries) {
+      const auto type = parse_type(entry.type);
+      if (source.origin == "built-in" || entry.family != kFamily || (type && parse_problem(*type, entry.problem)))
+        continue;
+      warn_once(formatted("{}: an entry is skipped: {}", entry.file, entry_fault(entry)));
+    }
+  }
 }
 
 std::vector<Candidate> candidates_for(StackVariants variants, const DeviceInfo& device, const Problem& problem,

@@ -22,6 +22,9 @@ std::vector<Candidate> candidates_for(StackVariants variants, const DeviceInfo& 
                                       std::string_view forced,
                                       const std::vector<ParameterSource>& sources = parameter_sources());
 
+// Such entries match no problem, so candidates_for() would never speak of them.
+void warn_of_unknown_problems(const std::vector<ParameterSource>& sources = parameter_sources());
+
 // Why no device at all could use the entry; empty if one could.
 std::string entry_fault(const ParameterEntry& entry);
 

@@ -52,6 +52,8 @@ struct Lengths {
 // unusual or near the end of an array get the full check.
 std::array<SizeClass, 2> pack(const HostStack& stack, const Lengths& lengths, PackedProduct* packed) {
   constexpr unsigned kUsualExtent = 64;
+  static_assert((kSmallExtent & (kSmallExtent - 1)) == 0,
+                "the size class is found from the bits of both sides at once");
   const auto safe_part = [](long length) {
     return static_cast<unsigned>(std::clamp(length - long{kUsualExtent} * kUsualExtent, 0L, long{INT_MAX} - 1));
   };

@@ -47,7 +47,7 @@ std::string forcing_obstacle(StackVariants variants, std::string_view name, cons
   return "the variants are " + names;
 }
 
-Planner::Planner(Device& device) : Planner(device, stack_variants(), settings().variant) {}
+Planner::Planner(Device& device) : Planner(device, stack_variants(), settings().variant) { warn_of_unknown_problems(); }
 
 Planner::Planner(Device& device, StackVariants variants, std::string forced)
     : device_(device), variants_(variants), forced_(std::move(forced)) {}

@@ -54,7 +54,9 @@ void call(const BlasCase& given, const std::array<void*, 3>& operands, const lib
 }
 
 template <class T>
-void check(const Arguments& arguments, const libxstream::Stream& stream) {
+void check(Arguments arguments, const libxstream::Stream& stream) {
+  if (is_rank_update(arguments.routine) && arguments.on_a != Operation::none)
+    arguments.on_a = is_hermitian(arguments.routine) ? Operation::adjoint : Operation::transpose;
   const BlasCase given(arguments);
   given.check_on_device(*api::stream_of(stream.get()), [&](const auto& operands) { call<T>(given, operands, stream); });
 }
@@ -92,11 +94,15 @@ TEST(NativeBlas, RefusesBadArgumentsAndWritesNothing) {
   EXPECT_REFUSED(libxstream_blas_herk(LIBXSTREAM_REAL8, kColumns, LIBXSTREAM_LOWER, kPlain, 1, 1, &one, a.data(), 1,
                                       &one, c.data(), 1, nullptr),
                  kBad, "complex types only");
+  EXPECT_REFUSED(libxstream_blas_herk(LIBXSTREAM_COMPLEX8, kColumns, LIBXSTREAM_LOWER, LIBXSTREAM_TRANSPOSE, 1, 1, &one,
+                                      a.data(), 1, &one, c.data(), 1, nullptr),
+                 kBad, "herk takes no plain transpose");
   EXPECT_THROW(native::axpy(13, 1, a.data(), 1, c.data(), 1, stream), libxstream::Error);
   EXPECT_EQ(contents(c, stream), before);
 
   // What is not read need not exist.
-  native::gemm<double>(kColumns, kPlain, kPlain, 3, 4, 5, 0, nullptr, 3, nullptr, 5, 2, c.data(), 3, stream);
+  native::gemm<double>(kColumns, kPlain, kPlain, 3, 4, INT64_MAX, 0, nullptr, 3, nullptr, INT64_MAX, 2, c.data(), 3,
+                       stream);
   EXPECT_THAT(contents(c, stream), testing::Each(15.0));
 }
 
@@ -112,6 +118,24 @@ TEST(NativeBlas, NeverWaitsForTheStream) {
       call<std::complex<double>>(given, operands, stream);
     });
   }
+}
+
+TEST(NativeBlas, NeverWaitsEvenWhenItsScratchOutgrowsThePool) {
+  if (!is_child()) return void(rerun({"POCL_MEMORY_LIMIT=1"}));
+  const libxstream::Stream stream;
+  const DeviceArray<double> a(2200 * 2200), b(2200), c(2200);
+  const auto symm = [&](Index m) {
+    native::symm(kColumns, LIBXSTREAM_LEFT, LIBXSTREAM_LOWER, m, 1, 1, a.data(), m, b.data(), m, 0, c.data(), m,
+                 stream);
+  };
+  a.zero(stream);
+  b.zero(stream);
+  symm(1200);
+  stream.sync();
+  Gate gate(stream.get());
+  for (const Index m : {1600, 1800, 2000, 2200}) symm(m);
+  gate.open();
+  EXPECT_THAT(contents(c, stream), testing::Each(0.0));
 }
 
 TEST(NativeBlas, ThreadsMayMakeTheirFirstCallAtOnceAndShareAStream) {

@@ -5,7 +5,9 @@
 
 #include "blas/blas.hpp"
 #include "blas/kernels.hpp"
+#include "common/device_values.hpp"
 #include "runtime/memory.hpp"
+#include "runtime/transfer.hpp"
 #include "support/blas_case.hpp"
 #include "support/device.hpp"
 #include "support/process.hpp"
@@ -112,6 +114,33 @@ TEST_P(Routines, AreRightWithTheKernelsOfLargerProducts) {
     }
     for (const std::size_t index : {0, 2})
       check(kernels, every_form(parts_of(type_) == 2 ? Routine::herk : Routine::syrk, type_, 1, 420, 40)[index], 4);
+  }
+}
+
+// A race in a kernel's pipeline would show here, where the device is full.
+TEST(BlasRepeats, GiveTheSameBits) {
+  const bool is_cpu = device().info().kind == DeviceKind::cpu;
+  const ScopedStream stream(device(), "repeats");
+  const Index n = is_cpu ? 256 : 2048;
+  for (const ElementType type : kElementTypes) {
+    const apps::DeviceValues a(*stream, type, apps::random_values(type, n * n, 1)),
+        b(*stream, type, apps::random_values(type, n * n, 2));
+    for (const auto& [rows, columns] : {std::pair{n, n}, {n / 2, n / 2}, {n, Index{32}}, {Index{32}, Index{32}}}) {
+      const apps::DeviceValues c(*stream, type, std::vector<double>(rows * columns * parts_of(type)));
+      const auto multiply = [&, m = rows, width = columns] {
+        fill(*stream, c.view(), c.bytes(), 0xFF);
+        blas::gemm(*stream, 1, blas::Matrix::column_major(a.view(), type, m, n, n),
+                   blas::Matrix::column_major(b.view(), type, n, width, n), 0,
+                   blas::Matrix::column_major(c.view(), type, m, width, m));
+      };
+      multiply();
+      apps::DeviceComparison first(*stream, type, c.download(*stream));
+      for (int round = 0; round < (is_cpu ? 2 : 200); ++round) {
+        multiply();
+        ASSERT_EQ(first.relative_error(c), 0) << name_of(type) << ' ' << rows << 'x' << columns;
+      }
+    }
+    if (is_cpu) break;
   }
 }
 

@@ -29,6 +29,9 @@ TEST(Offload, TilesWhatDoesNotFit) {
     if (routine < Routine::gemm) continue;
     const std::vector<Arguments> forms = every_form(routine, ElementType::complex8, 37, 30, 45);
     for (std::size_t index = 0; index<forms.size(); index += forms.size()> 20 ? 5 : 1) check(offload, forms[index]);
+    Arguments unread = forms.front();
+    unread.alpha = 0;
+    check(offload, unread);
   }
 }
 
@@ -76,7 +79,7 @@ TEST(HostTransfer, CarriesATriangleInSeveralChunksAndTouchesNothingElse) {
   };
   const auto matrix = blas::Matrix::column_major(memory.view(), ElementType::real8, kOrder, kOrder, kDeviceStep);
   dense::upload(*stream, host(source), matrix, blas::kLower);
-  dense::download(*stream, matrix.transposed(), host(back).transposed(), blas::kUpper);
+  dense::download(*stream, {{matrix.transposed(), host(back).transposed(), blas::kUpper}});
   for (Index index = 0; index < kOrder * kHostStep; ++index) {
     const Index row = index % kHostStep;
     ASSERT_EQ(back[index], row >= index / kHostStep && row < kOrder ? source[index] : -1) << index;

@@ -104,6 +104,23 @@ TEST_F(Programs, FolderThatOthersCanWriteIsNotUsed) {
   EXPECT_EQ(compilations_, 2);
 }
 
+TEST_F(Programs, CacheKeepsUnderItsCapWhatWasUsedLast) {
+  const DiskCache cache(folder_.path(), 100000);
+  const std::string other = folder_.write("notes.txt", std::string(200000, 'x'));
+  const auto age_all = [&] {
+    for (const auto& item : std::filesystem::directory_iterator(folder_.path()))
+      std::filesystem::last_write_time(item, item.last_write_time() - std::chrono::minutes(1));
+  };
+  for (int index = 0; index < 40; ++index) {
+    cache.store(std::to_string(index), {std::string(10000, 'b'), "passed"});
+    age_all();
+    ASSERT_TRUE(cache.load("0"));
+  }
+  EXPECT_TRUE(cache.load("39") && cache.load("33"));
+  EXPECT_FALSE(cache.load("30"));
+  EXPECT_TRUE(std::filesystem::exists(other));
+}
+
 TEST_F(Programs, UnusableFolderIsNoError) {
   ProgramCache cache(device().info(), device().context(), "/proc/no/such/folder");
   EXPECT_EQ(answer_of(cache.get(source_)), 42);

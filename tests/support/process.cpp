@@ -71,6 +71,12 @@ Outcome rerun(const std::vector<std::string>& environment) {
 
 std::filesystem::path program_folder() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
 
+void use_test_home() {
+  const std::filesystem::path home = program_folder().parent_path() / "test-home";
+  ::setenv("XDG_CACHE_HOME", (home / "cache").c_str(), is_child() ? 0 : 1);
+  ::setenv("XDG_DATA_HOME", (home / "data").c_str(), is_child() ? 0 : 1);
+}
+
 bool can_hide_drivers() {
   return run({program_folder() / "xsinfo"}, {kNoDriver}).out.find("Platforms") == std::string::npos;
 }

@@ -38,6 +38,9 @@ Outcome rerun(const std::vector<std::string>& environment);
 // Whether the slow tests are wanted: scripts/test --full.
 bool is_full_run();
 
+// Keeps the tests out of the user's own files.
+void use_test_home();
+
 std::filesystem::path program_folder();
 std::string data_file(const std::string& name);
 

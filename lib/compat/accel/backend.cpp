@@ -2,6 +2,7 @@
 #include "compat/accel/backend.h"
 
 #include <cctype>
+#include <cfenv>
 #include <mutex>
 
 #include "api/handles.hpp"
@@ -32,7 +33,12 @@ struct Contexts : api::HandleTable<ctx_opaque_, Context> {
 
 template <class Body>
 int reported(const char* routine, const Body& body) noexcept {
-  if (api::guarded(routine, body) == LIBXSTREAM_SUCCESS) return 0;
+  // A program that traps floating-point exceptions must get our verdict on a NaN, not a signal.
+  std::fenv_t callers;
+  std::feholdexcept(&callers);
+  const int status = api::guarded(routine, body);
+  std::fesetenv(&callers);
+  if (status == LIBXSTREAM_SUCCESS) return 0;
   api::guarded(routine, [] { report_error_once(libxstream_last_error()); });
   return 1;
 }

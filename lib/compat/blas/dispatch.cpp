@@ -19,6 +19,9 @@ namespace {
 using xs::blas::Arguments;
 using xs::blas::Routine;
 
+// The program may have started OpenCL by itself, which a forked child then cannot use.
+const pid_t loading_process = ::getpid();
+
 // Below this cube root of m n k, the copies take longer than the host's cores would for the whole call.
 double break_even() {
   static const double side = 192.0 + 32.0 * usable_cores();
@@ -50,8 +53,7 @@ std::optional<Arguments> valid_arguments(const FortranCall& call) {
                               index_of(letters.trans_a, "NTC"), index_of(letters.diagonal, "NU"),
                               index_of(letters.trans_b, "NTC")};
   if (std::count(indices.begin(), indices.end(), -1) > 0) return std::nullopt;
-  if (is_rank_update(call.routine) && parts_of(call.type) == 2 && indices[2] == (is_hermitian(call.routine) ? 1 : 2))
-    return std::nullopt;
+
   Arguments arguments = xs::blas::arguments_for(
       call.routine, call.type,
       {102, 141 + indices[0], 121 + indices[1], 111 + indices[2], 131 + indices[3], 111 + indices[4]}, call.extents,
@@ -67,7 +69,7 @@ std::optional<Arguments> valid_arguments(const FortranCall& call) {
 class Offloads {
  public:
   [[nodiscard]] bool is_usable(bool is_needed) const {
-    if (::getpid() != owner_) return false;  // a forked child has none of the driver's threads
+    if (is_forked_child || ::getpid() != loading_process) return false;
     if (runtime().device_count() == 0) {
       warn_once(formatted("the host's BLAS does all work: {}", runtime().selection().why_none));
       return false;
@@ -98,7 +100,6 @@ class Offloads {
   }
 
  private:
-  pid_t owner_ = ::getpid();
   std::mutex mutex_;
   std::multimap<const Device*, std::unique_ptr<dense::Offload>> idle_;
 };
@@ -125,8 +126,7 @@ bool offload(const FortranCall& call, NextRoutine& next) noexcept {
     return try_offload(call, next);
   } catch (const dense::SpoiledResult& error) {
     // BLAS has no way to report this, and the program would go on with wrong numbers.
-    report_error_once(
-        formatted("the device failed while the result of {} was copied back: {}", name_of(call.routine), error.what()));
+    report_error_once(formatted("{}: {}", name_of(call.routine), error.what()));
     std::abort();
   } catch (const std::exception&) {
     warn_once(formatted("the host's BLAS takes over a call of {}: {}", name_of(call.routine), current_error().what()));

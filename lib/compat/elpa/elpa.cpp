@@ -39,7 +39,7 @@ void copy_with_host(void* host, const xs::BufferView& view, std::size_t bytes, b
   const auto on_host =
       xs::blas::HostMatrix::column_major({static_cast<std::byte*>(host)}, ElementType::real4, words, 1, words);
   const auto on_device = xs::blas::Matrix::column_major(view, ElementType::real4, words, 1, words);
-  is_upload ? xs::dense::upload(stream, on_host, on_device) : xs::dense::download(stream, on_device, on_host);
+  is_upload ? xs::dense::upload(stream, on_host, on_device) : xs::dense::download(stream, {{on_device, on_host}});
 }
 
 void gemm(const char* function, ElementType type, char trans_a, char trans_b,
@@ -53,7 +53,15 @@ void gemm(const char* function, ElementType type, char trans_a, char trans_b,
     arguments.read_scalars(alpha, beta);
     // ELPA's loops end with k = 0, and any leading dimensions.
     if (arguments.k == 0) arguments.steps = {arguments.m, arguments.n, steps[2]};
-    xs::api::run_blas(arguments, operands, nullptr);
+    try {
+      xs::api::run_blas(arguments, operands, nullptr);
+    } catch (const std::exception&) {
+      // There is no status to return, and the caller will take C for the product. So its next call fails.
+      const xs::Error error = xs::current_error();
+      if (error.status() != Status::argument)
+        memory().view(operands[2], 0, "C").device->default_stream()->health()->lose_work(error.what());
+      throw;
+    }
   });
 }
 

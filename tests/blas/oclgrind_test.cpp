@@ -1,0 +1,43 @@
+// The portable kernels in a simulator that reports races and stray accesses. It is slow, so the cases are tiny.
+#include <cstdio>
+#include <cstdlib>
+
+#include "blas/blas.hpp"
+#include "runtime/memory.hpp"
+#include "support/blas_case.hpp"
+#include "support/device.hpp"
+#include "support/process.hpp"
+
+namespace xs::test {
+namespace {
+
+TEST(BlasInOclgrind, HasNoRaceOrStrayAccess) {
+  if (!is_child()) {
+    if (!is_full_run() || run({"oclgrind", "--version"}).status != 0) GTEST_SKIP() << "needs --full and Oclgrind";
+    const Outcome outcome = run({"oclgrind", "--data-races", "--uniform-writes", program_folder() / "unit_tests",
+                                 "--gtest_filter=BlasInOclgrind.*"},
+                                {"XS_TEST_CHILD=1", "LIBXSTREAM_CACHE=0", "LIBXSTREAM_VARIANT=portable"});
+    EXPECT_EQ(outcome.status, 0) << outcome.out;
+    EXPECT_EQ(outcome.err, "");
+    return;
+  }
+  ASSERT_EQ(device().info().name, "Oclgrind Simulator");
+  Stream& stream = *device().default_stream();
+  for (const Routine routine : routines_for(ElementType::real8)) {
+    const std::vector<Arguments> forms =
+        every_form(routine, ElementType::real8, 21, 9, routine == Routine::gemm ? 530 : 19);
+    for (const Arguments& arguments : {forms.front(), forms[1], forms.back()}) {
+      const BlasCase given(arguments);
+      given.check_on_device(stream, [&](const std::array<void*, 3>& operands) {
+        const auto view = [&](std::size_t operand) { return memory().view(operands[operand], 0, "the operand"); };
+        blas::run(stream, normal_form(given.arguments, std::array{view(0), view(1), view(2)}));
+      });
+    }
+  }
+  // Oclgrind does not survive the OpenCL calls of an exit handler.
+  std::fflush(nullptr);
+  std::_Exit(HasFailure() ? 1 : 0);
+}
+
+}  // namespace
+}  // namespace xs::test
