@@ -10,12 +10,6 @@
 namespace xs::patterns {
 namespace {
 
-// So that a new mirror waits for nobody's kernels.
-struct ClearingStream {
-  explicit ClearingStream(Device& device) : stream(device.create_stream("clearing")) {}
-  std::shared_ptr<Stream> stream;
-};
-
 // Whole words, since those are cleared fastest. A size near the largest allocation gets what is left.
 std::size_t padded(std::size_t bytes, const DeviceInfo& device) {
   constexpr std::size_t kPadding = 8192;  // a last group of 1024 doubles
@@ -42,7 +36,9 @@ void HostArrays::check(const char* role) const {
 Mirror::Mirror(Device& device, const HostArrays& arrays)
     : host(arrays), device_(device), capacity_(arrays.bytes()), memory_(device, padded(capacity_, device.info())) {
   const UnprofiledScope unprofiled;
-  Stream& stream = *device.state<ClearingStream>().stream;
+  // A stream of its own waits for nobody's kernels, and a failure on it ends with it.
+  const ScopedStream clearing(device, "clearing");
+  Stream& stream = *clearing;
   fill_zero(stream, view(), view().size);
   stream.synchronize();
 }

@@ -179,15 +179,11 @@ void gspar() {
   reduce.setParameter("values", values).setParameter("sum", sizeof sum, &sum, GSPAR_PARAM_INOUT);
   for (GSPar::Pattern::BaseParallelPattern* pattern :
        std::array<GSPar::Pattern::BaseParallelPattern*, 2>{&map, &reduce}) {
-    const Values before = values;
     twice_at_most([&] {
       try {
         pattern->run<Instance>({100, 0});
         return true;
       } catch (const GSPar::GSParException&) {
-        // A pattern that throws leaves its outputs undefined.
-        std::copy(before.begin(), before.end(), values.begin());
-        sum = 1;
         return false;
       }
     });
