@@ -121,7 +121,8 @@ Exit measure(const CommonOptions& common, const EmulationRequest& request) {
   Section& results = report.add({"results", ""});
   Section& phases = report.add({"phase_milliseconds", "Milliseconds by phase, with a wait after each"});
   Recorder recorder(common, device.info());
-  if (runs.front().method != ozaki::Method::native) runs.insert(runs.begin(), ozaki::Options());
+  const bool adds_yardstick = runs.front().method != ozaki::Method::native;
+  if (adds_yardstick) runs.insert(runs.begin(), ozaki::Options());
   double native_seconds = 0;
   bool all_right = true;
   for (const ProgressBar bar; const ozaki::Options& options : runs) {
@@ -130,7 +131,8 @@ Exit measure(const CommonOptions& common, const EmulationRequest& request) {
     if (results.records.empty()) native_seconds = result.measurement.timing.seconds;
     results.records.push_back(row_of(options, result, native_seconds));
     recorder.add(result.measurement);
-    all_right = all_right && result.measurement.is_right;
+    // The native product may overflow where the emulation does not.
+    all_right = all_right && (result.measurement.is_right || (adds_yardstick && &options == runs.data()));
     if (options.method != ozaki::Method::native && (options.count == 0 || !request.sweeps))
       phases.records.push_back(phases_of(*stream, product, options, std::min(request.repeats, 3)));
   }

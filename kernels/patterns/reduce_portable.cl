@@ -14,14 +14,14 @@ __attribute__((reqd_work_group_size(XS_GROUP, 1, 1))) kernel void XS_KERNEL(glob
   for (; at + 7 * XS_GROUP < length; at += 8 * XS_GROUP) {
     xs_result values[8];
 #pragma unroll
-    for (int k = 0; k < 8; ++k) values[k] = (from + at)[k * XS_GROUP];
+    for (int k = 0; k < 8; ++k) values[k] = XS_TERM((from + at)[k * XS_GROUP]);
 #pragma unroll
     for (int k = 0; k < 4; ++k) values[k] = xs_combine(values[k], values[k + 4]);
     const xs_result all = xs_combine(xs_combine(values[0], values[2]), xs_combine(values[1], values[3]));
     own = at == lane ? all : xs_combine(own, all);
   }
   for (; at < length; at += XS_GROUP) {
-    const xs_result value = from[at];
+    const xs_result value = XS_TERM(from[at]);
     own = at == lane ? value : xs_combine(own, value);
   }
   if (lane < length) results[lane] = own;

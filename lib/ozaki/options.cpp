@@ -60,7 +60,7 @@ const char* explain(Reason reason) {
     case Reason::too_wide:
       return "the data's exponents range too widely for the count allowed";
     case Reason::not_finite:
-      return "too many rows and columns hold NaN or Inf";
+      return "alpha, or too many rows and columns, hold NaN or Inf";
     case Reason::no_room:
       return "the workspace is too small";
     case Reason::no_kernel:

@@ -69,6 +69,8 @@ void keep_what_pays(Device& device, const blas::Call& call, Plan& plan) {
 Plan plan_for(Device& device, const blas::Call& call, const Options& options) {
   if (options.method == Method::native) return {};
   if (call.c.is_empty() || !call.reads_operands()) return {.reason = Reason::no_product};
+  // It would make NaN of the zeros that stand in for a row with Inf.
+  if (!std::isfinite(call.alpha.real()) || !std::isfinite(call.alpha.imag())) return {.reason = Reason::not_finite};
   const Extents extents = extents_of(call);
   if (!device.info().has_fp64 || std::max({extents.rows, extents.columns, extents.depth}) > kLargestExtent)
     return {.reason = Reason::no_kernel};

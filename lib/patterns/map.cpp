@@ -1,6 +1,7 @@
 #include "patterns/map.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "patterns/source_text.hpp"
 #include "runtime/error.hpp"
@@ -159,9 +160,10 @@ Sizes Map::group_for(const Sizes& items) const {
          volume_of(group), device().info().largest_group);
   }
   // Work-items beyond the range leave at once. Only NVIDIA's barriers are sure not to wait for them.
-  for (std::size_t d = 0; d < 3 && has_barrier_; ++d) {
-    while (wanted[d] == 0 && items[d] % group[d] != 0) --group[d];
-    if (items[d] % group[d] == 0 || device().info().nvidia_sm >= 70) continue;
+  // A group stays a power of two, on which tree sums rely.
+  for (std::size_t d = 0; d < 3 && has_barrier_ && device().info().nvidia_sm < 70; ++d) {
+    while (wanted[d] == 0 && items[d] % group[d] != 0) group[d] = std::bit_floor(group[d] - 1);
+    if (items[d] % group[d] == 0) continue;
     fail(Status::argument, "the body has a barrier, so the {} values of index '{}' must be whole groups of {}",
          items[d], code().index_names[d], group[d]);
   }

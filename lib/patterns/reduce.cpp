@@ -60,6 +60,9 @@ void Reduce::build(unsigned dimensions) {
       "static inline xs_result xs_combine(xs_result xs_a, xs_result xs_b) {{ return {}; }}\n",
       parameters()[array_named(input_, "input")].signature.type,
       parameters()[array_named(output_, "output")].signature.type, expression_of(trimmed(operation_)));
+  // Truth is judged before the conversion, which could make 0.5 or 256 zero.
+  const bool is_logical = trimmed(operation_) == "&&" || trimmed(operation_) == "||";
+  source.text += formatted("#define XS_TERM(x) {}\n", is_logical ? "((x) != 0)" : "(x)");
   // The user's macros could have the names of the kernels' variables.
   for (const std::string_view macro : SourceText(code().preamble).macros())
     source.text += formatted("#undef {}\n", macro);

@@ -1,6 +1,4 @@
 // The portable kernels in a simulator that reports races and stray accesses. It is slow, so the cases are tiny.
-#include <cstdio>
-#include <cstdlib>
 
 #include "blas/blas.hpp"
 #include "runtime/memory.hpp"
@@ -12,16 +10,7 @@ namespace xs::test {
 namespace {
 
 TEST(BlasInOclgrind, HasNoRaceOrStrayAccess) {
-  if (!is_child()) {
-    if (!is_full_run() || run({"oclgrind", "--version"}).status != 0) GTEST_SKIP() << "needs --full and Oclgrind";
-    const Outcome outcome = run({"oclgrind", "--data-races", "--uniform-writes", program_folder() / "unit_tests",
-                                 "--gtest_filter=BlasInOclgrind.*"},
-                                {"XS_TEST_CHILD=1", "LIBXSTREAM_CACHE=0", "LIBXSTREAM_VARIANT=portable"});
-    EXPECT_EQ(outcome.status, 0) << outcome.out;
-    EXPECT_EQ(outcome.err, "");
-    return;
-  }
-  ASSERT_EQ(device().info().name, "Oclgrind Simulator");
+  if (!is_child()) return expect_clean_in_oclgrind();
   Stream& stream = *device().default_stream();
   for (const Routine routine : routines_for(ElementType::real8)) {
     const std::vector<Arguments> forms =
@@ -34,9 +23,7 @@ TEST(BlasInOclgrind, HasNoRaceOrStrayAccess) {
       });
     }
   }
-  // Oclgrind does not survive the OpenCL calls of an exit handler.
-  std::fflush(nullptr);
-  std::_Exit(HasFailure() ? 1 : 0);
+  leave_oclgrind();
 }
 
 }  // namespace

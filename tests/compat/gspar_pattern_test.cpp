@@ -1,4 +1,5 @@
 #include <cstdio>
+#include <cstring>
 #include <future>
 #include <numeric>
 
@@ -124,7 +125,7 @@ TEST(GsparMap, GivesABodyWithABarrierWholeBlocks) {
       "__shared__ int all[256]; all[threadIdx.x] = x; __syncthreads();"
       "out[x] = all[blockDim.x - 1 - threadIdx.x] + x - 2 * blockIdx.x * blockDim.x - blockDim.x;");
   map.setParameter("out", out, GSPAR_PARAM_OUT).run<Instance>({1000, 0});
-  EXPECT_THAT(out, Each(-1));
+  EXPECT_THAT(std::span(out).first(device().info().nvidia_sm < 70 ? 1000 : 768), Each(-1));
   map.setNumThreadsPerBlockForX(64);
   if (device().info().nvidia_sm < 70) {
     EXPECT_GSPAR_ERROR(map.run<Instance>(), "must be whole groups of 64");
@@ -133,6 +134,38 @@ TEST(GsparMap, GivesABodyWithABarrierWholeBlocks) {
   out.assign(1000, 7);
   map.setParameter("out", out, GSPAR_PARAM_INOUT).run<Instance>();
   EXPECT_THAT(std::span(out).first(960), Each(-1));
+}
+
+TEST(GsparMap, GivesATreeSumBlocksThatHalve) {
+  std::vector<int> sum(1);
+  Map map(
+      "__shared__ int s[256]; const int t = threadIdx.x; s[t] = 1;"
+      "for (int h = blockDim.x / 2; h > 0; h /= 2) { __syncthreads(); if (t < h && x + h < gspar_max_x) s[t] += s[t + "
+      "h]; }"
+      "if (t == 0) atomicAdd(sum, s[0]);");
+  map.setParameter("sum", sum, GSPAR_PARAM_INOUT).run<Instance>({10000, 0});
+  EXPECT_EQ(sum[0], 10000);
+}
+
+TEST(GsparMap, ComputesAsCDoes) {
+  const std::vector<int> in = {256, 2, 0};
+  std::array<bool, 3> flags{};
+  std::vector<double> out(3);
+  Map map("flags[x] = in[x] & 0x102; out[x] = hash(3) + fmaxf(in[x], 1.0) + sqrtf(in[0]);");
+  map.addExtraKernelCode(
+      R"(extern "C" { __device__ int hash(unsigned long long s) { return (s * 0x9E3779B97F4A7C15ULL) >> 60; } })");
+  map.setParameter("in", in)
+      .setParameter("flags", flags, GSPAR_PARAM_OUT)
+      .setParameter("out", out, GSPAR_PARAM_OUT)
+      .run<Instance>({3, 0});
+  EXPECT_EQ(std::memcmp(flags.data(), "\1\1\0", 3), 0);
+  EXPECT_THAT(out, ElementsAre(13 + 256 + 16, 13 + 2 + 16, 13 + 1 + 16));
+}
+
+TEST(GsparReduce, JudgesTruthBeforeItConverts) {
+  EXPECT_EQ(reduced<int>(std::vector{0.0F, 0.5F, 0.0F}, "||"), 1);
+  EXPECT_EQ(reduced<int>(std::vector{5}, "&&"), 1);
+  EXPECT_TRUE(reduced<bool>(std::vector{0, 256, 0}, "||"));
 }
 
 TEST(GsparMap, CopiesMemoryObjectsAsItsDirectionsSay) {
@@ -359,17 +392,14 @@ TEST(GsparPatterns, SayWhyThereIsNoDevice) {
 }
 
 TEST(GsparPatterns, HaveNoRaceOrStrayAccessInOclgrind) {
-  if (is_child()) {
-    for (const std::size_t size : {1, 300, 8193 + 2048}) EXPECT_EQ(reduced<long>(std::vector(size, 3), "+"), 3 * size);
-    std::fflush(nullptr);
-    std::_Exit(HasFailure() ? 1 : 0);  // Oclgrind does not survive the OpenCL calls of an exit handler
-  }
-  if (!is_full_run() || run({"oclgrind", "--version"}).status != 0) GTEST_SKIP() << "needs --full and Oclgrind";
-  const Outcome outcome =
-      run({"oclgrind", "--data-races", program_folder() / "unit_tests", "--gtest_filter=GsparPatterns.HaveNoRace*"},
-          {"XS_TEST_CHILD=1", "LIBXSTREAM_CACHE=0", "LIBXSTREAM_VARIANT=portable", "LIBXSTREAM_DEVTYPE=all"});
-  EXPECT_EQ(outcome.status, 0) << outcome.out;
-  EXPECT_EQ(outcome.err, "");
+  if (!is_child()) return expect_clean_in_oclgrind();
+  for (const std::size_t size : {1, 300, 8193 + 2048}) EXPECT_EQ(reduced<long>(std::vector(size, 3), "+"), 3 * size);
+  Scaling data((1 << 20) + 3);  // enough for the wide kernel
+  Map map(Scaling::kBody);
+  data.bind(map);
+  map.run<Instance>({data.to.size(), 0});
+  EXPECT_TRUE(data.to == data.expected());
+  leave_oclgrind();
 }
 
 }  // namespace

@@ -195,6 +195,26 @@ TEST_P(OzakiMethod, AShortWorkspaceTilesTheProduct) {
   EXPECT_LE(product.error(997), product.k * kRoundoff);
 }
 
+TEST(Ozaki, AnInfiniteAlphaIsLeftToNativeArithmetic) {
+  RealProduct product({kInfinity, 1}, {1, 1});
+  product.run_by([](const double* a, const double* b, double* c, const libxstream::Stream& stream) {
+    libxstream::ozaki::gemm(LIBXSTREAM_COLUMN_MAJOR, LIBXSTREAM_NO_TRANSPOSE, LIBXSTREAM_NO_TRANSPOSE, 1, 1, 2,
+                            kInfinity, a, 1, b, 2, 0, c, 1, {kCrt}, stream);
+  });
+  EXPECT_EQ(product.c[0], kInfinity);
+}
+
+TEST(Ozaki, HasNoRaceOrStrayAccessInOclgrind) {
+  if (!is_child()) return expect_clean_in_oclgrind();
+  for (const auto method : {kCrt, kSlices}) {
+    RealProduct product(5, 3, 9);
+    product.run({method, method == kCrt ? 0 : 2});
+    EXPECT_EQ(product.report.method, method);
+    EXPECT_LT(product.error(), 1e-3);
+  }
+  leave_oclgrind();
+}
+
 TEST(Ozaki, TheGuardFindsOneSensitiveEntryInAnyTile) {
   for (const auto& [row, column] : {std::pair{0, 0}, {8, 1}, {127, 255}, {130, 256}, {268, 300}}) {
     RealProduct product(269, 301, 256);

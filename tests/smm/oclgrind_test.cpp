@@ -1,7 +1,6 @@
 // The portable kernels in a simulator that reports races and stray accesses. It is slow, so the cases are tiny.
-#include <cstdio>
-#include <cstdlib>
 
+#include "libxstream_dbcsr.h"
 #include "runtime/memory.hpp"
 #include "smm/transpose.hpp"
 #include "support/process.hpp"
@@ -11,12 +10,18 @@ namespace xs::test {
 namespace {
 
 void run_tiny_cases() {
-  ASSERT_EQ(device().info().name, "Oclgrind Simulator");
   Blocks blocks(ElementType::real8, 80, 1);
   blocks.add_products({13, 9, 5}, 12, 2);
   EXPECT_TRUE(blocks.matches(run_uniform(smm::portable_variant(), blocks)));
   blocks.add_products({17, 3, 2}, 3, 1);
   EXPECT_TRUE(blocks.matches(run_mixed(smm::portable_variant(), blocks)));
+
+  const libxstream::Stream norms_stream;
+  const libxstream::DeviceArray<double> values(std::vector(70, 2.0), norms_stream);
+  const libxstream::DeviceArray<int> starts(std::vector{0, 3}, norms_stream), lengths(std::vector{3, 67}, norms_stream);
+  const libxstream::DeviceArray<float> norms(2);
+  EXPECT_EQ(c_calculate_norms(values.data(), 2, starts.data(), lengths.data(), norms.data(), norms_stream.get()), 0);
+  EXPECT_THAT(contents(norms, norms_stream), testing::ElementsAre(12, 268));
 
   smm::Transposer transposer(device(), "portable");
   const libxstream::Stream stream;
@@ -30,18 +35,9 @@ void run_tiny_cases() {
 }
 
 TEST(Oclgrind, FindsNoRaceOrStrayAccessInThePortableKernels) {
-  if (is_child()) {
-    run_tiny_cases();
-    // Oclgrind does not survive the OpenCL calls of an exit handler.
-    std::fflush(nullptr);
-    std::_Exit(HasFailure() ? 1 : 0);
-  }
-  if (!is_full_run() || run({"oclgrind", "--version"}).status != 0) GTEST_SKIP() << "needs --full and Oclgrind";
-  const Outcome outcome = run(
-      {"oclgrind", "--data-races", "--uniform-writes", program_folder() / "unit_tests", "--gtest_filter=Oclgrind.*"},
-      {"XS_TEST_CHILD=1", "LIBXSTREAM_CACHE=0"});
-  EXPECT_EQ(outcome.status, 0) << outcome.out;
-  EXPECT_EQ(outcome.err, "");
+  if (!is_child()) return expect_clean_in_oclgrind();
+  run_tiny_cases();
+  leave_oclgrind();
 }
 
 }  // namespace

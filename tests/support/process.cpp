@@ -1,7 +1,7 @@
 #include "support/process.hpp"
 
 #include <fcntl.h>
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,6 +10,7 @@
 
 #include "common/environment.hpp"
 #include "runtime/files.hpp"
+#include "runtime/runtime.hpp"
 
 namespace xs::test {
 
@@ -56,17 +57,38 @@ bool is_full_run() { return std::getenv("XS_TEST_FULL") != nullptr; }
 
 bool is_child() { return std::getenv("XS_TEST_CHILD") != nullptr; }
 
-Outcome rerun(const std::vector<std::string>& environment) {
+namespace {
+
+Outcome rerun_under(std::vector<std::string> command, const std::vector<std::string>& environment) {
   const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();
   std::vector<std::string> marked = environment;
   marked.emplace_back("XS_TEST_CHILD=1");
   const std::string filter = std::string("--gtest_filter=") + test.test_suite_name() + '.' + test.name();
-  Outcome outcome = run({"env", "-u", "GTEST_TOTAL_SHARDS", "-u", "GTEST_SHARD_INDEX",
-                         std::filesystem::read_symlink("/proc/self/exe"), filter},
-                        marked);
+  command.insert(command.begin(), {"env", "-u", "GTEST_TOTAL_SHARDS", "-u", "GTEST_SHARD_INDEX"});
+  command.insert(command.end(), {std::filesystem::read_symlink("/proc/self/exe"), filter});
+  Outcome outcome = run(command, marked);
   EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
   EXPECT_NE(outcome.out.find("1 test from"), std::string::npos) << outcome.out;
   return outcome;
+}
+
+}  // namespace
+
+Outcome rerun(const std::vector<std::string>& environment) { return rerun_under({}, environment); }
+
+void expect_clean_in_oclgrind() {
+  if (!is_full_run() || run({"oclgrind", "--version"}).status != 0) GTEST_SKIP() << "needs --full and Oclgrind";
+  const Outcome outcome = rerun_under({"oclgrind", "--data-races", "--uniform-writes"},
+                                      {"LIBXSTREAM_CACHE=0", "LIBXSTREAM_VARIANT=portable", "LIBXSTREAM_DEVTYPE=all"});
+  EXPECT_THAT(outcome.out, testing::HasSubstr("on Oclgrind Simulator"));
+  EXPECT_EQ(outcome.err, "");
+}
+
+// Oclgrind does not survive the OpenCL calls of an exit handler.
+void leave_oclgrind() {
+  std::printf("on %s\n", runtime().active_device().info().name.c_str());
+  std::fflush(nullptr);
+  std::_Exit(testing::Test::HasFailure() ? 1 : 0);
 }
 
 std::filesystem::path program_folder() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }

@@ -35,6 +35,11 @@ Outcome run(const std::vector<std::string>& command, const std::vector<std::stri
 bool is_child();
 Outcome rerun(const std::vector<std::string>& environment);
 
+// Like rerun(), in the simulator that reports races and stray accesses, with the portable variants. It is slow, so
+// this is for the full run. The child ends with leave_oclgrind().
+void expect_clean_in_oclgrind();
+[[noreturn]] void leave_oclgrind();
+
 // Whether the slow tests are wanted: scripts/test --full.
 bool is_full_run();
 

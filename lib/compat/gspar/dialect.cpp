@@ -2,6 +2,7 @@
 
 #include <cxxabi.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 #include <utility>
@@ -46,7 +47,7 @@ constexpr Spelling kWords[] = {
     {"atomicExch", "atomic_xchg"},
     {"atomicCAS", "atomic_cmpxchg"},
 };
-// Without their last letter, these are OpenCL's names.
+// OpenCL's overloads of these convert no arguments, so kernels/gspar/float_functions.cl wraps them.
 constexpr std::string_view kFloatFunctions[] = {"ceilf", "cosf", "expf",   "fabsf", "floorf", "fmaf",  "fmaxf",
                                                 "fminf", "logf", "rsqrtf", "powf",  "sinf",   "sqrtf", "tanf"};
 // Followed by ().
@@ -69,13 +70,24 @@ std::string with_macros(std::string_view part) {
   return text.edited();
 }
 
+void erase_linkage(SourceText& text, std::size_t at) {
+  text.erase(at, 2);
+  if (text[at + 2] != "{") return;
+  text.erase(at + 2, 1);
+  int depth = 1;
+  for (at += 3; at < text.size() && depth > 0; ++at) {
+    depth += text[at] == "{" ? 1 : text[at] == "}" ? -1 : 0;
+    if (depth == 0) text.erase(at, 1);
+  }
+}
+
 void respell(SourceText& text, std::size_t at) {
   const std::string_view word = text[at];
   for (const auto& [theirs, ours] : kWords) {
     if (word == theirs) text.replace(at, std::string(ours));
   }
   for (const std::string_view function : kFloatFunctions) {
-    if (text.matches(at, {function, "("})) text.replace(at, std::string(word.substr(0, word.size() - 1)));
+    if (text.matches(at, {function, "("})) text.replace(at, formatted("xs_{}", word));
   }
   for (const auto& [theirs, ours] : kCalls) {
     if (!text.matches(at, {theirs, "(", ")"})) continue;
@@ -89,7 +101,11 @@ void respell(SourceText& text, std::size_t at) {
     text.replace(at, formatted("((uint){}({}))", ours, axis[0] - 'x'));
   }
   if (text.matches(at, {"long", "long"})) text.erase(at, 1);  // which has 128 bits in OpenCL
-  if (text.matches(at, {"extern", "\"C\""}) && text[at + 2] != "{") text.erase(at, 2);
+  if (const std::size_t suffix = std::min(word.find("LL"), word.find("ll"));
+      word[0] >= '0' && word[0] <= '9' && suffix != std::string_view::npos) {
+    text.replace(at, std::string(word).erase(suffix, 1));
+  }
+  if (text.matches(at, {"extern", "\"C\""})) erase_linkage(text, at);
   if (word == "__launch_bounds__") text.erase(at, text.closing(at + 1) + 1 - at);
 }
 
@@ -154,10 +170,14 @@ Dialect::Dialect(std::string_view program) {
       own_names_.emplace(text[at]);
     }
   }
-  adds_atomically_ = text.mentions({"atomicAdd", "gspar_atomic_add_double"});
+  ProgramSource prelude;
+  if (text.mentions({"atomicAdd", "gspar_atomic_add_double"})) prelude.add({"gspar/atomics.cl"});
+  if (std::any_of(std::begin(kFloatFunctions), std::end(kFloatFunctions),
+                  [&](std::string_view name) { return text.mentions({name}); })) {
+    prelude.add({"gspar/float_functions.cl"});
+  }
+  prelude_ = prelude.text;
 }
-
-std::string Dialect::prelude() const { return adds_atomically_ ? ProgramSource().add({"gspar/atomics.cl"}).text : ""; }
 
 std::string Dialect::to_opencl(std::string_view part) const {
   const std::string expanded = with_macros(part);
@@ -174,8 +194,9 @@ std::string Dialect::to_opencl(std::string_view part) const {
   return text.edited();
 }
 
-std::string opencl_type_of(const char* mangled) {
-  // By the C++ ABI's letters. A kernel's parameters cannot be bool.
+std::string opencl_type_of(const char* mangled, bool is_array) {
+  if (is_array && mangled == std::string_view("b")) return "bool";
+  // By the C++ ABI's letters. A kernel cannot take a bool by value.
   constexpr Spelling kBuiltIn[] = {{"a", "char"},  {"b", "uchar"},  {"c", "char"}, {"d", "double"}, {"f", "float"},
                                    {"h", "uchar"}, {"i", "int"},    {"j", "uint"}, {"l", "long"},   {"m", "ulong"},
                                    {"s", "short"}, {"t", "ushort"}, {"v", "void"}, {"x", "long"},   {"y", "ulong"}};

@@ -15,17 +15,17 @@ class Dialect {
   explicit Dialect(std::string_view program);
 
   // The functions that the translated text calls.
-  [[nodiscard]] std::string prelude() const;
+  [[nodiscard]] const std::string& prelude() const { return prelude_; }
   // `part` is the program or a piece of it.
   [[nodiscard]] std::string to_opencl(std::string_view part) const;
 
  private:
   Names own_names_;
   Names space_macros_;  // those that stand for an address space
-  bool adds_atomically_ = false;
+  std::string prelude_;
 };
 
 // OpenCL C's name for the C++ type that typeid calls `mangled`. Empty if it has none.
-std::string opencl_type_of(const char* mangled);
+std::string opencl_type_of(const char* mangled, bool is_array);
 
 }  // namespace xs::gspar

@@ -69,11 +69,11 @@ using detail::PatternState;
 using detail::translated;
 
 native::Parameter parameter_of(const std::string& name, const Binding& binding) {
-  native::Parameter parameter{
-      {name, xs::gspar::opencl_type_of(binding.mangled_type), binding.type_size, binding.is_array, binding.is_batched},
-      native::Unfilled{},
-      binding.direction == GSPAR_PARAM_IN || binding.direction == GSPAR_PARAM_INOUT,
-      binding.direction == GSPAR_PARAM_OUT || binding.direction == GSPAR_PARAM_INOUT};
+  native::Parameter parameter{{name, xs::gspar::opencl_type_of(binding.mangled_type, binding.is_array),
+                               binding.type_size, binding.is_array, binding.is_batched},
+                              native::Unfilled{},
+                              binding.direction == GSPAR_PARAM_IN || binding.direction == GSPAR_PARAM_INOUT,
+                              binding.direction == GSPAR_PARAM_OUT || binding.direction == GSPAR_PARAM_INOUT};
   if (parameter.signature.type.empty())
     fail(Status::argument, "the type of parameter '{}' has no name in OpenCL C", name);
   if (binding.kind == Binding::placeholder) return parameter;
