@@ -1,6 +1,7 @@
 #include "xstune/targets.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <map>
 #include <set>
@@ -60,7 +61,8 @@ class ProfileSum {
     std::vector<Target> all;
     for (const auto& [problem, sum] : sums_) {
       Target& target = all.emplace_back(target_of(problem));
-      target.size = static_cast<int>(std::clamp(sum.size / sum.seconds, 0.0, double{smm::kLongestMixedStack}));
+      target.size =
+          static_cast<int>(std::lround(std::clamp(sum.size / sum.seconds, 0.0, double{smm::kLongestMixedStack})));
       target.c_run_length = sum.c_run_length / sum.seconds;
       target.weight = sum.seconds / total * static_cast<double>(sums_.size());  // one on average, like a named shape
     }

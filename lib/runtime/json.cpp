@@ -7,11 +7,30 @@
 
 namespace xs {
 
+namespace {
+
+// Each open bracket costs the parser a hundred bytes.
+bool is_nested_too_deeply(std::string_view text) {
+  constexpr int kDeepest = 1000;
+  int depth = 0;
+  bool is_in_string = false;
+  for (std::size_t at = 0; at < text.size() && depth <= kDeepest; ++at) {
+    const char sign = text[at];
+    if (sign == '\\') ++at;
+    if (sign == '"') is_in_string = !is_in_string;
+    if (!is_in_string) depth += sign == '[' || sign == '{' ? 1 : sign == ']' || sign == '}' ? -1 : 0;
+  }
+  return depth > kDeepest;
+}
+
+}  // namespace
+
 Json parse_document(const std::string& name, std::string_view text, std::string_view format, int newest_version) {
   if (text.find('\0') != std::string_view::npos)
     refuse("{}: this is a binary or UTF-16 file; save it as UTF-8 text", name);
   constexpr std::size_t kLargestDocument = std::size_t{32} << 20U;
   if (text.size() > kLargestDocument) refuse("{}: the file is larger than {}", name, describe_bytes(kLargestDocument));
+  if (is_nested_too_deeply(text)) refuse("{}: its brackets are nested too deeply", name);
   Json document;
   try {
     document = Json::parse(text, nullptr, true, true);

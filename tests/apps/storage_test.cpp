@@ -22,7 +22,7 @@ TEST_F(Storage, EightProcessesStartAtOnceOnAnEmptyCacheAndOneDatabase) {
     });
   }
   processes.clear();
-  EXPECT_EQ(json_of({"xstune", "results", "--routine", "smm", "--db", file("shared.db")})["results"].size(), 8U);
+  EXPECT_EQ(json_of({"xstune", "results", "--routine", "smm", "--db", file("shared.db")})["measurements"].size(), 8U);
   const Outcome later = tool({"xssmm", "1x1x1", "--size", "5", "--no-record"}, {cache, "LIBXSTREAM_VERBOSE=2"});
   EXPECT_THAT(later.err, testing::AllOf(HasSubstr("loaded smm"), testing::Not(HasSubstr("compiled"))));
 }

@@ -29,6 +29,8 @@ struct Setting {
   ElementType type;
 };
 
+void PrintTo(const Setting& setting, std::ostream* out) { *out << setting.variant << ' ' << name_of(setting.type); }
+
 std::vector<Setting> settings_to_test() {
   std::vector<Setting> all;
   for (const blas::GemmVariant* variant : blas::gemm_variants()) {

@@ -246,19 +246,9 @@ TEST(EigenSolver, ObeysTheCapOnScratchMemoryAndIsProfiledAsOneCall) {
 }
 
 TEST(EigenSolver, HasNoRaceOrStrayAccessInOclgrind) {
-  if (is_child()) {
-    ASSERT_EQ(device().info().name, "Oclgrind Simulator");
-    expect_solved(Eigenproblem<double>(random_symmetric(67), positive_definite(67)), kSmallBlocks);
-    // Oclgrind does not survive the OpenCL calls of an exit handler.
-    std::fflush(nullptr);
-    std::_Exit(HasFailure() ? 1 : 0);
-  }
-  if (!is_full_run() || run({"oclgrind", "--version"}).status != 0) GTEST_SKIP() << "needs --full and Oclgrind";
-  const Outcome outcome = run({"oclgrind", "--data-races", "--uniform-writes", program_folder() / "unit_tests",
-                               "--gtest_filter=EigenSolver.*Oclgrind"},
-                              {"XS_TEST_CHILD=1", "LIBXSTREAM_CACHE=0"});
-  EXPECT_EQ(outcome.status, 0) << outcome.out;
-  EXPECT_EQ(outcome.err, "");
+  if (!is_child()) return expect_clean_in_oclgrind();
+  expect_solved(Eigenproblem<double>(random_symmetric(67), positive_definite(67)), kSmallBlocks);
+  leave_oclgrind();
 }
 
 }  // namespace
