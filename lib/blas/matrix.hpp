@@ -41,7 +41,9 @@ struct MatrixIn {
   [[nodiscard]] bool is_empty() const { return rows == 0 || columns == 0; }
   [[nodiscard]] std::size_t packed_bytes() const { return static_cast<std::size_t>(rows * columns) * size_of(type); }
 
-  [[nodiscard]] MatrixIn transposed() const { return {data, type, columns, rows, column_step, row_step, is_conjugated}; }
+  [[nodiscard]] MatrixIn transposed() const {
+    return {data, type, columns, rows, column_step, row_step, is_conjugated};
+  }
   [[nodiscard]] MatrixIn conjugated() const {
     return {data, type, rows, columns, row_step, column_step, parts_of(type) == 2 && !is_conjugated};
   }

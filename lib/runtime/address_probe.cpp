@@ -6,7 +6,9 @@
 namespace xs {
 
 // In a borrowed context we let go of buffers without waiting, so the driver must know which kernels use them.
-bool AddressProbe::applies() const { return device_.info().nvidia_sm >= 80 && device_.owns_context() && settings().launch_by_address; }
+bool AddressProbe::applies() const {
+  return device_.info().nvidia_sm >= 80 && device_.owns_context() && settings().launch_by_address;
+}
 
 std::uint64_t AddressProbe::address_of(const cl::CommandQueue& queue, const cl::Buffer& buffer) {
   const std::lock_guard lock(mutex_);

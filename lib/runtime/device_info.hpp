@@ -24,7 +24,7 @@ struct DeviceInfo {
   std::size_t memory = 0;
   std::size_t largest_allocation = 0;
   std::size_t largest_group = 0;
- std::size_t local_memory = 0;
+  std::size_t local_memory = 0;
   int compute_units = 0;
   int vector_bytes = 0;
   int nvidia_sm = 0;  // 90 for sm_90; 0 for other vendors

@@ -66,7 +66,8 @@ bool CountedCall::is_due(Usage& usage) {
 }
 
 void CountedCall::add(const Work& work) {
-  const std::optional<double> seconds = is_sampled_ ? duration_of(first_event_() != nullptr ? first_event_ : event_, event_) : std::nullopt;
+  const std::optional<double> seconds =
+      is_sampled_ ? duration_of(first_event_() != nullptr ? first_event_ : event_, event_) : std::nullopt;
   const std::lock_guard lock(usage_->mutex);
   UsageTotals& totals = usage_->totals;
   ++totals.calls;

@@ -27,6 +27,7 @@ bool survives(Workload workload, Fault fault, long n) {
 }
 
 long references_after_a_clean_run(Workload workload) {
+  EXPECT_EQ(libxstream_stream_reset(nullptr), 0);  // opens the device, as survives() does
   EXPECT_TRUE(workload());
   EXPECT_EQ(libxstream_finalize(), 0) << libxstream_last_error();
   return driver().live_references();
