@@ -4,8 +4,10 @@
 #include <thread>
 
 #include "clblast_c.h"
+#include "libxstream_ozaki.h"
 #include "support/blas_case.hpp"
 #include "support/device.hpp"
+#include "support/process.hpp"
 
 namespace xs::test {
 namespace {
@@ -170,6 +172,15 @@ TEST(Clblast, ReturnsItsOwnStatusForBadArgumentsAndWritesNothing) {
   caller.queue.finish();
   EXPECT_EQ(event, nullptr);
   EXPECT_EQ(caller.read(out), before);
+}
+
+TEST(Clblast, EmulatesGemmWhenAsked) {
+  if (!is_child()) return void(rerun({"LIBXSTREAM_GEMM=crt"}));
+  Caller caller(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  check(caller, every_form(Routine::gemm, ElementType::complex8, 40, 30, 50).back());
+  libxstream_gemm_report_t report{};
+  EXPECT_EQ(libxstream_ozaki_last_report(&report), 0);
+  EXPECT_EQ(report.method, LIBXSTREAM_GEMM_CRT);
 }
 
 TEST(Clblast, ContextsMayComeAndGo) {

@@ -1,6 +1,7 @@
 #include <cstring>
 
 #include "gpu_vendor_agnostic_layer.h"
+#include "libxstream_ozaki.h"
 #include "support/blas_case.hpp"
 #include "support/device.hpp"
 #include "support/process.hpp"
@@ -60,6 +61,14 @@ TEST_F(Elpa, MultipliesAtInteriorPointersInAllTypes) {
   check_gemm(ElementType::real8, gpublasDgemm);
   check_gemm(ElementType::complex4, gpublasCgemm);
   check_gemm(ElementType::complex8, gpublasZgemm);
+}
+
+TEST_F(Elpa, EmulatesGemmWhenAsked) {
+  if (!is_child()) return void(rerun({"LIBXSTREAM_GEMM=crt"}));
+  check_gemm(ElementType::real8, gpublasDgemm);
+  libxstream_gemm_report_t report{};
+  EXPECT_EQ(libxstream_ozaki_last_report(&report), 0);
+  EXPECT_EQ(report.method, LIBXSTREAM_GEMM_CRT);
 }
 
 TEST_F(Elpa, FillsAndCopiesBytesInOrder) {
