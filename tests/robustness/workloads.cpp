@@ -199,8 +199,8 @@ void clblast() {
     const cl::Device device = runtime().inventory().devices[runtime().active_index()].handle;
     const cl::Context context(device);
     queue = cl::CommandQueue(context, device);
-    a = cl::Buffer(context, CL_MEM_COPY_HOST_PTR, 128, values.data());
-    c = cl::Buffer(context, CL_MEM_COPY_HOST_PTR, 128, values.data());
+    a = cl::Buffer(context, CL_MEM_COPY_HOST_PTR, sizeof(double) * values.size(), values.data());
+    c = cl::Buffer(context, CL_MEM_COPY_HOST_PTR, sizeof(double) * values.size(), values.data());
   });
   const std::shared_ptr<void> cleanup(nullptr, [](void*) { CLBlastClearCache(); });
   twice_at_most([&] {
