@@ -5,12 +5,13 @@
 
 using xs::test::driver;
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
 #define REAL(name)                                                                         \
   [] {                                                                                     \
     static const auto real = reinterpret_cast<decltype(&name)>(::dlsym(RTLD_NEXT, #name)); \
     return real;                                                                           \
   }()
+// NOLINTEND(bugprone-macro-parentheses)
 
 cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id* device_list, const char* options,
                       void(CL_CALLBACK* pfn_notify)(cl_program program, void* user_data), void* user_data) {
