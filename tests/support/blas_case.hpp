@@ -22,9 +22,9 @@ using Bytes = std::vector<std::byte>;
 
 class BlasCase {
  public:
-  // `arguments.steps` are what is added to the least leading dimensions, or the increments themselves. All that the
-  // routine must not read is NaN. Each operand begins `offset` elements into its array.
-  explicit BlasCase(const Arguments& arguments, Index offset = 1, unsigned seed = 1);
+  // `given.steps` are what is added to the least leading dimensions, or the increments themselves. All that the
+  // routine must not read is NaN. Each operand begins `first` elements into its array.
+  explicit BlasCase(const Arguments& given, Index first = 1, unsigned seed = 1);
 
   // Elements of the result are within the error bound, and all else has the same bits as before.
   void expect_right(const Bytes& result) const;
