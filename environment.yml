@@ -5,14 +5,16 @@ dependencies:
   - cxx-compiler
   - c-compiler
   - fortran-compiler
+  - binutils
   - cmake >=3.22
   - make
   - pkg-config
+  - git
   - ocl-icd
   - ocl-icd-system # makes the machine's GPU drivers visible
   - opencl-headers
   - clhpp
-  - pocl
+  - pocl-cpu # not `pocl`, which would list each NVIDIA GPU a second time
   - fmt
   - nlohmann_json
   - cli11
