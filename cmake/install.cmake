@@ -8,7 +8,7 @@ install(DIRECTORY docs TYPE DOC)
 
 install(EXPORT libxstream-targets NAMESPACE libxstream:: DESTINATION ${package_folder})
 write_basic_package_version_file(libxstream-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/libxstream-config.cmake cmake/dbcsr.cmake cmake/dbcsr_without_openmp.f90
+install(FILES cmake/libxstream-config.cmake cmake/dbcsr.cmake cmake/dbcsr_opencl.cmake cmake/dbcsr_without_openmp.f90
               ${PROJECT_BINARY_DIR}/libxstream-config-version.cmake DESTINATION ${package_folder})
 
 # Paths relative to the .pc file keep the installed tree relocatable.

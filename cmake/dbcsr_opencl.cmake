@@ -1,0 +1,32 @@
+# What DBCSR's 2026 versions ask of this package under USE_ACCEL=opencl: a folder of sources to compile, and a script
+# that makes a header from the kernels there. The library holds all of that already, so these are placeholders.
+# DBCSR writes the header into the folder, which is why it lies in DBCSR's build tree and not in the installed one.
+set(LIBXSTREAM_SMM_DIR "${CMAKE_BINARY_DIR}/libxstream-smm" CACHE INTERNAL "")
+set(LIBXSTREAM_OPENCL_SCRIPT "${LIBXSTREAM_SMM_DIR}/tool_opencl.sh" CACHE INTERNAL "")
+
+function(libxstream_write_smm_folder)
+  foreach(name smm_acc smm_kernel smm_params smm_trans)
+    set(code "typedef int libxstream_${name}_is_in_the_library;\n")
+    if(name STREQUAL "smm_acc" AND DEFINED USE_OPENMP AND NOT USE_OPENMP)
+      # As dbcsr_without_openmp.f90.
+      set(code "int libsmm_acc_is_thread_safe(void);\nint libsmm_acc_is_thread_safe(void) { return 0; }\n")
+    endif()
+    file(CONFIGURE OUTPUT "${LIBXSTREAM_SMM_DIR}/${name}.c" CONTENT "${code}")
+  endforeach()
+  foreach(name multiply transpose)
+    file(CONFIGURE OUTPUT "${LIBXSTREAM_SMM_DIR}/kernels/${name}.cl" CONTENT "/* The kernels are in libxstream. */\n")
+  endforeach()
+  file(MAKE_DIRECTORY "${LIBXSTREAM_SMM_DIR}/params")
+  file(CONFIGURE OUTPUT "${LIBXSTREAM_OPENCL_SCRIPT}" @ONLY CONTENT [[
+#!/bin/sh
+for header; do :; done
+echo '/* The kernels are in libxstream. */' >"$header"
+]])
+  file(CHMOD "${LIBXSTREAM_OPENCL_SCRIPT}" PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+endfunction()
+libxstream_write_smm_folder()
+
+function(libxstream_add_smm target)
+  file(GLOB sources "${LIBXSTREAM_SMM_DIR}/*.c")
+  target_sources(${target} PRIVATE ${sources})
+endfunction()
