@@ -41,7 +41,7 @@ set_target_properties(xstream_static PROPERTIES EXPORT_NAME libxstream_static)
 add_library(libxstream::libxstream ALIAS xstream)
 add_library(libxstream::libxstream_static ALIAS xstream_static)
 
-if(LIBXSTREAM_LAYERS OR LIBXSTREAM_TESTS OR LIBXSTREAM_BENCHMARKS)
+if(LIBXSTREAM_LAYERS)
   include(${PROJECT_SOURCE_DIR}/cmake/layers.cmake)
   foreach(layer IN LISTS layers)
     add_subdirectory(${layer})

@@ -20,6 +20,12 @@ set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 18
 gtest_discover_tests(unit_tests TEST_FILTER -*RunningOut* ${discovery})
 gtest_discover_tests(unit_tests TEST_FILTER *RunningOut* ${discovery} RUN_SERIAL ON)
 add_test(NAME Install.OtherProjectsLinkAMovedTree COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run ${PROJECT_BINARY_DIR})
+add_test(NAME Install.PackagesAndFetchContentRunClients
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/packages/run ${PROJECT_BINARY_DIR})
+# It takes longest, so it starts first.
+set_tests_properties(Install.PackagesAndFetchContentRunClients PROPERTIES COST 200 TIMEOUT 3600)
+add_test(NAME Install.OptionsLeaveOutParts COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/options/run)
+add_test(NAME Install.ExportsAreThoseListed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/symbols/run ${PROJECT_BINARY_DIR})
 
 add_subdirectory(robustness)
 

@@ -1,0 +1,17 @@
+# A C and a Fortran client of an installed libxstream, or of the one in the git repository at URL.
+cmake_minimum_required(VERSION 3.22)
+project(clients C CXX Fortran)
+if(URL)
+  include(FetchContent)
+  FetchContent_Declare(libxstream GIT_REPOSITORY ${URL} GIT_TAG main)
+  FetchContent_MakeAvailable(libxstream)
+else()
+  find_package(libxstream CONFIG REQUIRED)
+endif()
+
+add_executable(c_client ../consumer/main.c)
+add_executable(fortran_client client.f90)
+add_executable(static_client client.f90)
+target_link_libraries(c_client PRIVATE libxstream::libxstream)
+target_link_libraries(fortran_client PRIVATE libxstream::libxstream)
+target_link_libraries(static_client PRIVATE libxstream::libxstream_static)
