@@ -87,11 +87,12 @@ class TensorVariant final : public StackVariant {
       // More warps hide more latency, but cut more runs of C, which costs more the larger the tile is.
       const int fragments = tiling.tile_m * tiling.tile_n * tiling.parts;
       const int registers = tiling.registers();
-      const int resident = fragments <= 2 && registers <= 36                       ? 1024
+      const int resident = fragments == 1 && tiling.depth <= 2                     ? 1536
+                           : fragments <= 2 && registers <= 36                     ? 1024
                            : fragments <= 4 && registers <= 56 && tiling.depth > 2 ? 768
                                                                                    : 512;
       chosen["resident"] = resident;
-      chosen["group"] = resident == 1024 ? 512 : resident;
+      chosen["group"] = resident >= 1024 ? resident / 2 : resident;
     }
     return chosen;
   }
