@@ -3,6 +3,11 @@ add_executable(xsbench main.cpp accel_bench.cpp blas_bench.cpp ozaki_bench.cpp p
 target_include_directories(xsbench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(xsbench PRIVATE accel xstream_gspar xs_apps xs_warnings benchmark::benchmark)
 
+add_executable(xsbackend backend_driver.cpp)
+target_include_directories(xsbackend PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(xsbackend PRIVATE xs_warnings ${CMAKE_DL_LIBS})
+set_target_properties(xsbackend PROPERTIES ENABLE_EXPORTS ON)
+
 # An optional peer.
 find_path(LIBXSMM_INCLUDE libxsmm.h)
 find_library(LIBXSMM_LIBRARY xsmm)

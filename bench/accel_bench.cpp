@@ -184,7 +184,7 @@ void measure_eigenproblem(benchmark::State& state, bool has_b) {
 
 void measure_product(benchmark::State& state) {
   const Cuda* cuda = Cuda::get();
-  if (cuda == nullptr) return state.SkipWithError("cuBLAS is not available");
+  if (cuda == nullptr) return state.SkipWithError("there is no cuBLAS");
   const auto n = static_cast<int>(state.range());
   const std::size_t count = static_cast<std::size_t>(n) * static_cast<std::size_t>(n), bytes = count * sizeof(double);
   const Reals a = random_reals(count), b = random_reals(count), x = random_reals(static_cast<std::size_t>(n));

@@ -1,42 +1,13 @@
-// NVIDIA's libraries as peers. They are loaded at run time, so that the benchmarks build without them.
+// NVIDIA's runtime and cuBLAS as peers.
 #pragma once
 
-#include <dlfcn.h>
-
 #include <cstddef>
-#include <initializer_list>
 #include <memory>
-#include <stdexcept>
 #include <string>
 
+#include "bench/peer_library.hpp"
+
 namespace xs::bench {
-
-// Functions that return 0 on success. The arguments must have the very types of the prototype.
-class PeerLibrary {
- public:
-  explicit PeerLibrary(std::initializer_list<const char*> files) {
-    for (const char* file : files) {
-      if (handle_ == nullptr) handle_ = ::dlopen(file, RTLD_NOW | RTLD_LOCAL);
-    }
-  }
-
-  explicit operator bool() const { return handle_ != nullptr; }
-
-  template <class... Arguments>
-  int status_of(const std::string& name, Arguments... arguments) const {
-    void* function = handle_ == nullptr ? nullptr : ::dlsym(handle_, name.c_str());
-    return function == nullptr ? -1 : reinterpret_cast<int (*)(Arguments...)>(function)(arguments...);
-  }
-
-  template <class... Arguments>
-  void call(const std::string& name, Arguments... arguments) const {
-    if (const int status = status_of(name, arguments...); status != 0)
-      throw std::runtime_error(name + " gave " + std::to_string(status));
-  }
-
- private:
-  void* handle_ = nullptr;
-};
 
 class Cuda {
  public:

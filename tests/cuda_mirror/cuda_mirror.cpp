@@ -13,7 +13,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/cuda_peer.hpp"
+#include "bench/peer_library.hpp"
 #include "runtime/opencl.hpp"
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses)

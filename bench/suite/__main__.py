@@ -1,0 +1,87 @@
+"""Runs the benchmarks, and prints the tables of docs/performance.md. A figure whose peer is missing is left out."""
+
+import argparse
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+import backends
+import library
+import multiplications
+import tables
+import tuning
+from setting import ROOT, Failure, Results, Setting
+
+PARTS = {"store": tuning.measure_store, "stacks": backends.measure, "dbcsr": multiplications.measure,
+         "library": library.measure, "tuning": tuning.measure_search}
+
+
+def existing(text: str) -> Path:
+    if not Path(text).exists():
+        raise argparse.ArgumentTypeError(f"{text} does not exist")
+    return Path(text).resolve()
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__, epilog="cuBLAS, cuSOLVER, CLBlast "
+                                     "and OpenBLAS are found through LD_LIBRARY_PATH; LIBXSMM when building.")
+    parser.add_argument("--build", type=existing, default=ROOT / "build", help=argparse.SUPPRESS)
+    parser.add_argument("--peer-backend", type=existing, metavar="LIBRARY",
+                        help="another DBCSR backend, such as its CUDA one, as a shared library")
+    parser.add_argument("--dbcsr-perf", type=existing, metavar="PROGRAM", help="dbcsr_perf, linked with libxstream.so")
+    parser.add_argument("--only", action="append", choices=PARTS, help="run this part; may be repeated")
+    parser.add_argument("--save", type=Path, metavar="FILE", help="write every counter to this JSON file")
+    parser.add_argument("--load", type=existing, action="append", metavar="FILE",
+                        help="measure nothing, and print the tables of saved files")
+    return parser.parse_args()
+
+
+def measure(arguments: argparse.Namespace, scratch: Path) -> bool:
+    """Returns whether every part ended well."""
+    setting = Setting(arguments.build, scratch, False, arguments.peer_backend, arguments.dbcsr_perf)
+    probe = json.loads(setting.output_of(setting.program("xssmm"), "1x1x1", "--size", "1", "--json", "--no-record"))
+    device = "{name}, driver {driver}".format(**probe["device"])
+    setting.is_cpu = probe["results"][0]["variant"] == "cpu"
+    results: Results = {}
+    is_whole = True
+    for part in arguments.only or PARTS:
+        print(f"measuring {part} on {device}", file=sys.stderr, flush=True)
+        try:
+            results |= PARTS[part](setting)
+        except (Failure, OSError) as failure:
+            print(f"benchmark: {part}: {failure}", file=sys.stderr)
+            is_whole = False
+        if arguments.save:
+            arguments.save.write_text(json.dumps({"device": device, "is_cpu": setting.is_cpu, "results": results}))
+    tables.show(device, setting.is_cpu, results)
+    return is_whole
+
+
+def load(files: list[Path]) -> None:
+    saved = [json.loads(file.read_text(encoding="utf-8-sig")) for file in files]
+    if len({each["device"] for each in saved}) > 1:
+        raise Failure("the files are from different devices")
+    tables.show(saved[0]["device"], saved[0]["is_cpu"],
+                {name: case for each in saved for name, case in each["results"].items()})
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    try:
+        if arguments.load:
+            load(arguments.load)
+            return 0
+        with tempfile.TemporaryDirectory() as scratch:
+            return 0 if measure(arguments, Path(scratch)) else 1
+    except (Failure, OSError) as failure:
+        print(f"benchmark: {failure}", file=sys.stderr)
+        return 1
+    except (KeyError, TypeError, ValueError) as fault:
+        if not arguments.load:
+            raise
+        print(f"benchmark: a file of --load was not written by --save: {fault!r}", file=sys.stderr)
+        return 2
+
+
+sys.exit(main())
