@@ -10,6 +10,7 @@ dependencies:
   - make
   - pkg-config
   - git
+  - python
   - ocl-icd
   - ocl-icd-system # makes the machine's GPU drivers visible
   - opencl-headers

@@ -33,8 +33,7 @@ Peer cublas(const Cuda& cuda, const apps::EmulationCase& product, int n) {
   return {contender, product.error_of(result)};
 }
 
-// The target is a speed-up over cuBLAS, or a rate in TFLOP/s, on an H100.
-void emulated(benchmark::State& state, Method method, double target_speedup, double target_rate) {
+void emulated(benchmark::State& state, Method method) {
   const int n = static_cast<int>(state.range(0));
   const ScopedStream stream(runtime().active_device(), "bench");
   if (stream->device().info().kind == DeviceKind::cpu && n > 1024) return state.SkipWithError("too large for a CPU");
@@ -54,20 +53,12 @@ void emulated(benchmark::State& state, Method method, double target_speedup, dou
   state.counters["error/u"] = 0x1p53 * error;
   state.counters["peer_error/u"] = 0x1p53 * peer.error;
   state.counters["workspace_GB"] = 1e-9 * static_cast<double>(report.workspace);
-  const bool is_met =
-      state.counters["speedup"] >= target_speedup && rate >= target_rate && report.workspace < 4000000000;
-  const bool is_judged =
-      Cuda::get() != nullptr && stream->device().info().nvidia_sm == 90 && target_speedup + target_rate > 0;
-  state.SetLabel(formatted("{}:{} on {}, beside {}{}", name_of(method), report.count, report.variant,
-                           Cuda::get() != nullptr ? "cuBLAS" : "our native GEMM",
-                           !is_judged ? ""
-                           : is_met   ? "; target met"
-                                      : "; TARGET MISSED"));
+  state.SetLabel(formatted("{}:{} on {}, beside {}", name_of(method), report.count, report.variant,
+                           Cuda::get() != nullptr ? "cuBLAS" : "our native GEMM"));
 }
 
-void add(Method method, int n, double target_speedup, double target_rate) {
-  benchmark::RegisterBenchmark(formatted("ozaki/{}", name_of(method)).c_str(), emulated, method, target_speedup,
-                               target_rate)
+void add(Method method, int n) {
+  benchmark::RegisterBenchmark(formatted("ozaki/{}", name_of(method)).c_str(), emulated, method)
       ->Arg(n)
       ->Iterations(9)
       ->UseManualTime()
@@ -75,12 +66,9 @@ void add(Method method, int n, double target_speedup, double target_rate) {
 }
 
 [[maybe_unused]] const bool is_registered = [] {
-  add(Method::crt, 1024, 0, 0);
-  add(Method::crt, 2048, 0, 0);
-  add(Method::crt, 4096, 0.85, 0);
-  add(Method::crt, 8192, 1.15, 0);
-  add(Method::slices, 4096, 0, 25);
-  add(Method::bf16, 4096, 0, 8);
+  for (const int n : {1024, 2048, 4096, 8192}) add(Method::crt, n);
+  add(Method::slices, 4096);
+  add(Method::bf16, 4096);
   return true;
 }();
 

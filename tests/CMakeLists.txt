@@ -27,6 +27,11 @@ set_tests_properties(Install.PackagesAndFetchContentRunClients PROPERTIES COST 2
 add_test(NAME Install.OptionsLeaveOutParts COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/options/run)
 add_test(NAME Install.ExportsAreThoseListed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/symbols/run ${PROJECT_BINARY_DIR})
 
+if(LIBXSTREAM_BENCHMARKS)
+  add_test(NAME Benchmarks.NoticeWrongResultsAndMissedTargets
+           COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/bench/suite_test.py ${PROJECT_BINARY_DIR})
+endif()
+
 add_subdirectory(robustness)
 
 # For scripts/compute-sanitizer.

@@ -44,18 +44,18 @@ def measure(arguments: argparse.Namespace, scratch: Path) -> bool:
     device = "{name}, driver {driver}".format(**probe["device"])
     setting.is_cpu = probe["results"][0]["variant"] == "cpu"
     results: Results = {}
-    is_whole = True
     for part in arguments.only or PARTS:
         print(f"measuring {part} on {device}", file=sys.stderr, flush=True)
         try:
             results |= PARTS[part](setting)
         except (Failure, OSError) as failure:
-            print(f"benchmark: {part}: {failure}", file=sys.stderr)
-            is_whole = False
+            setting.failures.append(f"{part}: {failure}")
         if arguments.save:
             arguments.save.write_text(json.dumps({"device": device, "is_cpu": setting.is_cpu, "results": results}))
     tables.show(device, setting.is_cpu, results)
-    return is_whole
+    for cause in setting.failures:
+        print(f"benchmark: {cause}", file=sys.stderr)
+    return not setting.failures
 
 
 def load(files: list[Path]) -> None:

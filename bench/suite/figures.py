@@ -91,7 +91,7 @@ GPU_FIGURES = {
         Figure("Flops on the device", "dbcsr/.*", "ours_share", "%", 100),
     ],
     "Tuning": [
-        Figure("5 s a shape beside an exhaustive search, five shapes", "tuning/brief/.*", scaled("share", 100), "%", 97),
+        Figure("5 s a shape beside a full search, five shapes", "tuning/brief/.*", scaled("share", 100), "%", 97),
         Figure("Untuned beside tuned, twenty unshipped shapes, geometric mean", "tuning/untuned/.*",
                scaled("share", 100), "%", 90, is_mean=True),
         Figure("Time taken, of a budget of 30 s", "tuning/budget", scaled("share", 100), "%", at_most=110),

@@ -3,7 +3,7 @@
 import json
 import sys
 
-from setting import Failure, Results, Setting, recorded_stacks
+from setting import Results, Setting, recorded_stacks
 
 # A CPU would take hours over the rest.
 ON_A_CPU = "libxsmm|openblas|^scale|^launch|pinned"
@@ -21,7 +21,7 @@ def measure(setting: Setting) -> Results:
         if message.startswith("there is no "):
             print(f"{name} is left out: {message}", file=sys.stderr)
         elif message:
-            raise Failure(f"{name}: {message}")
+            setting.failures.append(f"{name}: {message}")
         else:
             results[name] = {counter: value for counter, value in case.items() if isinstance(value, float)}
     return results

@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -22,6 +22,7 @@ class Setting:
     is_cpu: bool
     peer_backend: Path | None
     dbcsr_perf: Path | None
+    failures: list[str] = field(default_factory=list)
 
     def program(self, name: str) -> Path:
         return self.build / "bin" / name

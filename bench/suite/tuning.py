@@ -47,8 +47,8 @@ def measure_store(setting: Setting) -> Results:
     with contextlib.closing(sqlite3.connect(store)) as database, database:
         database.execute("""
             WITH RECURSIVE counter(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM counter WHERE i < 1000000)
-            INSERT INTO measurements SELECT NULL, run, position + 1000 + i, routine, type, (i % 200 + 1) || 'x5x5', size,
-              variant, origin, parameters, seconds, spread, repeats, flops, bytes, error, is_right
+            INSERT INTO measurements SELECT NULL, run, position + 1000 + i, routine, type, (i % 200 + 1) || 'x5x5',
+              size, variant, origin, parameters, seconds, spread, repeats, flops, bytes, error, is_right
             FROM counter, (SELECT * FROM measurements WHERE routine = 'smm' LIMIT 1)""")
     results: Results = {}
     for arguments in (["results"], ["report", str(setting.scratch / "report.html")]):

@@ -1,0 +1,73 @@
+"""The benchmark suite notices wrong results and missed targets. Usage: suite_test.py BUILD-FOLDER"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+SUITE = Path(__file__).resolve().parents[2] / "bench" / "suite"
+BUILD = Path(sys.argv.pop(1)).resolve()
+sys.path.insert(0, str(SUITE))
+
+from backends import Driver, race, synthetic_stack  # noqa: E402
+from setting import Failure, Setting  # noqa: E402
+
+
+class Suite(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.scratch = Path(folder.name)
+        self.ours = BUILD / "lib" / "libxstream.so.0"
+        (self.scratch / "a.stack").write_text(synthetic_stack("3x4x5", 200, 20, 4))
+        self.stack = f"stack {self.scratch / 'a.stack'}"
+
+    def driver(self, library):
+        driver = Driver(Setting(BUILD, self.scratch, True, None, None), library, "cache")
+        self.addCleanup(driver.process.communicate)
+        return driver
+
+    def idle_backend(self, status):
+        """Ours, but for stacks, which it leaves undone."""
+        library = self.scratch / f"idle{status}.so"
+        subprocess.run([os.environ.get("CC", "cc"), "-shared", "-fPIC", "-xc", "-", "-xnone", "-Wl,--no-as-needed",
+                        self.ours, f"-Wl,-rpath,{self.ours.parent}", "-o", library], text=True, check=True,
+                       input=f"int libsmm_acc_process(void) {{ return {status}; }}")
+        return self.driver(library)
+
+    def tables_of(self, text):
+        (self.scratch / "saved.json").write_text(text)
+        return subprocess.run([sys.executable, "-B", SUITE, "--build", BUILD, "--load", self.scratch / "saved.json"],
+                              capture_output=True, text=True, check=False)
+
+    def test_times_a_backend_and_leaves_out_one_that_declines(self):
+        drivers = {"ours": self.driver(self.ours), "peer": self.idle_backend(-1)}
+        self.assertEqual(set(race(drivers, self.stack)), {"ours_us", "ours_first_ms"})
+        self.assertGreater(race(drivers, "transpose 3 7 50")["peer_us"], 0)
+
+    def test_fails_for_a_backend_that_only_pretends(self):
+        with self.assertRaisesRegex(Failure, "wrong result"):
+            race({"peer": self.idle_backend(0)}, self.stack)
+
+    def test_judges_means_and_ranges_and_omits_what_has_no_peer(self):
+        results = {"recorded/a": {"peer_us": 8, "shipped_us": 2, "default_us": 1},
+                   "recorded/b": {"peer_us": 3, "shipped_us": 3, "default_us": 4},
+                   "large/100x100x100": {"shipped_us": 100, "flops": 2e9}}
+        text = self.tables_of(json.dumps({"device": "card", "is_cpu": False, "results": results})).stdout
+        self.assertIn("shipped parameters, geometric mean | 2.00x | ≥ 2.1 **missed** |", text)
+        self.assertIn("default parameters, geometric mean | 2.45x | ≥ 1.9 |", text)
+        self.assertIn("| 0.75 to 8.00x | ≥ 0.97 **missed** |", text)
+        self.assertIn("| 100x100x100 | 20.0 TFLOP/s | ≥ 15 |", text)
+        self.assertNotIn("200x200x200", text)
+
+    def test_refuses_a_foreign_file(self):
+        for text in ("", "[1]", '{"device": 1}'):
+            done = self.tables_of(text)
+            self.assertEqual(done.returncode, 2)
+            self.assertIn("was not written by --save", done.stderr)
+
+
+unittest.main()
