@@ -7,8 +7,8 @@
 #include <limits>
 #include <utility>
 
+#include "common/tool.hpp"
 #include "ozaki/product.hpp"
-#include "runtime/error.hpp"
 #include "runtime/text.hpp"
 #include "runtime/text_lines.hpp"
 #include "runtime/transfer.hpp"
@@ -126,7 +126,7 @@ GemmProblem random_problem(const blas::Arguments& arguments, int spread) {
 }
 
 std::string emulation_variant(const std::string& forced, const DeviceInfo& device) {
-  if (!device.has_fp64) fail(Status::no_device, "{} has no double precision", device.name);
+  require_usable(device, ElementType::real8);
   const std::string obstacle = forced.empty() ? "" : ozaki::forcing_obstacle(lowercase(forced), device);
   if (!obstacle.empty()) refuse("the variant '{}' cannot run on {}: {}", excerpt(forced), device.name, obstacle);
   return lowercase(forced);

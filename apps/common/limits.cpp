@@ -81,7 +81,7 @@ Kernel empty_kernel(Device& device) {
 
 Limits measure_limits(Stream& stream, ElementType type) {
   Kernel empty = empty_kernel(stream.device());
-  const bool has_type = !is_double(type) || stream.device().info().has_fp64;
+  const bool has_type = type_obstacle(stream.device().info(), type).empty();
   return {time_calls(
               stream, [&] { empty.launch(stream, {}, nullptr); }, kEffort)
               .seconds,

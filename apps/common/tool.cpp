@@ -59,6 +59,11 @@ Device& CommonOptions::open_device() const { return runtime().open(device_index(
 
 std::string CommonOptions::forced_variant() const { return variant.empty() ? settings().variant : lowercase(variant); }
 
+void require_usable(const DeviceInfo& device, ElementType type) {
+  if (const std::string obstacle = type_obstacle(device, type); !obstacle.empty())
+    throw Error(Status::no_device, obstacle);
+}
+
 int run_tool(const char* name, const std::function<Exit()>& body) noexcept {
   running_tool = name;
   try {

@@ -31,6 +31,9 @@ struct CommonOptions {
   bool no_record = false;
 };
 
+// To a tool, a device that lacks the type is no usable device.
+void require_usable(const DeviceInfo& device, ElementType type);
+
 // Runs `body`, and turns what it throws into a message and an exit status.
 int run_tool(const char* name, const std::function<Exit()>& body) noexcept;
 

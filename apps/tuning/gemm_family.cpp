@@ -10,7 +10,7 @@
 #include "blas/kernels.hpp"
 #include "common/device_values.hpp"
 #include "common/timing.hpp"
-#include "runtime/error.hpp"
+#include "common/tool.hpp"
 #include "runtime/transfer.hpp"
 #include "runtime/usage_error.hpp"
 #include "tuning/family.hpp"
@@ -31,7 +31,7 @@ GemmProblem problem_of(const Target& target) {
 
 const blas::GemmVariant& variant_of(const DeviceInfo& device, const Target& target) {
   const GemmProblem problem = problem_of(target);
-  if (is_double(problem.type) && !device.has_fp64) fail(Status::no_device, "{} has no FP64", device.name);
+  require_usable(device, problem.type);
   return *rank_variants(blas::gemm_variants(), device, problem, target.forced_variant).at(0);
 }
 

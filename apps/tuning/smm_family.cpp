@@ -4,7 +4,7 @@
 
 #include "common/stack_case.hpp"
 #include "common/timing.hpp"
-#include "runtime/error.hpp"
+#include "common/tool.hpp"
 #include "runtime/usage_error.hpp"
 #include "smm/candidates.hpp"
 #include "tuning/family.hpp"
@@ -21,8 +21,7 @@ smm::Problem problem_of(const Target& target) {
 
 const smm::StackVariant& variant_of(const DeviceInfo& device, const Target& target) {
   const smm::Problem problem = problem_of(target);
-  if (const std::string obstacle = smm::type_obstacle(device, problem.type); !obstacle.empty())
-    throw Error(Status::no_device, obstacle);
+  require_usable(device, problem.type);
   return *rank_variants(smm::stack_variants(), device, problem, target.forced_variant).at(0);
 }
 

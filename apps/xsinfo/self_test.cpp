@@ -17,7 +17,7 @@ class SelfTests {
       : section_(section), recorder_(recorder), device_(device), stream_(device, "xsinfo") {}
 
   void test(const smm::StackVariant& variant, ElementType type) {
-    std::string obstacle = smm::type_obstacle(device_.info(), type);
+    std::string obstacle = type_obstacle(device_.info(), type);
     if (obstacle.empty()) obstacle = variant.obstacle(device_.info(), {type});
     if (!obstacle.empty()) return add_row(variant, type, "", Value(), "skipped: " + obstacle);
 

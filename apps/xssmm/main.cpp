@@ -53,7 +53,7 @@ Exit measure(const CommonOptions& common, JobOptions& options) {
   const ElementType type = options.element_type();
   Device& device = common.open_device();
   require_variant(common.forced_variant(), device.info(), type);
-  if (const std::string obstacle = smm::type_obstacle(device.info(), type); !obstacle.empty()) {
+  if (const std::string obstacle = type_obstacle(device.info(), type); !obstacle.empty()) {
     fail(Status::no_device, "{}; try --type s", obstacle);
   }
 

@@ -61,8 +61,7 @@ void compose(Sequence& sequence, const Call& given) {
 }
 
 void check(const Stream& stream, const Call& call) {
-  const DeviceInfo& device = stream.device().info();
-  if (is_double(call.c.type) && !device.has_fp64) fail(Status::unsupported, "{} has no double precision", device.name);
+  require_type(stream.device().info(), call.c.type);
   stream.throw_if_failed();
   if (call.c.is_empty()) return;
   require_same_device(stream, call.c.data, "the result");

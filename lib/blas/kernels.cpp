@@ -14,7 +14,7 @@ Kernels::Kernels(Device& device, GemmVariants variants, std::string forced)
     : device_(device),
       variants_(variants),
       forced_(std::move(forced)),
-      has_cpu_helpers_(forced_ == "cpu" || (device.info().kind == DeviceKind::cpu && forced_ != "portable")) {}
+      has_cpu_helpers_(takes_cpu_kernels(device.info(), forced_)) {}
 
 template <class Key, class T, class Build>
 T& Kernels::built_once(std::map<Key, Slot<T>>& slots, const Key& key, const Build& build) {

@@ -29,7 +29,7 @@ class KernelSets {
  private:
   cl::Program build(ElementType type) {
     const DeviceInfo& info = device_.info();
-    if (is_double(type) && !info.has_fp64) fail(Status::unsupported, "{} has no double precision", info.name);
+    require_type(info, type);
     if (info.largest_group < kTeam) {
       fail(Status::unsupported, "the eigensolver needs work-groups of {}, but {} allows {}", kTeam, info.name,
            info.largest_group);

@@ -90,6 +90,19 @@ DeviceInfo describe_device(const cl::Device& device) {
   return describe(device, tidy(cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>()));
 }
 
+std::string type_obstacle(const DeviceInfo& device, ElementType type) {
+  return is_double(type) && !device.has_fp64 ? device.name + " has no FP64" : "";
+}
+
+void require_type(const DeviceInfo& device, ElementType type) {
+  if (const std::string obstacle = type_obstacle(device, type); !obstacle.empty())
+    throw Error(Status::unsupported, obstacle);
+}
+
+bool takes_cpu_kernels(const DeviceInfo& device, std::string_view forced) {
+  return forced == "cpu" || (device.kind == DeviceKind::cpu && forced != "portable");
+}
+
 bool has_fp64_tensor_cores(const DeviceInfo& device) { return device.nvidia_sm == 80 || device.nvidia_sm == 90; }
 
 std::string architecture_of(const DeviceInfo& device) {

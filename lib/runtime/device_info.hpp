@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/element_type.hpp"
 #include "runtime/opencl.hpp"
 
 namespace xs {
@@ -35,6 +36,14 @@ struct DeviceInfo {
 };
 
 DeviceInfo describe_device(const cl::Device& device);
+
+// Why the device cannot compute in this type; empty if it can.
+std::string type_obstacle(const DeviceInfo& device, ElementType type);
+// Throws that reason as Status::unsupported.
+void require_type(const DeviceInfo& device, ElementType type);
+
+// Of a family that has one kernel for CPUs and a portable one: whether the first runs when `forced` names a variant.
+bool takes_cpu_kernels(const DeviceInfo& device, std::string_view forced);
 
 // Consumer cards accept the FP64 matrix instructions too, but are no faster with them.
 bool has_fp64_tensor_cores(const DeviceInfo& device);

@@ -4,7 +4,6 @@
 #include <mutex>
 
 #include "runtime/device.hpp"
-#include "runtime/error.hpp"
 #include "runtime/kernel.hpp"
 #include "smm/arguments.hpp"
 #include "smm/multiply.hpp"
@@ -40,9 +39,7 @@ class NormsKernel {
 void squared_norms(Stream& stream, const BufferView& data, int count, const BufferView& offsets,
                    const BufferView& lengths, const BufferView& norms) {
   if (!has_work({1, 1, 1}, count)) return;
-  if (const std::string obstacle = type_obstacle(stream.device().info(), ElementType::real8); !obstacle.empty()) {
-    throw Error(Status::unsupported, obstacle);
-  }
+  require_type(stream.device().info(), ElementType::real8);
   check_array(stream, data, sizeof(double), 0, "the matrix");
   check_array(stream, offsets, sizeof(int), count, "the list of offsets");
   check_array(stream, lengths, sizeof(int), count, "the list of lengths");

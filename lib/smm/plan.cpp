@@ -79,9 +79,7 @@ Plan& Planner::plan(const Problem& problem) {
 
 std::unique_ptr<Plan> Planner::build(const Problem& problem) {
   const DeviceInfo& info = device_.info();
-  if (const std::string obstacle = type_obstacle(info, problem.type); !obstacle.empty()) {
-    throw Error(Status::unsupported, obstacle);
-  }
+  require_type(info, problem.type);
   if (const std::string obstacle = forcing_obstacle(variants_, forced_, info, problem);
       !forced_.empty() && !obstacle.empty()) {
     warn_once(formatted("LIBXSTREAM_VARIANT={} is ignored: {}", forced_, obstacle));

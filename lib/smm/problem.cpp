@@ -29,8 +29,4 @@ std::optional<Problem> parse_problem(ElementType type, std::string_view text) {
   return describe(problem) == text ? std::optional(problem) : std::nullopt;
 }
 
-std::string type_obstacle(const DeviceInfo& device, ElementType type) {
-  return is_double(type) && !device.has_fp64 ? device.name + " has no FP64" : "";
-}
-
 }  // namespace xs::smm

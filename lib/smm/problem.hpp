@@ -50,9 +50,6 @@ std::string describe(const Problem& problem);
 // The reverse of describe().
 std::optional<Problem> parse_problem(ElementType type, std::string_view text);
 
-// Why the device cannot compute in this type; empty if it can.
-std::string type_obstacle(const DeviceInfo& device, ElementType type);
-
 constexpr int ceil_div(int dividend, int divisor) { return dividend / divisor + (dividend % divisor != 0 ? 1 : 0); }
 // The size of each part when `total` is cut into the fewest equal parts of at most `most`.
 constexpr int even_part(int total, int most) { return ceil_div(total, ceil_div(total, most)); }

@@ -19,17 +19,13 @@ int capacity_for(int area) {
   return area <= best ? best : kLargestTransposeArea;
 }
 
-bool wants_cpu_kernel(const DeviceInfo& device, std::string_view forced) {
-  return forced == "cpu" || (device.kind == DeviceKind::cpu && forced != "portable");
-}
-
 }  // namespace
 
 Transposer::Transposer(Device& device) : Transposer(device, settings().variant) {}
 
 Transposer::Transposer(Device& device, std::string_view forced_variant)
     : device_(device),
-      is_for_cpu_(wants_cpu_kernel(device.info(), forced_variant)),
+      is_for_cpu_(takes_cpu_kernels(device.info(), forced_variant)),
       group_(is_for_cpu_ ? 1 : static_cast<int>(std::min<std::size_t>(256, device.info().largest_group))) {}
 
 Kernel& Transposer::kernel_for(std::size_t word_size, int capacity) {

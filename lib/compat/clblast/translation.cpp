@@ -54,7 +54,7 @@ StatusCode locate(Device& device, ElementType type, const Operand& operand, cons
 // The checks come in CLBlast's order.
 StatusCode run_on(Stream& stream, const Request& request, cl_event* event) {
   Device& device = stream.device();
-  if (is_double(request.type) && !device.info().has_fp64) return StatusCode::kNoDoublePrecision;
+  if (!type_obstacle(device.info(), request.type).empty()) return StatusCode::kNoDoublePrecision;
   if (std::count(request.extents.begin(), request.extents.end(), 0) > 0) return StatusCode::kInvalidDimension;
   const auto& [a, b, c] = request.operands;
   blas::Arguments arguments =
