@@ -1,10 +1,10 @@
 #include "api/blas.hpp"
 
 #include "api/handles.hpp"
-#include "api/stacks.hpp"
 #include "api/status.hpp"
 #include "dense/dense.hpp"
 #include "libxstream_blas.h"
+#include "runtime/device.hpp"
 #include "runtime/memory.hpp"
 
 namespace xs::api {

@@ -22,4 +22,11 @@ std::shared_ptr<Stream> stream_of(libxstream_stream_t* handle, Device* home) {
   return (home != nullptr ? *home : runtime().active_device()).default_stream();
 }
 
+ElementType element_type(int code) {
+  for (const ElementType type : kElementTypes) {
+    if (static_cast<int>(type) == code) return type;
+  }
+  fail(Status::argument, "{} is no data type", code);
+}
+
 }  // namespace xs::api

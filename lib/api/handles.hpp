@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "libxstream.h"
+#include "runtime/element_type.hpp"
 #include "runtime/error.hpp"
 #include "runtime/event.hpp"
 #include "runtime/stream.hpp"
@@ -59,5 +60,8 @@ HandleTable<libxstream_event_t, Event>& events();
 
 // A null handle is the default stream of `home`, or of the active device if there is no `home`.
 std::shared_ptr<Stream> stream_of(libxstream_stream_t* handle, Device* home = nullptr);
+
+// Fails unless `code` is a libxstream_type_t.
+ElementType element_type(int code);
 
 }  // namespace xs::api

@@ -2,7 +2,6 @@
 
 #include "api/blas.hpp"
 #include "api/handles.hpp"
-#include "api/stacks.hpp"
 #include "api/status.hpp"
 #include "runtime/runtime.hpp"
 

@@ -22,13 +22,6 @@ bool is_transposed(int layout) {
 
 }  // namespace
 
-ElementType element_type(int code) {
-  for (const ElementType type : kElementTypes) {
-    if (static_cast<int>(type) == code) return type;
-  }
-  fail(Status::argument, "{} is no data type", code);
-}
-
 void multiply_stack(const smm::Problem& problem, const int* dev_stack, int size, int base,
                     const OperandPointers& operands, libxstream_stream_t* stream) {
   if (!smm::has_work(problem.shape, size)) return;

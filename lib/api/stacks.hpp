@@ -14,8 +14,6 @@ struct OperandPointers {
   void* c;
 };
 
-ElementType element_type(int code);
-
 void multiply_stack(const smm::Problem& problem, const int* dev_stack, int size, int base,
                     const OperandPointers& operands, libxstream_stream_t* stream);
 void multiply_mixed_stack(ElementType type, const smm::HostStack& stack, const OperandPointers& operands,

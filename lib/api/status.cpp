@@ -24,6 +24,11 @@ int xs::api::record_failure(const char* function) noexcept {
   }
 }
 
+int xs::api::reported(int status) noexcept {
+  if (status != LIBXSTREAM_SUCCESS) guarded(__func__, [] { report_error_once(last_error.data()); });
+  return status;
+}
+
 const char* libxstream_last_error(void) { return last_error.data(); }
 
 void libxstream_clear_error(void) { last_error[0] = '\0'; }

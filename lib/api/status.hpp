@@ -19,6 +19,14 @@ int guarded(const char* function, const Body& body) noexcept {
   }
 }
 
+// For peers whose callers stop or fall back without a word about the cause: a failure is printed too.
+int reported(int status) noexcept;
+
+template <class Body>
+int reported(const char* function, const Body& body) noexcept {
+  return reported(guarded(function, body));
+}
+
 // An argument through which a result is returned.
 template <class T>
 T& output(T* pointer, const char* name) {

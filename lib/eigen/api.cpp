@@ -1,8 +1,8 @@
 #include "api/handles.hpp"
-#include "api/stacks.hpp"
 #include "api/status.hpp"
 #include "eigen/solver.hpp"
 #include "libxstream_eigen.h"
+#include "runtime/device.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/transfer.hpp"
 

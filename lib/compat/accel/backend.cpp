@@ -11,7 +11,6 @@
 #include "dense/offload.hpp"
 #include "eigen/solver.hpp"
 #include "runtime/immortal.hpp"
-#include "runtime/log.hpp"
 #include "runtime/runtime.hpp"
 
 namespace xs::accel {
@@ -32,20 +31,18 @@ struct Contexts : api::HandleTable<ctx_opaque_, Context> {
 };
 
 template <class Body>
-int reported(const char* routine, const Body& body) noexcept {
+int status_of(const char* routine, const Body& body) noexcept {
   // A program that traps floating-point exceptions must get our verdict on a NaN, not a signal.
   std::fenv_t callers;
   std::feholdexcept(&callers);
-  const int status = api::guarded(routine, body);
+  const int status = api::reported(routine, body);
   std::fesetenv(&callers);
-  if (status == LIBXSTREAM_SUCCESS) return 0;
-  api::guarded(routine, [] { report_error_once(libxstream_last_error()); });
-  return 1;
+  return status == LIBXSTREAM_SUCCESS ? 0 : 1;
 }
 
 template <class Body>
 int in_context(const char* routine, cuda_context_t handle, const Body& body) noexcept {
-  return reported(routine, [&] {
+  return status_of(routine, [&] {
     const std::shared_ptr<Context> context = immortal<Contexts>().get(handle);
     const std::lock_guard lock(context->mutex);
     // Work that an earlier call lost was reported then, and nothing of it is needed now.
@@ -100,7 +97,7 @@ eigen::HostProblem problem_of(const accel_eigenproblem& p) {
 }
 
 int open(const char* routine, cuda_context_t* context) noexcept {
-  return reported(routine, [&] {
+  return status_of(routine, [&] {
     Device& device = runtime().active_device();
     warn_if_on_unasked_cpu("libaccel runs");
     *context = immortal<Contexts>().add(std::make_shared<Context>(device));
@@ -108,7 +105,7 @@ int open(const char* routine, cuda_context_t* context) noexcept {
 }
 
 int close(const char* routine, cuda_context_t context) noexcept {
-  return reported(routine, [&] { immortal<Contexts>().remove(context); });
+  return status_of(routine, [&] { immortal<Contexts>().remove(context); });
 }
 
 int multiply(const char* routine, cuda_context_t context, const accel_product* product) noexcept {

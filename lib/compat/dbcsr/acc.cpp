@@ -1,4 +1,5 @@
 // DBCSR's devices, streams, events and memory.
+#include "api/status.hpp"
 #include "compat/dbcsr/translation.hpp"
 #include "libxstream_dbcsr.h"
 #include "runtime/log.hpp"
@@ -7,14 +8,9 @@
 
 using xs::runtime;
 using xs::api::output;
+using xs::api::reported;
 using xs::dbcsr::as_event;
 using xs::dbcsr::as_stream;
-using xs::dbcsr::reported;
-
-int xs::dbcsr::reported(int status) noexcept {
-  if (status != LIBXSTREAM_SUCCESS) api::guarded(__func__, [] { report_error_once(libxstream_last_error()); });
-  return status;
-}
 
 int c_dbcsr_acc_init(void) {
   return reported(__func__, [] {

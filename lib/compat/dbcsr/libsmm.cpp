@@ -3,6 +3,7 @@
 
 #include "api/handles.hpp"
 #include "api/stacks.hpp"
+#include "api/status.hpp"
 #include "compat/dbcsr/translation.hpp"
 #include "libxstream_dbcsr.h"
 #include "runtime/memory.hpp"
@@ -12,8 +13,8 @@
 
 using xs::memory;
 using xs::api::element_type;
+using xs::api::reported;
 using xs::dbcsr::as_stream;
-using xs::dbcsr::reported;
 
 int libsmm_acc_init(void) { return c_dbcsr_acc_init(); }
 

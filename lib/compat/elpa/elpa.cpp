@@ -3,7 +3,6 @@
 #include "api/status.hpp"
 #include "dense/host_transfer.hpp"
 #include "gpu_vendor_agnostic_layer.h"
-#include "runtime/log.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/runtime.hpp"
 #include "runtime/transfer.hpp"
@@ -18,12 +17,9 @@ using xs::api::output;
 
 enum Direction { kToDevice = 1, kToHost = 2, kOnDevice = 3 };
 
-// ELPA's callers stop without a word about the cause, so it is printed here.
 template <class Body>
 int succeeds(const char* function, const Body& body) noexcept {
-  if (xs::api::guarded(function, body) == LIBXSTREAM_SUCCESS) return 1;
-  xs::api::guarded(function, [] { xs::report_error_once(libxstream_last_error()); });
-  return 0;
+  return xs::api::reported(function, body) == LIBXSTREAM_SUCCESS ? 1 : 0;
 }
 
 void copy_with_host(void* host, const xs::BufferView& view, std::size_t bytes, bool is_upload) {
