@@ -12,12 +12,12 @@ namespace xs::apps {
 
 using Product = libxstream_smm_product_t;
 
-// DBCSR transposes B where neither k nor n is above this, and so do the tools.
+// DBCSR's usual limit for transposing B, which the tools follow.
 inline constexpr int kTransposedUpTo = 80;
 // DBCSR's arrays stay below 2 GiB, so a larger offset means a broken file.
 inline constexpr long kLongestArray = 1L << 28;
 
-constexpr bool is_b_transposed(int n, int k) { return n <= kTransposedUpTo && k <= kTransposedUpTo; }
+constexpr bool is_b_transposed(int n, int k) { return smm::is_b_transposed(n, k, kTransposedUpTo); }
 inline smm::Problem uniform_problem(ElementType type, smm::Shape shape) {
   return {type, smm::StackKind::uniform, shape, is_b_transposed(shape.n, shape.k)};
 }

@@ -47,13 +47,26 @@ struct Lengths {
   }
 }
 
+// Below a power of two exactly if neither side is above it, so one comparison gives the size class.
+constexpr unsigned side_bits(unsigned m, unsigned n) { return (m - 1) | (n - 1); }
+
+static_assert(
+    [] {
+      for (int m = 1; m <= 4 * kSmallExtent; ++m) {
+        for (int n = 1; n <= 4 * kSmallExtent; ++n) {
+          const bool is_large = side_bits(static_cast<unsigned>(m), static_cast<unsigned>(n)) >= kSmallExtent;
+          if (is_large != (size_class(m, n) == StackKind::mixed_large)) return false;
+        }
+      }
+      return true;
+    }(),
+    "pack() must agree with size_class()");
+
 // Small products fill `packed` from the front and large ones from the back. This loop is most of a call's time:
 // the class of the next product cannot be predicted, so it does not branch on it, and only entries that are
 // unusual or near the end of an array get the full check.
 std::array<SizeClass, 2> pack(const HostStack& stack, const Lengths& lengths, PackedProduct* packed) {
   constexpr unsigned kUsualExtent = 64;
-  static_assert((kSmallExtent & (kSmallExtent - 1)) == 0,
-                "the size class is found from the bits of both sides at once");
   const auto safe_part = [](long length) {
     return static_cast<unsigned>(std::clamp(length - long{kUsualExtent} * kUsualExtent, 0L, long{INT_MAX} - 1));
   };
@@ -69,12 +82,12 @@ std::array<SizeClass, 2> pack(const HostStack& stack, const Lengths& lengths, Pa
   PackedProduct* back = packed + stack.size - 1;
   for (const int *entry = stack.entries, *end = entry + stride * stack.size; entry != end; entry += stride) {
     const auto field = [entry](int index) { return static_cast<unsigned>(entry[index]); };
-    const unsigned sides = (field(0) - 1) | (field(1) - 1);
+    const unsigned sides = side_bits(field(0), field(1));
     int sign = usual_sign;
     if ((sides | (field(2) - 1)) >= usual_extent || field(3) - base >= safe_a || field(4) - base >= safe_b ||
         field(5) - base >= safe_c) [[unlikely]] {
       if (!check_entry(stack, entry, lengths)) continue;
-      sign = std::max(entry[1], entry[2]) <= stack.transposed_up_to ? 1 : -1;
+      sign = is_b_transposed(entry[1], entry[2], stack.transposed_up_to) ? 1 : -1;
     }
     const long is_large = sides >= kSmallExtent ? 1 : 0;
     PackedProduct* slot = front + ((back - front) & -is_large);

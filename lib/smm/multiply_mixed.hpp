@@ -14,7 +14,7 @@ struct HostStack {
   int size = 0;
   int stride = 6;
   int base = 0;
-  int transposed_up_to = 0;  // B is transposed where neither k nor n is above this
+  int transposed_up_to = 0;  // the limit of is_b_transposed()
 };
 
 // False if every entry has a zero extent, in which case the arrays may not even exist.

@@ -27,6 +27,9 @@ constexpr StackKind size_class(int m, int n) {
   return m <= kSmallExtent && n <= kSmallExtent ? StackKind::mixed_small : StackKind::mixed_large;
 }
 
+// DBCSR's rule: it transposes a B-block where neither extent is above a limit.
+constexpr bool is_b_transposed(int n, int k, int limit) { return n <= limit && k <= limit; }
+
 // What one compiled kernel can do. Only a uniform problem has a shape and a layout of B.
 struct Problem {
   ElementType type = ElementType::real8;

@@ -1,5 +1,4 @@
 // DBCSR's stacks. Their offsets count from one, and B is transposed where k and n are at most max_kernel_dim.
-#include <algorithm>
 
 #include "api/handles.hpp"
 #include "api/stacks.hpp"
@@ -31,7 +30,7 @@ c_dbcsr_acc_bool_t libsmm_acc_is_thread_safe(void) {
 int libsmm_acc_transpose(const int* dev_trs_stack, int offset, int stack_size, void* dev_data,
                          libsmm_acc_data_t datatype, int m, int n, int max_kernel_dim, void* stream) {
   return reported(__func__, [&] {
-    if (std::max(m, n) > max_kernel_dim) return;
+    if (!xs::smm::is_b_transposed(n, m, max_kernel_dim)) return;
     xs::api::transpose_blocks(element_type(datatype), m, n, dev_trs_stack, offset, stack_size, dev_data,
                               as_stream(stream));
   });
@@ -47,7 +46,7 @@ int libsmm_acc_process(const int* host_param_stack, const int* dev_param_stack, 
       const xs::smm::Problem problem{element_type(datatype),
                                      xs::smm::StackKind::uniform,
                                      {m_max, n_max, k_max},
-                                     std::max(k_max, n_max) <= max_kernel_dim};
+                                     xs::smm::is_b_transposed(n_max, k_max, max_kernel_dim)};
       xs::api::multiply_stack(problem, dev_param_stack, stack_size, 1, operands, as_stream(stack_stream));
     } else {
       const xs::smm::HostStack stack{
