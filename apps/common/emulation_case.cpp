@@ -216,7 +216,7 @@ EmulationResult EmulationCase::measure(const ozaki::Options& options, TimingEffo
                                          : "guard",
            .timing = timing,
            .flops = call_.flops(),
-           .bytes = static_cast<double>(call_.a.packed_bytes() + call_.b.packed_bytes() + call_.c.packed_bytes()),
+           .bytes = call_.bytes(),
            .error = error,
            .is_right = std::isfinite(error) && error <= report.error_bound + 0x1p-53 * static_cast<double>(roundings)},
           report};

@@ -70,18 +70,22 @@ void check(const Stream& stream, const Call& call) {
   if (has_b(call.routine)) require_same_device(stream, call.b.data, "the second operand");
 }
 
-// Sizes are rounded up to powers of two, so that the profile stays short.
-Usage* usage_of(const Sequence& sequence, const Call& call) {
-  if (!is_profiling() || UnprofiledScope::is_active()) return nullptr;
-  const auto rounded = [](Index extent) { return std::bit_ceil(static_cast<std::size_t>(extent)); };
-  const std::string_view helpers = sequence.kernels().has_cpu_helpers() ? "cpu" : "portable";
-  return profile().usage(
-      {std::string(name_of(call.routine)), sequence.device().name, std::string(name_of(call.c.type)),
-       formatted("<= {}x{}x{}", rounded(call.c.rows), rounded(call.c.columns), rounded(call.a.columns)),
-       std::string(sequence.gemm_variant.empty() ? helpers : sequence.gemm_variant)});
+std::string_view variant_of(const Sequence& sequence) {
+  if (!sequence.gemm_variant.empty()) return sequence.gemm_variant;
+  return sequence.kernels().has_cpu_helpers() ? "cpu" : "portable";
 }
 
 }  // namespace
+
+// Sizes are rounded up to powers of two, so that the profile stays short.
+Usage* usage_of(const DeviceInfo& device, const Call& call, std::string_view variant) {
+  if (!is_profiling() || UnprofiledScope::is_active()) return nullptr;
+  const auto rounded = [](Index extent) { return std::bit_ceil(static_cast<std::size_t>(extent)); };
+  return profile().usage(
+      {std::string(name_of(call.routine)), device.name, std::string(name_of(call.c.type)),
+       formatted("<= {}x{}x{}", rounded(call.c.rows), rounded(call.c.columns), rounded(call.a.columns)),
+       std::string(variant)});
+}
 
 void run(Stream& stream, const Call& call, cl_event* done) {
   run(stream, stream.device().state<Kernels>(), call, done);
@@ -95,7 +99,7 @@ void run(Stream& stream, Kernels& kernels, const Call& call, cl_event* done) {
     if (done != nullptr) *done = std::exchange(stream.mark()(), nullptr);
     return;
   }
-  CountedCall counted(usage_of(sequence, call));
+  CountedCall counted(usage_of(sequence.device(), call, variant_of(sequence)));
   cl::Event last;
   sequence.perform(counted.first_event(), done != nullptr || counted.is_sampled() ? &last() : nullptr);
   try {
@@ -108,8 +112,7 @@ void run(Stream& stream, Kernels& kernels, const Call& call, cl_event* done) {
   }
   if (counted.is_sampled()) *counted.event() = std::exchange(cl::Event(last)(), nullptr);
   if (done != nullptr) *done = std::exchange(last(), nullptr);
-  counted.commit(
-      {call.flops(), static_cast<double>(call.a.packed_bytes() + call.b.packed_bytes() + call.c.packed_bytes())});
+  counted.commit({call.flops(), call.bytes()});
 }
 
 }  // namespace xs::blas

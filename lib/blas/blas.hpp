@@ -4,6 +4,8 @@
 #include <cstddef>
 
 #include "blas/call.hpp"
+#include "runtime/device_info.hpp"
+#include "runtime/profile.hpp"
 #include "runtime/stream.hpp"
 
 namespace xs::blas {
@@ -16,6 +18,9 @@ void run(Stream& stream, const Call& call, cl_event* done = nullptr);
 
 // The same with other kernels than the device's own choice.
 void run(Stream& stream, Kernels& kernels, const Call& call, cl_event* done = nullptr);
+
+// The call's row in the usage profile; null if it is not to be counted.
+Usage* usage_of(const DeviceInfo& device, const Call& call, std::string_view variant);
 
 inline void gemm(Stream& stream, Scalar alpha, const Matrix& a, const Matrix& b, Scalar beta, const Matrix& c) {
   run(stream, {Routine::gemm, alpha, a, b, beta, c});

@@ -29,6 +29,10 @@ constexpr bool is_triangular(Routine routine) { return routine == Routine::trmm 
 constexpr bool is_hermitian(Routine routine) {
   return routine == Routine::hemm || routine == Routine::herk || routine == Routine::her2k;
 }
+// They do half the arithmetic of a general product of their extents.
+constexpr bool is_half_product(Routine routine) {
+  return is_triangular(routine) || routine == Routine::syrk || routine == Routine::herk;
+}
 constexpr bool has_b(Routine routine) {
   return routine != Routine::axpy && routine != Routine::syrk && routine != Routine::herk && !is_triangular(routine);
 }
@@ -46,11 +50,13 @@ struct CallIn {
   bool has_unit_diagonal = false;
 
   [[nodiscard]] bool reads_operands() const { return alpha != 0.0 && !a.is_empty(); }
+  [[nodiscard]] double bytes() const {
+    return static_cast<double>(a.packed_bytes() + b.packed_bytes() + c.packed_bytes());
+  }
   [[nodiscard]] double flops() const {
     const double products = static_cast<double>(c.rows) * static_cast<double>(c.columns) *
                             (routine == Routine::axpy ? 1.0 : static_cast<double>(a.columns));
-    const bool is_half = is_triangular(routine) || routine == Routine::syrk || routine == Routine::herk;
-    return flops_per_multiply_add(c.type) * (is_half ? products / 2 : products);
+    return flops_per_multiply_add(c.type) * (is_half_product(routine) ? products / 2 : products);
   }
 };
 

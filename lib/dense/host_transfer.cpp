@@ -11,6 +11,7 @@
 #include "runtime/device.hpp"
 #include "runtime/error.hpp"
 #include "runtime/log.hpp"
+#include "runtime/transfer.hpp"
 
 namespace xs::dense {
 namespace {
@@ -90,12 +91,7 @@ class Tray {
   [[nodiscard]] std::byte* data() const { return static_cast<std::byte*>(block_.host); }
 
   void start(Stream& stream, bool is_upload, const BufferView& place, std::size_t bytes) {
-    stream.submit(is_upload ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer", [&](cl_command_queue queue) {
-      return is_upload ? clEnqueueWriteBuffer(queue, place.buffer, CL_FALSE, place.offset, bytes, data(), 0, nullptr,
-                                              &copy_())
-                       : clEnqueueReadBuffer(queue, place.buffer, CL_FALSE, place.offset, bytes, data(), 0, nullptr,
-                                             &copy_());
-    });
+    start_transfer(stream, is_upload, data(), place, bytes, &copy_());
     stream.flush();
   }
 

@@ -134,12 +134,6 @@ Usage* usage_of(const Stream& stream, ElementType type, Index n, bool is_general
                           formatted("<= {}", std::bit_ceil(static_cast<std::size_t>(n))), "portable"});
 }
 
-void mark(Stream& stream, cl_event* event) {
-  if (event == nullptr) return;
-  stream.submit("clEnqueueMarkerWithWaitList",
-                [&](cl_command_queue queue) { return clEnqueueMarkerWithWaitList(queue, 0, nullptr, event); });
-}
-
 template <class Place>
 void solve_anywhere(Stream& stream, const ProblemIn<Place>& problem, const Tuning& tuning) {
   if (problem.a.is_empty()) return;
@@ -148,11 +142,11 @@ void solve_anywhere(Stream& stream, const ProblemIn<Place>& problem, const Tunin
   const UnprofiledScope unprofiled;
   const Matrix a = work.take_square();
   const std::optional<Matrix> b = problem.b ? std::optional(work.take_square()) : std::nullopt;
-  mark(stream, counted.first_event());
+  stream.mark_into(counted.first_event());
   load(work, problem.a, a);
   if (b) load(work, *problem.b, *b);
   store(work, solve_in_place(work, a, b), b, problem);
-  mark(stream, counted.event());
+  stream.mark_into(counted.event());
   // 4/3 to reduce, 4/3 to merge and 2 to transform back; with B, 1/3 to factor and 3 to solve.
   counted.commit({.flops = (b ? 24 : 14) * std::pow(work.n, 3) / 3,
                   .bytes = (b ? 2.5 : 1.5) * static_cast<double>(problem.a.packed_bytes())});

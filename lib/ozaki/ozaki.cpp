@@ -145,27 +145,14 @@ Report try_to_emulate(Stream& stream, const blas::Call& call, const Options& opt
   }
 }
 
-void mark(Stream& stream, cl_event* event) {
-  if (event == nullptr) return;
-  stream.submit("clEnqueueMarkerWithWaitList",
-                [&](cl_command_queue queue) { return clEnqueueMarkerWithWaitList(queue, 0, nullptr, event); });
-}
-
 Report emulate_counted(Stream& stream, const blas::Call& call, const Options& options, const Plan& plan) {
   for (const blas::Matrix& matrix : {call.a, call.b, call.c}) require_same_device(stream, matrix.data, "an operand");
-  const auto size_class = [](Index extent) { return std::bit_ceil(static_cast<std::size_t>(extent)); };
-  CountedCall counted(!is_profiling() || UnprofiledScope::is_active()
-                          ? nullptr
-                          : profile().usage({"gemm", stream.device().info().name, std::string(name_of(call.c.type)),
-                                             formatted("<= {}x{}x{}", size_class(call.c.rows),
-                                                       size_class(call.c.columns), size_class(call.a.columns)),
-                                             std::string(name_of(plan.method))}));
-  mark(stream, counted.first_event());
+  CountedCall counted(usage_of(stream.device().info(), call, name_of(plan.method)));
+  stream.mark_into(counted.first_event());
   const Report report = try_to_emulate(stream, call, options, plan);
   if (report.method == Method::native) return report;
-  mark(stream, counted.event());
-  counted.commit(
-      {call.flops(), static_cast<double>(call.a.packed_bytes() + call.b.packed_bytes() + call.c.packed_bytes())});
+  stream.mark_into(counted.event());
+  counted.commit({call.flops(), call.bytes()});
   return report;
 }
 
@@ -189,7 +176,7 @@ Report gemm(Stream& stream, const blas::Call& call, const Options& options, cl_e
     blas::run(stream, call, done);
     if (options.after_phase) options.after_phase(Phase::native);
   } else {
-    mark(stream, done);
+    stream.mark_into(done);
   }
   if (options.method != Method::native && is_verbose(Verbosity::builds)) {
     log_line(formatted("gemm {} {}x{}x{}: {}", name_of(call.c.type), call.c.rows, call.c.columns, call.a.columns,

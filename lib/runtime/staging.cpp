@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "runtime/device.hpp"
+#include "runtime/transfer.hpp"
 
 namespace xs {
 namespace {
@@ -40,11 +41,9 @@ void* Staging::prepare(std::size_t bytes) {
 
 BufferView Staging::upload(std::size_t bytes) {
   Slot& slot = slots_.back();
-  stream_.submit("clEnqueueWriteBuffer", [&](cl_command_queue queue) {
-    return clEnqueueWriteBuffer(queue, on_device_.buffer(), CL_FALSE, 0, bytes, slot.pinned.host, 0, nullptr,
-                                &slot.uploaded());
-  });
-  return on_device_.view(stream_.device(), bytes);
+  const BufferView view = on_device_.view(stream_.device(), bytes);
+  start_transfer(stream_, true, slot.pinned.host, view, bytes, &slot.uploaded());
+  return view;
 }
 
 void Staging::release() {

@@ -68,6 +68,14 @@ void download(Stream& stream, const BufferView& from, void* host, std::size_t by
   });
 }
 
+void start_transfer(Stream& stream, bool is_upload, void* host, const BufferView& view, std::size_t bytes,
+                    cl_event* event) {
+  stream.submit(is_upload ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer", [&](cl_command_queue queue) {
+    return is_upload ? clEnqueueWriteBuffer(queue, view.buffer, CL_FALSE, view.offset, bytes, host, 0, nullptr, event)
+                     : clEnqueueReadBuffer(queue, view.buffer, CL_FALSE, view.offset, bytes, host, 0, nullptr, event);
+  });
+}
+
 void copy(Stream& stream, const BufferView& from, const BufferView& to, std::size_t bytes) {
   if (from.device != to.device) return copy_through_host(stream, from, to, bytes);
   require_same_device(stream, from, "the source");

@@ -39,8 +39,8 @@ bool pays(const FortranCall& call) {
   if (const std::optional<int> least = settings().blas_min) return m * n * k >= std::pow(*least, 3);
   // A thin call copies more for each operation than a square one does. Complex ones compute twice as much for each
   // byte, and triangular ones half.
-  const bool is_half = is_triangular(call.routine) || call.routine == Routine::syrk || call.routine == Routine::herk;
-  return 3 * m * n * k * parts_of(call.type) >= break_even() * (m * k + k * n + m * n) * (is_half ? 1.5 : 1);
+  return 3 * m * n * k * parts_of(call.type) >=
+         break_even() * (m * k + k * n + m * n) * (is_half_product(call.routine) ? 1.5 : 1);
 }
 
 // Empty for what reference BLAS rejects, which the next BLAS then reports in its own way.

@@ -21,15 +21,6 @@ std::unique_ptr<MemoryState> new_state(const Device* device, const HostArrays& h
   return std::make_unique<MemoryState>(std::move(state));
 }
 
-// Unlike the runtime's copies, it does not wait even though the host memory is pageable.
-void start_copy(xs::Stream& stream, bool is_in, void* host, const xs::BufferView& view, std::size_t bytes) {
-  xs::require_same_device(stream, view, "the memory");
-  stream.submit(is_in ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer", [&](cl_command_queue queue) {
-    return is_in ? clEnqueueWriteBuffer(queue, view.buffer, CL_FALSE, view.offset, bytes, host, 0, nullptr, nullptr)
-                 : clEnqueueReadBuffer(queue, view.buffer, CL_FALSE, view.offset, bytes, host, 0, nullptr, nullptr);
-  });
-}
-
 }  // namespace
 
 MemoryObject* Device::allocate(std::size_t bytes, const void* host, bool is_const, bool is_read_only,
@@ -71,7 +62,8 @@ void BaseMemoryObject::copy(bool is_in, std::size_t chunk, ExecutionFlow* flow, 
     for (std::size_t index = 0; index < host.count && host.bytes_each > 0; ++index) {
       const xs::BufferView view = mirror.view().advanced((is_whole ? index : chunk) * host.bytes_each);
       if (state_->is_pinned && !waits) {
-        start_copy(stream, is_in, host.at(index), view, host.bytes_each);
+        xs::require_same_device(stream, view, "the memory");
+        xs::start_transfer(stream, is_in, host.at(index), view, host.bytes_each, nullptr);
       } else if (is_in) {
         xs::upload(stream, host.at(index), view, host.bytes_each);
       } else {
