@@ -60,9 +60,26 @@ cl::Program ProgramCache::get(const ProgramSource& source, const FirstUseCheck& 
   const std::string identity =
       formatted("{}\n{}\n{}\n{}\n{}", device_.platform, device_.name, device_.driver, source.options, source.text);
   std::unique_lock table_lock(mutex_);
-  Entry& entry = entries_[identity];
+  const auto place = entries_.try_emplace(identity).first;
+  ++place->second.visitors;
   table_lock.unlock();
+  try {
+    cl::Program program = provide(identity, source, check, place->second);
+    leave(place);
+    return program;
+  } catch (...) {
+    leave(place);
+    throw;
+  }
+}
 
+void ProgramCache::leave(Entries::iterator place) {
+  const std::lock_guard lock(mutex_);
+  if (--place->second.visitors == 0 && place->second.program() == nullptr) entries_.erase(place);
+}
+
+cl::Program ProgramCache::provide(const std::string& identity, const ProgramSource& source, const FirstUseCheck& check,
+                                  Entry& entry) {
   const std::lock_guard lock(entry.mutex);
   const auto start = std::chrono::steady_clock::now();
   const bool is_new = entry.program() == nullptr;
@@ -90,6 +107,11 @@ cl::Program ProgramCache::get(const ProgramSource& source, const FirstUseCheck& 
 void ProgramCache::forget() {
   const std::lock_guard lock(mutex_);
   entries_.clear();
+}
+
+std::size_t ProgramCache::size() const {
+  const std::lock_guard lock(mutex_);
+  return entries_.size();
 }
 
 bool ProgramCache::load(const std::string& identity, const ProgramSource& source, Entry& entry) {

@@ -37,13 +37,22 @@ class ProgramCache {
   // Drops the programs held in memory. No other thread may be inside get().
   void forget();
 
+  // The programs held in memory. A source that does not compile leaves nothing behind.
+  [[nodiscard]] std::size_t size() const;
+
  private:
   struct Entry {
+    int visitors = 0;  // threads inside get(); under the table's lock
     std::mutex mutex;
     cl::Program program;
     CachedProgram cached;  // the binary is kept only until there is a verdict
   };
 
+  using Entries = std::map<std::string, Entry>;
+
+  cl::Program provide(const std::string& identity, const ProgramSource& source, const FirstUseCheck& check,
+                      Entry& entry);
+  void leave(Entries::iterator place);
   bool load(const std::string& identity, const ProgramSource& source, Entry& entry);
   [[nodiscard]] cl::Program compile(const ProgramSource& source) const;
   void build(const cl::Program& program, const ProgramSource& source) const;
@@ -51,8 +60,8 @@ class ProgramCache {
   const DeviceInfo& device_;
   const cl::Context& context_;
   DiskCache disk_;
-  std::mutex mutex_;
-  std::map<std::string, Entry> entries_;
+  mutable std::mutex mutex_;
+  Entries entries_;
 };
 
 }  // namespace xs

@@ -126,6 +126,18 @@ TEST_F(Programs, UnusableFolderIsNoError) {
   EXPECT_EQ(answer_of(cache.get(source_)), 42);
 }
 
+TEST_F(Programs, SourceThatDoesNotCompileLeavesNothingBehind) {
+  ProgramCache cache(device().info(), device().context(), {});
+  cache.get(source_);
+  ProgramSource broken = source_;
+  broken.options = "-DVALUE=undeclared_name";
+  std::vector<std::jthread> threads(3);
+  for (auto& thread : threads) thread = std::jthread([&] { EXPECT_THROW(cache.get(broken), Error); });
+  threads.clear();
+  EXPECT_EQ(cache.size(), 1);
+  EXPECT_EQ(answer_of(cache.get(source_)), 42);
+}
+
 TEST_F(Programs, BuildErrorCarriesTheLog) {
   source_.options = "-DVALUE=undeclared_name";
   EXPECT_THAT([&] { get(); }, ThrowsMessage<Error>(HasSubstr("undeclared_name")));
