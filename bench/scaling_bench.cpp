@@ -73,7 +73,7 @@ void tuned_shapes(int count, Meter& meter) {
   const std::string variant(rank_variants(smm::stack_variants(), device, problem(0), "").front()->name());
   std::vector<ParameterSource> sources = {{"tuned", {}}};
   for (int index = 0; index < count; ++index)
-    sources[0].entries.push_back({device.name, smm::kFamily, "d", describe(problem(index)), variant, {}});
+    sources[0].add({device.name, smm::kFamily, "d", describe(problem(index)), variant, {}});
   meter.start();
   for (int index = 0; index < count; ++index)
     benchmark::DoNotOptimize(smm::candidates_for(smm::stack_variants(), device, problem(index), "", sources));

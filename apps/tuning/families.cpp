@@ -18,7 +18,7 @@ Family all_families() {
 std::string entry_fault(const ParameterEntry& entry) {
   if (entry.family == blas::kGemmFamily) return blas::gemm_entry_fault(entry);
   if (entry.family == ozaki::kFamily) return ozaki::entry_fault(entry);
-  return smm::entry_fault(entry);
+  return entry.family == smm::kFamily ? smm::entry_fault(entry) : family_fault(entry);
 }
 
 }  // namespace xs::apps

@@ -6,8 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "params/parameter_sources.hpp"
-#include "params/variant.hpp"
+#include "params/candidates.hpp"
 #include "runtime/element_type.hpp"
 #include "runtime/program_cache.hpp"
 
@@ -60,16 +59,15 @@ GemmVariants gemm_variants();
 // The start of every program of lib/blas.
 ProgramSource begin_source(ElementType type, std::string label);
 
-struct GemmCandidate {
-  const GemmVariant* variant = nullptr;
-  Choice choice;
-};
+using GemmCandidate = CandidateOf<GemmVariant>;
 
 // In the order in which to try them: tuned entries, source by source, then the defaults of every variant that can run.
 std::vector<GemmCandidate> gemm_candidates(GemmVariants variants, const DeviceInfo& device, const GemmProblem& problem,
                                            std::string_view forced,
                                            const std::vector<ParameterSource>& sources = parameter_sources());
 
+// Why the entry names no type and class; empty if it does.
+std::string gemm_problem_fault(const ParameterEntry& entry);
 // Why no device at all could use the entry; empty if one could.
 std::string gemm_entry_fault(const ParameterEntry& entry);
 

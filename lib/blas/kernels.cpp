@@ -8,7 +8,9 @@
 
 namespace xs::blas {
 
-Kernels::Kernels(Device& device) : Kernels(device, gemm_variants(), settings().variant) {}
+Kernels::Kernels(Device& device) : Kernels(device, gemm_variants(), settings().variant) {
+  warn_of_unknown_problems(kGemmFamily, gemm_problem_fault);
+}
 
 Kernels::Kernels(Device& device, GemmVariants variants, std::string forced)
     : device_(device),
@@ -39,26 +41,12 @@ GemmKernel& Kernels::gemm(GemmProblem problem, OperandForm form) {
 
 std::unique_ptr<GemmKernel> Kernels::choose_gemm(const GemmProblem& problem, const OperandForm& form) {
   const std::vector<GemmCandidate> candidates = gemm_candidates(variants_, device_.info(), problem, forced_);
-  const std::string name = formatted("gemm {} {}", name_of(problem.type), name_of(problem.size));
-  for (const GemmCandidate& candidate : candidates) {
-    const Choice& choice = candidate.choice;
-    if (&candidate == candidates.data() && !forced_.empty() && choice.variant != forced_) {
-      warn_once(formatted("LIBXSTREAM_VARIANT={} is ignored for gemm {}: no such variant runs it on {}", forced_,
-                          name_of(problem.type), device_.info().name));
-    }
-    try {
-      auto built = build_gemm(device_, problem, candidate, form);
-      if (is_verbose(Verbosity::builds)) {
-        log_line(formatted("{} runs as {} with {} parameters: {}", name, choice.variant, choice.origin,
-                           describe(choice.parameters)));
-      }
-      return built;
-    } catch (const Error& error) {
-      if (error.status() != Status::build || &candidate == &candidates.back()) throw;
-      warn_once(formatted("{}; the next choice takes over from these {} parameters", error.what(), choice.origin));
-    }
+  if (!forced_.empty() && !candidates.empty() && candidates.front().choice.variant != forced_) {
+    warn_once(formatted("LIBXSTREAM_VARIANT={} is ignored for gemm {}: no such variant runs it on {}", forced_,
+                        name_of(problem.type), device_.info().name));
   }
-  fail(Status::unsupported, "no variant runs {} on {}", name, device_.info().name);
+  return build_first(candidates, device_.info(), formatted("gemm {} {}", name_of(problem.type), name_of(problem.size)),
+                     [&](const GemmCandidate& candidate) { return build_gemm(device_, problem, candidate, form); });
 }
 
 HelperShape Kernels::shape(ElementType type) const {

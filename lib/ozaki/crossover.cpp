@@ -39,7 +39,7 @@ std::string entry_fault(const ParameterEntry& entry) {
 Crossovers::Crossovers(Device& device) {
   for (const ElementType type : {ElementType::real8, ElementType::complex8}) {
     for (const ParameterSource& source : parameter_sources()) {
-      for (const ParameterEntry* entry : entries_for(source, device.info(), kFamily, name_of(type))) {
+      for (const ParameterEntry* entry : source.find_by_start(device.info(), kFamily, name_of(type))) {
         if (const std::string fault = entry_fault(*entry); !fault.empty()) {
           warn_once(formatted("{}: an entry is skipped: {}", entry->file, fault));
         } else if (forcing_obstacle(entry->variant, device.info()).empty()) {

@@ -35,6 +35,7 @@ class Variant {
 inline DeviceInfo ablest_device() {
   DeviceInfo ablest;
   ablest.nvidia_sm = 90;
+  ablest.has_fp64 = ablest.has_int64_atomics = true;
   ablest.vector_bytes = 64;
   ablest.largest_group = 1024;
   ablest.local_memory = std::size_t{1} << 20U;

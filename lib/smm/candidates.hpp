@@ -4,17 +4,14 @@
 #include <string_view>
 #include <vector>
 
-#include "params/parameter_sources.hpp"
+#include "params/candidates.hpp"
 #include "smm/stack_variant.hpp"
 
 namespace xs::smm {
 
 inline constexpr const char* kFamily = "smm";
 
-struct Candidate {
-  const StackVariant* variant = nullptr;
-  Choice choice;
-};
+using Candidate = CandidateOf<StackVariant>;
 
 // In the order in which to try them: the entries for this very problem, source by source; those of a tuned
 // shape that is much alike; then the defaults of every variant that can run.
@@ -22,9 +19,8 @@ std::vector<Candidate> candidates_for(StackVariants variants, const DeviceInfo& 
                                       std::string_view forced,
                                       const std::vector<ParameterSource>& sources = parameter_sources());
 
-// Such entries match no problem, so candidates_for() would never speak of them.
-void warn_of_unknown_problems(const std::vector<ParameterSource>& sources = parameter_sources());
-
+// Why the entry names no type and problem; empty if it does.
+std::string problem_fault(const ParameterEntry& entry);
 // Why no device at all could use the entry; empty if one could.
 std::string entry_fault(const ParameterEntry& entry);
 
@@ -35,7 +31,6 @@ struct Neighbour {
 };
 
 // The other tuned shapes whose parameters are valid for this problem too, nearest first.
-std::vector<Neighbour> tuned_neighbours(const StackVariant& variant, const DeviceInfo& device, const Problem& problem,
-                                        const std::vector<ParameterSource>& sources = parameter_sources());
+std::vector<Neighbour> tuned_neighbours(const StackVariant& variant, const DeviceInfo& device, const Problem& problem);
 
 }  // namespace xs::smm

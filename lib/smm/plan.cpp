@@ -47,7 +47,9 @@ std::string forcing_obstacle(StackVariants variants, std::string_view name, cons
   return "the variants are " + names;
 }
 
-Planner::Planner(Device& device) : Planner(device, stack_variants(), settings().variant) { warn_of_unknown_problems(); }
+Planner::Planner(Device& device) : Planner(device, stack_variants(), settings().variant) {
+  warn_of_unknown_problems(kFamily, problem_fault);
+}
 
 Planner::Planner(Device& device, StackVariants variants, std::string forced)
     : device_(device), variants_(variants), forced_(std::move(forced)) {}
@@ -84,22 +86,10 @@ std::unique_ptr<Plan> Planner::build(const Problem& problem) {
       !forced_.empty() && !obstacle.empty()) {
     warn_once(formatted("LIBXSTREAM_VARIANT={} is ignored: {}", forced_, obstacle));
   }
-  const std::vector<Candidate> candidates = candidates_for(variants_, info, problem, forced_);
-  for (const Candidate& candidate : candidates) {
-    const Choice& choice = candidate.choice;
-    try {
-      auto plan = std::make_unique<Plan>(device_, problem, *candidate.variant, choice);
-      if (is_verbose(Verbosity::builds)) {
-        log_line(formatted("smm {} {} runs as {} with {} parameters: {}", name_of(problem.type), describe(problem),
-                           choice.variant, choice.origin, xs::describe(choice.parameters)));
-      }
-      return plan;
-    } catch (const Error& error) {
-      if (error.status() != Status::build || &candidate == &candidates.back()) throw;
-      warn_once(formatted("{}; the next choice takes over from these {} parameters", error.what(), choice.origin));
-    }
-  }
-  fail(Status::unsupported, "no variant runs {} on {}", describe(problem), info.name);
+  return build_first(candidates_for(variants_, info, problem, forced_), info,
+                     formatted("smm {} {}", name_of(problem.type), describe(problem)), [&](const Candidate& candidate) {
+                       return std::make_unique<Plan>(device_, problem, *candidate.variant, candidate.choice);
+                     });
 }
 
 }  // namespace xs::smm

@@ -59,7 +59,7 @@ TEST(GemmKernels, EveryDefaultAndShippedEntryIsValid) {
       }
     }
   }
-  for (const ParameterEntry& entry : parameter_sources().back().entries) {
+  for (const ParameterEntry& entry : parameter_sources().back().entries()) {
     if (entry.family != blas::kGemmFamily) continue;
     EXPECT_EQ(blas::gemm_entry_fault(entry), "");
   }
@@ -82,6 +82,13 @@ TEST(GemmKernels, TunedEntriesComeFirstAndBadOnesAreSkipped) {
   EXPECT_EQ(first("async").origin, "default");
   hopper.nvidia_sm = 89;
   EXPECT_EQ(first("").variant, "async");
+}
+
+TEST(GemmKernels, AnEntryOfNoClassIsReported) {
+  if (is_child()) return static_cast<void>(device().state<blas::Kernels>());
+  const TemporaryFolder folder;
+  const std::string file = folder.write("mine.json", parameters_as_json({{"*", "gemm", "d", "huge", "cpu", {}}}));
+  EXPECT_THAT(rerun({"LIBXSTREAM_PARAMS=" + file}).err, testing::HasSubstr("skipped: 'd huge' is no type and class"));
 }
 
 using GemmTuning = ToolTest;

@@ -72,6 +72,33 @@ TEST(Candidates, NearestTunedShapeServesOnlyOneThatIsAlike) {
   EXPECT_THAT(order(sources, {25, 23, 23}), ElementsAre());
 }
 
+TEST(Candidates, NearestTunedShapeMayHaveMoreOrFewerDigits) {
+  const auto tuned = [](const char* problem) {
+    return std::vector<ParameterSource>{{"tuned", {entry("H100", problem, 128)}}};
+  };
+  EXPECT_THAT(order(tuned("9x23x23"), {10, 23, 23}), ElementsAre("tuned (9x23x23):128"));
+  EXPECT_THAT(order(tuned("10x23x23"), {9, 23, 23}), ElementsAre("tuned (10x23x23):128"));
+  EXPECT_THAT(order(tuned("12x23x23"), {10, 23, 23}), ElementsAre("tuned (12x23x23):128"));
+  EXPECT_THAT(order(tuned("13x23x23"), {10, 23, 23}), ElementsAre());
+}
+
+TEST(ParameterSources, FindOnlyWhatIsAskedForWithTheLatestFirst) {
+  ParameterSource source("tuned", {entry("*", "5x5x50", 1),
+                                   entry("*", "5x5x5", 2),
+                                   entry("H100", "5x5x5", 3),
+                                   entry("*", "50x5x5", 4),
+                                   {"*", "smm", "s", "5x5x5", "tensor", {{"group", 5}}}});
+  source.add({"*", "smm", "d", "5x5x5", "tensor", {{"group", 6}}, "2026-01-01T00:00:00.000Z"});
+  const auto groups = [](const ParameterSource::Found& found) {
+    std::vector<int> all;
+    for (const ParameterEntry* one : found) all.push_back(one->parameters.at("group"));
+    return all;
+  };
+  EXPECT_THAT(groups(source.find(hopper(), "smm", "d", "5x5x5")), ElementsAre(6, 3, 2));
+  EXPECT_THAT(groups(source.find_by_start(hopper(), "smm", "d", {"5x"})), ElementsAre(6, 3, 1, 2));
+  EXPECT_THAT(groups(source.find_by_start(hopper(), "smm", "d")), ElementsAre(6, 3, 1, 2, 4));
+}
+
 TEST(ParameterFiles, ShippedEntriesAreValid) {
   int count = 0;
   for (const ParameterEntry& shipped : parse_parameters("sm_90.json", embedded_files().at("params/sm_90.json"))) {
