@@ -119,17 +119,7 @@ std::optional<Reply> Worker::collect() {
 }
 
 Workers::Workers(const std::vector<std::string>& command, int count, double time_limit) : time_limit_(time_limit) {
-  std::string pattern = std::filesystem::temp_directory_path() / "xstune-XXXXXX";
-  if (::mkdtemp(pattern.data()) == nullptr)
-    throw std::system_error(errno, std::generic_category(), "cannot make " + pattern);
-  cache_ = pattern;
-  for (int started = 0; started < count; ++started) workers_.emplace_back(command, worker_environment(cache_));
-}
-
-Workers::~Workers() {
-  workers_.clear();
-  std::error_code ignored;
-  std::filesystem::remove_all(cache_, ignored);
+  for (int started = 0; started < count; ++started) workers_.emplace_back(command, worker_environment(cache_.path()));
 }
 
 void Workers::wait_for_news() {

@@ -3,13 +3,13 @@
 #include <sys/types.h>
 
 #include <deque>
-#include <filesystem>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "tuning/protocol.hpp"
+#include "tuning/worker_cache.hpp"
 
 namespace xs::apps {
 
@@ -59,9 +59,6 @@ class Workers {
  public:
   // `command` starts a process that calls serve(). `time_limit` is for one trial.
   Workers(const std::vector<std::string>& command, int count, double time_limit);
-  Workers(const Workers&) = delete;
-  Workers& operator=(const Workers&) = delete;
-  ~Workers();
 
   // Those that have started. At least one.
   std::size_t ready_count();
@@ -72,7 +69,7 @@ class Workers {
  private:
   void wait_for_news();
 
-  std::filesystem::path cache_;
+  WorkerCache cache_;  // outlives the workers
   double time_limit_;
   std::deque<Worker> workers_;
 };

@@ -20,7 +20,4 @@ std::vector<Target> gemm_targets(std::vector<std::string> classes, std::vector<s
 // Dealt out in turn, so that every rank gets heavy and light ones.
 std::vector<Target> share_of(const std::vector<Target>& targets, const Rank& rank);
 
-// "90", "90s", "1.5m" or "2h", in seconds. Throws UsageError.
-double parse_duration(const std::string& option, std::string_view text);
-
 }  // namespace xs::apps

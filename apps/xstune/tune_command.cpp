@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 
 #include "common/stack_measurement.hpp"
 #include "params/parameter_sources.hpp"
 #include "runtime/cores.hpp"
 #include "runtime/runtime.hpp"
+#include "runtime/text.hpp"
 #include "runtime/usage_error.hpp"
 #include "xstune/campaign.hpp"
 #include "xstune/commands.hpp"
@@ -52,6 +54,16 @@ struct TuneOptions {
   bool exhaustive = false;
   int workers = 0;
 };
+
+// "90", "90s", "1.5m" or "2h", in seconds.
+double parse_duration(const std::string& option, std::string_view text) {
+  const std::map<std::string, double> units = {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+  const std::size_t split = std::min(text.size(), text.find_first_not_of("0123456789."));
+  const auto unit = units.find(lowercase(trimmed(text.substr(split))));
+  const double value = parse_real(text.substr(0, split)).value_or(0);
+  if (unit == units.end() || value <= 0) refuse("{} takes a time such as 90s, 5m or 2h, not '{}'", option, text);
+  return value * unit->second;
+}
 
 // Each worker has a context on the device.
 int default_workers(const DeviceInfo& device) {

@@ -6,6 +6,7 @@
 #include "runtime/files.hpp"
 #include "support/stacks.hpp"
 #include "support/tools.hpp"
+#include "tuning/worker_cache.hpp"
 #include "xstune/targets.hpp"
 
 namespace xs::test {
@@ -18,6 +19,11 @@ using testing::HasSubstr;
 class Xstune : public ToolTest {
  protected:
   [[nodiscard]] apps::Store store() const { return {file("libxstream/results.db"), apps::Store::Access::read}; }
+  [[nodiscard]] long worker_caches() const {
+    return std::ranges::count_if(std::filesystem::directory_iterator(home_.path()), [](const auto& item) {
+      return item.path().filename().string().starts_with("xstune-");
+    });
+  }
 };
 
 void be_a_dbcsr_program() {
@@ -67,12 +73,25 @@ TEST_F(Xstune, ResumesAfterAKill) {
       run({"bash", "-c", kSignalAfterATrial, program("xstune"), "KILL"}, {data_home(), "TMPDIR=" + file("")}).status,
       128 + SIGKILL);
   EXPECT_EQ(apps::string_of(store().select("PRAGMA integrity_check").at(0).at(0)), "ok");
+  EXPECT_EQ(worker_caches(), 1);
 
-  const Outcome resumed = tool({"xstune", "5x5x5", "--size", "100", "--budget", "8s"});
+  const Outcome resumed = tool({"xstune", "5x5x5", "--size", "100", "--budget", "8s"}, {"TMPDIR=" + file("")});
 
   EXPECT_EQ(resumed.status, 0) << resumed.err;
   EXPECT_THAT(resumed.err, HasSubstr("resuming after"));
+  EXPECT_EQ(worker_caches(), 0);
   EXPECT_THAT(store().select("SELECT 1 FROM trials GROUP BY parameters HAVING count(*) > 1"), testing::IsEmpty());
+}
+
+TEST_F(Xstune, LeavesARunningTunersFolderAndTheUsersOwnAlone) {
+  if (!is_child()) {
+    std::filesystem::create_directory(file("xstune-winter"));
+    rerun({"TMPDIR=" + file("")});
+    EXPECT_EQ(worker_caches(), 1);
+    return;
+  }
+  const apps::WorkerCache first, second;
+  EXPECT_TRUE(std::filesystem::exists(first.path()));
 }
 
 TEST_F(Xstune, CtrlCSaysHowToGoOn) {

@@ -1,0 +1,65 @@
+#include "tuning/worker_cache.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <fstream>
+#include <system_error>
+
+#include "runtime/files.hpp"
+
+namespace xs::apps {
+namespace {
+
+constexpr const char* kPrefix = "xstune-";
+
+// It is made once the folder is locked. It names the host, since a lock need not reach the others that share a TMPDIR.
+std::filesystem::path mark_in(const std::filesystem::path& folder) { return folder / ("locked-on-" + host_name()); }
+
+// -1 unless it is a folder of this user's that nobody holds.
+int lock_folder(const std::filesystem::path& folder) {
+  const int descriptor = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+  if (descriptor < 0) return -1;
+  struct stat status {};
+  if (::fstat(descriptor, &status) == 0 && status.st_uid == ::geteuid() && ::flock(descriptor, LOCK_EX | LOCK_NB) == 0)
+    return descriptor;
+  ::close(descriptor);
+  return -1;
+}
+
+void remove_abandoned(const std::filesystem::path& parent) {
+  std::error_code ignored;
+  for (const auto& item : std::filesystem::directory_iterator(parent, ignored)) {
+    if (!item.path().filename().string().starts_with(kPrefix) || !std::filesystem::exists(mark_in(item), ignored))
+      continue;
+    const int lock = lock_folder(item);
+    if (lock < 0) continue;
+    std::filesystem::remove_all(item, ignored);
+    ::close(lock);
+  }
+}
+
+}  // namespace
+
+WorkerCache::WorkerCache() {
+  const std::filesystem::path parent = std::filesystem::temp_directory_path();
+  remove_abandoned(parent);
+  std::string pattern = (parent / kPrefix).string() + "XXXXXX";
+  if (::mkdtemp(pattern.data()) == nullptr)
+    throw std::system_error(errno, std::generic_category(), "cannot make " + pattern);
+  path_ = pattern;
+  lock_ = lock_folder(path_);
+  if (lock_ >= 0) std::ofstream(mark_in(path_)).close();
+}
+
+WorkerCache::~WorkerCache() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+  if (lock_ >= 0) ::close(lock_);
+}
+
+}  // namespace xs::apps
