@@ -1,6 +1,5 @@
-// The instance, its devices, and their flows.
+// The instance and its devices.
 #include <algorithm>
-#include <optional>
 
 #include "compat/gspar/translation.hpp"
 #include "runtime/log.hpp"
@@ -18,36 +17,6 @@ struct DeviceState {
   std::unique_ptr<Driver::OpenCL::ExecutionFlow> default_flow;
 };
 
-struct FlowState {
-  xs::Stream& stream() {
-    if (is_default) return *Access::open(device).default_stream();
-    const std::lock_guard lock(mutex);
-    if (!own) own.emplace(Access::open(device), "execution flow");
-    return **own;
-  }
-
-  const Driver::OpenCL::Device* device = nullptr;
-  bool is_default = false;
-  std::mutex mutex;
-  std::optional<xs::ScopedStream> own;
-};
-
-void throw_translated(const char* function) {
-  try {
-    throw;
-  } catch (const GSParException&) {
-    throw;
-  } catch (const std::exception&) {
-    const xs::Error error = xs::current_error();
-    throw Driver::OpenCL::Exception(static_cast<int>(error.status()), error.what(), function);
-  }
-}
-
-void rethrow_with_source(const xs::Error& error, const std::string& users_text) {
-  if (error.status() != Status::build) throw;
-  fail(Status::build, "{}\nThe source was:\n{}", error.what(), users_text);
-}
-
 xs::Device& open_device(std::size_t id) {
   runtime().require_device();
   const auto& visible = runtime().selection().visible;
@@ -64,85 +33,12 @@ xs::Device& Access::open(const Driver::OpenCL::Device* device) {
   return open_device(device->state_->id);
 }
 
-xs::Stream& Access::stream_of(Driver::OpenCL::ExecutionFlow* flow, xs::Device& device) {
-  return flow != nullptr ? flow->state_->stream() : *device.default_stream();
-}
-
-xs::patterns::Indices indices_of(const Driver::Dimensions& dimensions) {
-  xs::patterns::Indices indices;
-  indices.dimensions = static_cast<unsigned>(dimensions.getCount());
-  if (indices.dimensions == 0) fail(Status::argument, "the dimensions are missing: none has a max above 0");
-  for (unsigned d = 0; d < indices.dimensions; ++d) {
-    const Driver::SingleDimension& range = dimensions[static_cast<int>(d)];
-    if (range.max == 0) fail(Status::argument, "dimension {} is missing: its max is 0, but a later one is used", d);
-    if (range.min > range.max) {
-      fail(Status::argument, "dimension {} has min {} and max {}; max comes first", d, range.min, range.max);
-    }
-    // No launch is that large, and rounding it up would overflow.
-    if (range.delta() >> 62U != 0)
-      fail(Status::argument, "dimension {} has {} indices; was max negative?", d, range.delta());
-    indices.first.at(d) = range.min;
-    indices.end.at(d) = range.max;
-  }
-  return indices;
-}
-
-std::size_t checked_dimension(int dimension) {
-  if (dimension < 0 || dimension > 2) fail(Status::argument, "there is no dimension {}", dimension);
-  return static_cast<std::size_t>(dimension);
-}
-
-void PendingWork::record(xs::Stream& stream) {
-  const std::lock_guard lock(mutex);
-  events[&stream].record(stream);
-}
-
 }  // namespace GSPar::detail
 
-namespace GSPar::Driver {
+namespace GSPar::Driver::OpenCL {
 
 using detail::Access;
 using detail::translated;
-
-AsyncExecutionSupport::AsyncExecutionSupport() : pending_(std::make_unique<detail::PendingWork>()) {}
-
-AsyncExecutionSupport::~AsyncExecutionSupport() = default;
-
-void AsyncExecutionSupport::waitAsync() {
-  translated(__func__, [&] {
-    const std::lock_guard lock(pending_->mutex);
-    while (!pending_->events.empty()) pending_->events.extract(pending_->events.begin()).mapped().synchronize();
-  });
-}
-
-bool AsyncExecutionSupport::isRunningAsync() const {
-  return translated(__func__, [&] {
-    const std::lock_guard lock(pending_->mutex);
-    return std::ranges::any_of(pending_->events, [](const auto& entry) { return !entry.second.has_occurred(); });
-  });
-}
-
-void AsyncExecutionSupport::waitAllAsync(std::initializer_list<AsyncExecutionSupport*> all) {
-  for (AsyncExecutionSupport* each : all) {
-    if (each != nullptr) each->waitAsync();
-  }
-}
-
-namespace OpenCL {
-
-ExecutionFlow::ExecutionFlow(Device* device) : state_(std::make_unique<detail::FlowState>()) {
-  state_->device = device;
-}
-
-ExecutionFlow::~ExecutionFlow() = default;
-
-void ExecutionFlow::start() {
-  translated(__func__, [&] { state_->stream(); });
-}
-
-void ExecutionFlow::synchronize() {
-  translated(__func__, [&] { state_->stream().synchronize(); });
-}
 
 Device::Device(int id) {
   const auto index = static_cast<std::size_t>(id);
@@ -203,5 +99,4 @@ void Instance::init() {
   if (devices_.empty()) xs::warn_once(runtime().selection().why_none);
 }
 
-}  // namespace OpenCL
-}  // namespace GSPar::Driver
+}  // namespace GSPar::Driver::OpenCL

@@ -1,10 +1,6 @@
 #include "compat/gspar/dialect.hpp"
 
-#include <cxxabi.h>
-
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 #include <utility>
 
 #include "patterns/source_text.hpp"
@@ -192,22 +188,6 @@ std::string Dialect::to_opencl(std::string_view part) const {
     lift_shared_array(text, head);
   }
   return text.edited();
-}
-
-std::string opencl_type_of(const char* mangled, bool is_array) {
-  if (is_array && mangled == std::string_view("b")) return "bool";
-  // By the C++ ABI's letters. A kernel cannot take a bool by value.
-  constexpr Spelling kBuiltIn[] = {{"a", "char"},  {"b", "uchar"},  {"c", "char"}, {"d", "double"}, {"f", "float"},
-                                   {"h", "uchar"}, {"i", "int"},    {"j", "uint"}, {"l", "long"},   {"m", "ulong"},
-                                   {"s", "short"}, {"t", "ushort"}, {"v", "void"}, {"x", "long"},   {"y", "ulong"}};
-  for (const auto& [letter, type] : kBuiltIn) {
-    if (letter == mangled) return std::string(type);
-  }
-  const std::unique_ptr<char, void (*)(void*)> demangled(abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr),
-                                                         std::free);
-  std::string_view name = demangled ? demangled.get() : "";
-  if (const std::size_t scope = name.rfind("::"); scope != std::string_view::npos) name.remove_prefix(scope + 2);
-  return patterns::is_identifier(name) ? std::string(name) : "";
 }
 
 }  // namespace xs::gspar

@@ -25,7 +25,4 @@ class Dialect {
   std::string prelude_;
 };
 
-// OpenCL C's name for the C++ type that typeid calls `mangled`. Empty if it has none.
-std::string opencl_type_of(const char* mangled, bool is_array);
-
 }  // namespace xs::gspar

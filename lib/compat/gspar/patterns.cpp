@@ -69,8 +69,8 @@ using detail::PatternState;
 using detail::translated;
 
 native::Parameter parameter_of(const std::string& name, const Binding& binding) {
-  native::Parameter parameter{{name, xs::gspar::opencl_type_of(binding.mangled_type, binding.is_array),
-                               binding.type_size, binding.is_array, binding.is_batched},
+  native::Parameter parameter{{name, detail::opencl_type_of(binding.mangled_type, binding.is_array), binding.type_size,
+                               binding.is_array, binding.is_batched},
                               native::Unfilled{},
                               binding.direction == GSPAR_PARAM_IN || binding.direction == GSPAR_PARAM_INOUT,
                               binding.direction == GSPAR_PARAM_OUT || binding.direction == GSPAR_PARAM_INOUT};

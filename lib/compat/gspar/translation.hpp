@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include "GSPar_BaseParallelPattern.hpp"
 #include "patterns/mirror.hpp"
@@ -19,6 +20,15 @@ struct MemoryState {
   bool is_read_only = false;
   bool is_write_only = false;
   bool is_pinned = false;
+};
+
+struct FlowState {
+  xs::Stream& stream();
+
+  const Driver::OpenCL::Device* device = nullptr;
+  bool is_default = false;
+  std::mutex mutex;
+  std::optional<xs::ScopedStream> own;
 };
 
 // The last thing that an object has started on each stream.
@@ -45,6 +55,9 @@ xs::Device& open_device(std::size_t id);
 xs::patterns::Indices indices_of(const Driver::Dimensions& dimensions);
 // Fails unless it is 0, 1 or 2.
 std::size_t checked_dimension(int dimension);
+
+// OpenCL C's name for the C++ type that typeid calls `mangled`. Empty if it has none.
+std::string opencl_type_of(const char* mangled, bool is_array);
 
 // Inside a catch block.
 [[noreturn]] void throw_translated(const char* function);
