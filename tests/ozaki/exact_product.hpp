@@ -13,6 +13,8 @@
 
 namespace xs::test {
 
+inline constexpr auto kCrt = LIBXSTREAM_GEMM_CRT, kSlices = LIBXSTREAM_GEMM_SLICES, kBf16 = LIBXSTREAM_GEMM_BF16,
+                      kNative = LIBXSTREAM_GEMM_NATIVE;
 inline constexpr double kRoundoff = 0x1p-53;
 
 // A sum of products of finite doubles, in fixed point over their whole range.

@@ -1,8 +1,6 @@
-#include <thread>
-
+// The accuracy of the emulation, on ordinary and on hard data.
 #include "ozaki/exact_product.hpp"
-#include "ozaki/product.hpp"
-#include "runtime/memory.hpp"
+#include "ozaki/ozaki.hpp"
 #include "support/blas_case.hpp"
 #include "support/process.hpp"
 
@@ -10,10 +8,7 @@ namespace xs::test {
 namespace {
 
 using libxstream::ozaki::Options;
-using testing::HasSubstr;
 
-constexpr auto kCrt = LIBXSTREAM_GEMM_CRT, kSlices = LIBXSTREAM_GEMM_SLICES, kBf16 = LIBXSTREAM_GEMM_BF16,
-               kNative = LIBXSTREAM_GEMM_NATIVE;
 constexpr double kInfinity = INFINITY;
 
 class OzakiMethod : public testing::TestWithParam<libxstream_gemm_method_t> {
@@ -251,173 +246,6 @@ TEST(Ozaki, ComplexProductsAreTiledAndKeepNaNInItsRowAndColumn) {
     }
     ASSERT_LT(std::abs(found[at] - Complex(real.value(), imaginary.value())), 40 * kRoundoff) << at;
   }
-}
-
-TEST(Ozaki, WorkspaceIsReusedAndStaysWithinItsCap) {
-  const libxstream::Stream stream;
-  const libxstream::DeviceArray<double> a(random_reals(400 * 400, 1), stream), c(400 * 400);
-  const auto bytes_after_a_call = [&](int side, std::size_t cap) {
-    libxstream::ozaki::gemm(LIBXSTREAM_ROW_MAJOR, LIBXSTREAM_NO_TRANSPOSE, LIBXSTREAM_TRANSPOSE, side, side, side, 1,
-                            a.data(), side, a.data(), side, 0, c.data(), side, {.method = kCrt, .workspace = cap},
-                            stream);
-    EXPECT_EQ(libxstream::ozaki::last_report().method, kCrt);
-    return device().device_pool().bytes_in_use();
-  };
-  const std::size_t before = device().device_pool().bytes_in_use(), first = bytes_after_a_call(100, 0);
-  EXPECT_GT(first, before);
-  EXPECT_EQ(bytes_after_a_call(100, 0), first);
-  for (const int side : {130, 260, 300, 400, 100, 400}) EXPECT_LE(bytes_after_a_call(side, 5000000), before + 5000000);
-  for (const auto method : {kCrt, kSlices, kBf16})
-    EXPECT_LT(libxstream::ozaki::workspace<double>(LIBXSTREAM_COLUMN_MAJOR, 8192, 8192, 8192, {method}), 4e9);
-  EXPECT_EQ(libxstream::ozaki::workspace<double>(LIBXSTREAM_COLUMN_MAJOR, 8192, 8192, 8192, {kNative}), 0);
-}
-
-TEST(Ozaki, ThreadsGetTheirOwnResultsAndReports) {
-  std::vector<std::jthread> threads;
-  for (const int count : {12, 13, 14}) {
-    threads.emplace_back([count] {
-      libxstream_gemm_report_t none;
-      EXPECT_REFUSED(libxstream_ozaki_last_report(&none), LIBXSTREAM_ERROR_ARGUMENT, "no DGEMM or ZGEMM yet");
-      RealProduct product(count, 9, 64);
-      product.run({kCrt, count, 0, 1e-9});
-      EXPECT_EQ(libxstream::ozaki::last_report().count, count);
-      EXPECT_LE(product.error(), product.report.error_bound + kRoundoff);
-    });
-  }
-}
-
-TEST(Ozaki, BadOptionsAreRefusedAndChangeNothing) {
-  const libxstream::Stream stream;
-  const libxstream::DeviceArray<double> x(std::vector{2.0, 3.0}, stream);
-  const auto call = [&](Options options, libxstream_type_t type = LIBXSTREAM_REAL8, int m = 1) {
-    const double one = 1;
-    return libxstream_ozaki_gemm(type, LIBXSTREAM_COLUMN_MAJOR, LIBXSTREAM_NO_TRANSPOSE, LIBXSTREAM_NO_TRANSPOSE, m, 1,
-                                 1, &one, x.data(), m, x.data(), 1, &one, x.data() + 1, m, &options, nullptr,
-                                 stream.get());
-  };
-  EXPECT_REFUSED(call({kCrt, 31}), LIBXSTREAM_ERROR_ARGUMENT, "crt takes a count from 1 to 30, not 31");
-  EXPECT_REFUSED(call({kSlices, -1}), LIBXSTREAM_ERROR_ARGUMENT, "from 1 to 15, not -1");
-  EXPECT_REFUSED(call({kCrt, 9, 8}), LIBXSTREAM_ERROR_ARGUMENT, "above the most allowed");
-  EXPECT_REFUSED(call({LIBXSTREAM_GEMM_AUTO, 15}), LIBXSTREAM_ERROR_ARGUMENT, "auto takes no count");
-  EXPECT_REFUSED(call({kCrt, 0, 0, std::nan("")}), LIBXSTREAM_ERROR_ARGUMENT, "tolerance");
-  EXPECT_REFUSED(call({static_cast<libxstream_gemm_method_t>(7)}), LIBXSTREAM_ERROR_ARGUMENT, "7 is no method");
-  EXPECT_REFUSED(call({kCrt}, LIBXSTREAM_REAL4), LIBXSTREAM_ERROR_ARGUMENT, "only LIBXSTREAM_REAL8");
-  EXPECT_REFUSED(call({kCrt}, LIBXSTREAM_REAL8, 2), LIBXSTREAM_ERROR_ARGUMENT, "C");
-  EXPECT_EQ(contents(x, stream), (std::vector{2.0, 3.0}));
-}
-
-TEST(Ozaki, TheVariableSelectsTheMethodUnderTheBlasInterface) {
-  if (!is_child()) {
-    EXPECT_THAT(rerun({"LIBXSTREAM_GEMM= CRT:9", "LIBXSTREAM_PROFILE=1"}).err, testing::ContainsRegex("gemm .* crt"));
-    EXPECT_THAT(rerun({"LIBXSTREAM_GEMM=crt:31"}).err,
-                HasSubstr("LIBXSTREAM_GEMM=crt:31 is ignored: crt takes a count"));
-    return;
-  }
-  const bool is_valid = std::string(std::getenv("LIBXSTREAM_GEMM")).ends_with(":9");
-  RealProduct product(10, 10, 50);
-  product.run_by([](const double* a, const double* b, double* c, const libxstream::Stream& stream) {
-    libxstream::blas::gemm(LIBXSTREAM_COLUMN_MAJOR, LIBXSTREAM_NO_TRANSPOSE, LIBXSTREAM_NO_TRANSPOSE, 10, 10, 50, 1, a,
-                           10, b, 50, 0, c, 10, stream);
-  });
-  EXPECT_EQ(libxstream::ozaki::last_report().count, is_valid ? 9 : 0);
-  EXPECT_THAT(product.error(), testing::AllOf(testing::Gt(is_valid ? 1e-12 : 0), testing::Lt(is_valid ? 1e-8 : 1e-15)));
-}
-
-// With a variant forced, and the result read on another stream as soon as the `done` event has passed.
-std::vector<double> run_on(RealProduct product, ozaki::Method method, const std::string& variant) {
-  std::vector<double> c(product.m * product.n);
-  product.run_by([&](const double* a, const double* b, double* on_c, const libxstream::Stream& stream) {
-    const auto matrix = [](const double* data, long rows, long columns) {
-      return blas::Matrix::column_major(memory().view(data, 0, ""), ElementType::real8, rows, columns, rows);
-    };
-    cl::Event done;
-    const ozaki::Report report = ozaki::gemm(*api::stream_of(stream.get()),
-                                             {Routine::gemm, 1, matrix(a, product.m, product.k),
-                                              matrix(b, product.k, product.n), 0, matrix(on_c, product.m, product.n)},
-                                             {.method = method, .variant = variant}, &done());
-    EXPECT_EQ(report.variant, variant);
-    done.wait();
-    libxstream::check(libxstream_memcpy_d2h(on_c, c.data(), c.size() * sizeof(double), libxstream::Stream().get()));
-  });
-  return c;
-}
-
-TEST(OzakiVariants, AllGiveTheSameBits) {
-  const bool is_cpu = device().info().kind == DeviceKind::cpu;
-  for (RealProduct product :
-       {RealProduct(9, 259, 1100), is_cpu ? RealProduct(2100, 3, 40) : RealProduct(2200, 1300, 520)}) {
-    for (const auto method : {kCrt, kSlices, kBf16}) {
-      const std::vector<double> usual = product.run({method == kBf16 ? kSlices : method});
-      EXPECT_LE(product.error(product.m * product.n / 200), product.report.error_bound + kRoundoff);
-      for (const ozaki::ProductVariant& variant : ozaki::product_variants()) {
-        if (!variant.can_run(device().info()) || (variant.is_for_cpu && !is_cpu)) continue;
-        EXPECT_TRUE(run_on(product, static_cast<ozaki::Method>(method), variant.name) == usual)
-            << variant.name << ' ' << method;
-      }
-    }
-  }
-}
-
-// cl_intel_subgroup_matrix_multiply_accumulate for sub-groups of 16: each lane holds 16 bits of each of the 8 rows of
-// `a`, and a column of `b` and of the result. The lanes meet in local memory, which the kernel's first statement
-// declares.
-constexpr const char* kXmxModel = R"(
-#define intel_reqd_sub_group_size(size) unused
-#define get_sub_group_id() (get_local_id(0) / 16)
-#define get_sub_group_local_id() get_local_id(0) % 16; local short8 lanes[128]
-#define intel_sub_group_i8_i8_matrix_mad_k32(a, b, sums) (share(lanes, a), model_i8(lanes, b, sums))
-#define intel_sub_group_bf16_bf16_matrix_mad_k16(a, b, sums) (share(lanes, a), model_bf16(lanes, b, sums))
-void share(local short8* lanes, short8 a) {
-  barrier(CLK_LOCAL_MEM_FENCE);
-  lanes[get_local_id(0)] = a;
-  barrier(CLK_LOCAL_MEM_FENCE);
-}
-int8 model_i8(local const short8* lanes, int8 b, int8 sums) {
-  const char* column = (const char*)&b;
-  for (int k = 0; k < 32; ++k) {
-    const char16 two = as_char16(lanes[get_sub_group_id() * 16 + k / 2]);
-    sums += convert_int8(k % 2 == 0 ? two.even : two.odd) * column[k];
-  }
-  return sums;
-}
-float8 model_bf16(local const short8* lanes, int8 b, float8 sums) {
-  const short* column = (const short*)&b;
-  for (int k = 0; k < 16; ++k)
-    sums += as_float8(convert_int8(lanes[get_sub_group_id() * 16 + k]) << 16) * as_float(column[k] << 16);
-  return sums;
-}
-)";
-
-TEST(OzakiVariants, XmxIsRightOnAModelOfTheInstruction) {
-  ozaki::ProductVariant modelled = *ozaki::find_product_variant("xmx");
-  modelled.options = "";
-  for (const int digit_bytes : {1, 2}) {
-    ProgramSource source = ozaki::product_source(device().info(), modelled, digit_bytes);
-    source.text.insert(0, kXmxModel);
-    EXPECT_NO_THROW(ozaki::Product(device(), modelled, digit_bytes, source));
-  }
-}
-
-TEST(OzakiVariants, XmxCompilesForPonteVecchio) {
-  if (run({"/bin/sh", "-c", "command -v ocloc"}).status != 0) {
-    GTEST_SKIP() << "ocloc is missing; Debian has it in intel-opencl-icd";
-  }
-  const TemporaryFolder folder;
-  for (const int digit_bytes : {1, 2}) {
-    const ProgramSource source = ozaki::product_source({}, *ozaki::find_product_variant("xmx"), digit_bytes);
-    const Outcome outcome = run({"/usr/bin/env", "ocloc", "compile", "-device", "pvc", "-out_dir", folder.path(),
-                                 "-file", folder.write("xmx.cl", source.text), "-options", source.options});
-    EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
-  }
-}
-
-TEST(OzakiVariants, TheFirstUseCheckRejectsAUnitThatDropsABit) {
-  const ozaki::ProductVariant& variant = *ozaki::find_product_variant("portable");
-  ProgramSource source = ozaki::product_source(device().info(), variant, 2);
-  const std::string sum = "return add_word(a.w, b.w,";
-  source.text.replace(source.text.find(sum), sum.size(), "sum = as_float(as_uint(sum) & ~1U); " + sum);
-  EXPECT_THAT([&] { ozaki::Product(device(), variant, 2, source); },
-              testing::ThrowsMessage<Error>(HasSubstr("failed its first-use check: entry (")));
 }
 
 }  // namespace
