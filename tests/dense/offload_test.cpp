@@ -4,8 +4,10 @@
 
 #include "dense/host_transfer.hpp"
 #include "runtime/memory.hpp"
+#include "runtime/transfer.hpp"
 #include "support/blas_case.hpp"
 #include "support/device.hpp"
+#include "support/random_values.hpp"
 
 namespace xs::test {
 namespace {
@@ -65,6 +67,67 @@ TEST(Offload, LeavesTheResultAloneAfterAFailureAndWorksAgain) {
   EXPECT_EQ(result, given.arrays[2]);
   offload.run(call_on(given, result));
   given.expect_right(result);
+}
+
+// C of 72 MB += a b', on a device that has less memory than the first attempt counts on.
+class OffloadShortOfMemory : public testing::Test {
+ protected:
+  static constexpr Index kOrder = 3000;
+
+  void run_with_memory(std::size_t bytes) {
+    DeviceInfo info = device().info();
+    info.memory = bytes;
+    Device small(info);
+    dense::Offload offload(small);
+    offload.limit_memory(SIZE_MAX);
+    const auto matrix = [](std::vector<double>& values, Index columns) {
+      return blas::HostMatrix::column_major({reinterpret_cast<std::byte*>(values.data())}, ElementType::real8, kOrder,
+                                            columns, kOrder);
+    };
+    offload.run({Routine::gemm, 1, matrix(a_, 1), matrix(b_, 1).transposed(), 1, matrix(c_, kOrder)});
+  }
+
+  // Of the elements that are not the old value plus `share` of the product.
+  [[nodiscard]] long count_wrong(double share) const {
+    const double *a = a_.data(), *b = b_.data(), *c = c_.data();
+    long wrong = 0;
+    for (Index at = 0; at < kOrder * kOrder; ++at)
+      wrong += std::abs(c[at] - kOld - share * a[at % kOrder] * b[at / kOrder]) < 1e-14 ? 0 : 1;
+    return wrong;
+  }
+
+  static constexpr double kOld = 0.3;
+  std::vector<double> a_ = random_values(kOrder, 1.0, 2.0, 1), b_ = random_values(kOrder, 1.0, 2.0, 2);
+  std::vector<double> c_ = std::vector(kOrder * kOrder, kOld);
+};
+
+TEST_F(OffloadShortOfMemory, TriesAgainInSmallerTiles) {
+  run_with_memory(std::size_t{48} << 20U);
+  EXPECT_EQ(count_wrong(1), 0);
+}
+
+TEST_F(OffloadShortOfMemory, GivesUpWithTheResultUntouched) {
+  EXPECT_THAT([&] { run_with_memory(std::size_t{8} << 20U); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("out of device memory")));
+  EXPECT_EQ(count_wrong(0), 0);
+}
+
+TEST(HostTransfer, ResultIsSpoiledOnlyIfAPartHasArrived) {
+  const ScopedStream stream(device(), "test");
+  const OwnedMemory memory(device(), 4 * sizeof(double));
+  fill_zero(*stream, memory.view(), 4 * sizeof(double));
+  std::array<double, 4> host = {1, 1, 1, 1};
+  const auto to =
+      blas::HostMatrix::column_major({reinterpret_cast<std::byte*>(host.data())}, ElementType::real8, 2, 2, 2);
+  const auto from = blas::Matrix::column_major(memory.view(), ElementType::real8, 2, 2, 2);
+  const dense::Delivery sound{from.column_block(0, 1), to.column_block(0, 1)};
+  dense::Delivery unreadable{from.column_block(1, 1), to.column_block(1, 1)};
+  unreadable.from.data.buffer = nullptr;  // the driver refuses it at every attempt
+
+  EXPECT_THROW(dense::download(*stream, {unreadable, sound}), cl::Error);
+  EXPECT_THAT(host, testing::Each(1.0));
+  EXPECT_THROW(dense::download(*stream, {sound, unreadable}), dense::SpoiledResult);
+  EXPECT_THAT(host, testing::ElementsAre(0, 0, 1, 1));
 }
 
 TEST(HostTransfer, CarriesATriangleInSeveralChunksAndTouchesNothingElse) {
