@@ -1,5 +1,4 @@
 // Which variant and parameters a class of products gets.
-
 #include "blas/gemm_variant.hpp"
 #include "runtime/format.hpp"
 

@@ -2,7 +2,6 @@
 #include "blas/kernels.hpp"
 
 #include "blas/blas.hpp"
-#include "runtime/memory.hpp"
 #include "support/blas_case.hpp"
 #include "support/device.hpp"
 #include "support/tools.hpp"
@@ -38,8 +37,7 @@ TEST(GemmKernels, AWrongVariantIsReplacedOrRefusedWithNothingWritten) {
   Stream& stream = *device().default_stream();
   const BlasCase given(every_form(Routine::trsm, ElementType::real8, 140, 5, 1)[0]);
   given.check_on_device(stream, [&](const std::array<void*, 3>& operands) {
-    const auto view = [&](std::size_t operand) { return memory().view(operands[operand], 0, "the operand"); };
-    const blas::Call call = normal_form(given.arguments, std::array{view(0), view(1), view(2)});
+    const blas::Call call = given.call_on(operands);
     // The solve's first launch needs no GEMM. Had it run, the second attempt would not start from B.
     blas::Kernels alone(device(), std::span(variants).first(1), "");
     EXPECT_THAT([&] { blas::run(stream, alone, call); },

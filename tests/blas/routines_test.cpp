@@ -6,7 +6,6 @@
 #include "blas/blas.hpp"
 #include "blas/kernels.hpp"
 #include "common/device_values.hpp"
-#include "runtime/memory.hpp"
 #include "runtime/transfer.hpp"
 #include "support/blas_case.hpp"
 #include "support/device.hpp"
@@ -18,10 +17,8 @@ namespace {
 void check(blas::Kernels& kernels, const Arguments& arguments, Index offset = 1) {
   const BlasCase given(arguments, offset);
   Stream& stream = *device().default_stream();
-  given.check_on_device(stream, [&](const std::array<void*, 3>& operands) {
-    const auto view = [&](std::size_t operand) { return memory().view(operands[operand], 0, "the operand"); };
-    blas::run(stream, kernels, normal_form(given.arguments, std::array{view(0), view(1), view(2)}));
-  });
+  given.check_on_device(
+      stream, [&](const std::array<void*, 3>& operands) { blas::run(stream, kernels, given.call_on(operands)); });
 }
 
 struct Setting {

@@ -192,6 +192,11 @@ void BlasCase::check_on_device(Stream& stream, const std::function<void(const st
   expect_right(result);
 }
 
+blas::Call BlasCase::call_on(const std::array<void*, 3>& operands) const {
+  const auto view = [&](std::size_t operand) { return memory().view(operands[operand], 0, "the operand"); };
+  return normal_form(arguments, std::array{view(0), view(1), view(2)});
+}
+
 blas::CblasFlags BlasCase::flags() const {
   return {arguments.is_row_major ? 101 : 102,
           arguments.is_on_right ? 142 : 141,

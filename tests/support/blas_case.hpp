@@ -35,6 +35,8 @@ class BlasCase {
 
   // Uploads the arrays, lets `run` work on pointers to the operands, and checks the result.
   void check_on_device(Stream& stream, const std::function<void(const std::array<void*, 3>&)>& run) const;
+  // The call on those pointers, in normal form.
+  [[nodiscard]] blas::Call call_on(const std::array<void*, 3>& operands) const;
 
   Arguments arguments;
   Index offset;

@@ -1,5 +1,6 @@
 #include "support/stacks.hpp"
 
+#include "params/candidates.hpp"
 #include "runtime/memory.hpp"
 
 namespace xs::test {
@@ -20,10 +21,7 @@ std::vector<std::string> runnable_variants() {
   return names;
 }
 
-const smm::StackVariant& variant_named(const std::string& name) {
-  const auto all = smm::stack_variants();
-  return **std::find_if(all.begin(), all.end(), [&](const auto* variant) { return variant->name() == name; });
-}
+const smm::StackVariant& variant_named(const std::string& name) { return *find_variant(smm::stack_variants(), name); }
 
 smm::Plan plan_of(const smm::StackVariant& variant, const smm::Problem& problem, const Parameters& parameters) {
   return {device(), problem, variant,
