@@ -10,6 +10,7 @@
 #include "eigen/divide_and_conquer.hpp"
 #include "runtime/device.hpp"
 #include "runtime/error.hpp"
+#include "runtime/event.hpp"
 #include "runtime/profile.hpp"
 
 namespace xs::eigen {
@@ -142,11 +143,11 @@ void solve_anywhere(Stream& stream, const ProblemIn<Place>& problem, const Tunin
   const UnprofiledScope unprofiled;
   const Matrix a = work.take_square();
   const std::optional<Matrix> b = problem.b ? std::optional(work.take_square()) : std::nullopt;
-  stream.mark_into(counted.first_event());
+  mark_into(stream, counted.first_event());
   load(work, problem.a, a);
   if (b) load(work, *problem.b, *b);
   store(work, solve_in_place(work, a, b), b, problem);
-  stream.mark_into(counted.event());
+  mark_into(stream, counted.event());
   // 4/3 to reduce, 4/3 to merge and 2 to transform back; with B, 1/3 to factor and 3 to solve.
   counted.commit({.flops = (b ? 24 : 14) * std::pow(work.n, 3) / 3,
                   .bytes = (b ? 2.5 : 1.5) * static_cast<double>(problem.a.packed_bytes())});

@@ -10,6 +10,7 @@
 #include "ozaki/crossover.hpp"
 #include "ozaki/emulation.hpp"
 #include "runtime/error.hpp"
+#include "runtime/event.hpp"
 #include "runtime/log.hpp"
 #include "runtime/profile.hpp"
 #include "runtime/settings.hpp"
@@ -148,10 +149,10 @@ Report try_to_emulate(Stream& stream, const blas::Call& call, const Options& opt
 Report emulate_counted(Stream& stream, const blas::Call& call, const Options& options, const Plan& plan) {
   for (const blas::Matrix& matrix : {call.a, call.b, call.c}) require_same_device(stream, matrix.data, "an operand");
   CountedCall counted(usage_of(stream.device().info(), call, name_of(plan.method)));
-  stream.mark_into(counted.first_event());
+  mark_into(stream, counted.first_event());
   const Report report = try_to_emulate(stream, call, options, plan);
   if (report.method == Method::native) return report;
-  stream.mark_into(counted.event());
+  mark_into(stream, counted.event());
   counted.commit({call.flops(), call.bytes()});
   return report;
 }
@@ -176,7 +177,7 @@ Report gemm(Stream& stream, const blas::Call& call, const Options& options, cl_e
     blas::run(stream, call, done);
     if (options.after_phase) options.after_phase(Phase::native);
   } else {
-    stream.mark_into(done);
+    mark_into(stream, done);
   }
   if (options.method != Method::native && is_verbose(Verbosity::builds)) {
     log_line(formatted("gemm {} {}x{}x{}: {}", name_of(call.c.type), call.c.rows, call.c.columns, call.a.columns,

@@ -51,4 +51,10 @@ void Event::hold_back(Stream& stream) const {
   });
 }
 
+void mark_into(Stream& stream, cl_event* event) {
+  if (event == nullptr) return;
+  stream.submit("clEnqueueMarkerWithWaitList",
+                [&](cl_command_queue queue) { return clEnqueueMarkerWithWaitList(queue, 0, nullptr, event); });
+}
+
 }  // namespace xs

@@ -66,12 +66,6 @@ cl::Event Stream::mark() {
   return marker;
 }
 
-void Stream::mark_into(cl_event* event) {
-  if (event == nullptr) return;
-  submit("clEnqueueMarkerWithWaitList",
-         [&](cl_command_queue queue) { return clEnqueueMarkerWithWaitList(queue, 0, nullptr, event); });
-}
-
 cl::Event Stream::fence() {
   if (is_forked_child) return {};
   {

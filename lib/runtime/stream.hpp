@@ -64,8 +64,6 @@ class Stream {
 
   // An event behind all the work so far, which now proceeds without another call.
   cl::Event mark();
-  // The same into `event`, and without the flush. Does nothing for null.
-  void mark_into(cl_event* event);
   // Like mark(), but null if the stream is idle, and shared while nothing new is submitted. Never fails.
   cl::Event fence();
   void flush();
