@@ -4,16 +4,15 @@
 
 #include <cmath>
 #include <limits>
-#include <random>
 
 #include "bench/cuda_peer.hpp"
+#include "bench/random_reals.hpp"
 #include "bench/side_by_side.hpp"
 #include "runtime/runtime.hpp"
 
 namespace xs::bench {
 namespace {
 
-using Reals = std::vector<double>;
 using Context = std::shared_ptr<ctx_opaque_>;
 
 void require(bool holds, const char* fault) {
@@ -25,13 +24,6 @@ Context open_context() {
   const cuda_context_t context = err == 0 ? cuda_init(&err) : nullptr;
   require(err == 0, "libaccel does not start");
   return {context, [](cuda_context_t closed) { cuda_finalize(closed, nullptr); }};
-}
-
-Reals random_reals(std::size_t count) {
-  static std::mt19937_64 engine;
-  Reals values(count);
-  for (double& value : values) value = std::uniform_real_distribution(-1.0, 1.0)(engine);
-  return values;
 }
 
 Reals random_symmetric(std::size_t n, double shift) {

@@ -12,11 +12,11 @@
 #include <iostream>
 #include <map>
 #include <memory>
-#include <random>
 #include <set>
 #include <vector>
 
 #include "bench/peer_library.hpp"
+#include "bench/random_reals.hpp"
 
 // A backend that was built for DBCSR calls its timers.
 extern "C" void c_dbcsr_timeset(const char** /*name*/, const int* /*length*/, int* /*handle*/) {}
@@ -24,7 +24,8 @@ extern "C" void c_dbcsr_timestop(const int* /*handle*/) {}
 
 namespace {
 
-using Reals = std::vector<double>;
+using xs::bench::random_reals;
+using xs::bench::Reals;
 using DeviceArray = std::shared_ptr<void>;
 
 constexpr int kReal8 = 3, kLargestTransposed = 80;
@@ -32,13 +33,6 @@ constexpr int kReal8 = 3, kLargestTransposed = 80;
 struct Product {
   int m, n, k, a, b, c;  // offsets count from one
 };
-
-Reals random_reals(int count) {
-  static std::mt19937_64 engine;
-  Reals values(static_cast<std::size_t>(count));
-  for (double& value : values) value = std::uniform_real_distribution(-1.0, 1.0)(engine);
-  return values;
-}
 
 // y += block x, for a column-major block.
 void add_product(const double* block, int rows, int columns, const double* x, double* y) {

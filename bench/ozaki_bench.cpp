@@ -1,4 +1,4 @@
-// Emulated DGEMM with its guard, beside cuBLAS's native one or, without CUDA, our own.
+// Emulated DGEMM with its guard, beside cuBLAS's native one. xsozaki compares with our own.
 #include <benchmark/benchmark.h>
 
 #include "bench/cuda_peer.hpp"
@@ -34,27 +34,23 @@ Peer cublas(const Cuda& cuda, const apps::EmulationCase& product, int n) {
 }
 
 void emulated(benchmark::State& state, Method method) {
+  if (Cuda::get() == nullptr) return state.SkipWithError("there is no cuBLAS");
   const int n = static_cast<int>(state.range(0));
   const ScopedStream stream(runtime().active_device(), "bench");
-  if (stream->device().info().kind == DeviceKind::cpu && n > 1024) return state.SkipWithError("too large for a CPU");
   apps::EmulationCase product(*stream, apps::random_problem(apps::plain_product(ElementType::real8, n, n, n), 0));
-  const auto with = [&](Method chosen) {
-    return Contender{[&, chosen] { ozaki::gemm(*stream, product.call(), {chosen}); }, [&] { stream->synchronize(); }};
-  };
+  const Contender ours{[&] { ozaki::gemm(*stream, product.call(), {method}); }, [&] { stream->synchronize(); }};
+  const Peer peer = cublas(*Cuda::get(), product, n);
   ozaki::Report report;
-  const Peer peer = Cuda::get() != nullptr ? cublas(*Cuda::get(), product, n)
-                                           : Peer{with(Method::native), product.error_of(product.multiply({}, report))};
   const double error = product.error_of(product.multiply({method}, report));
   if (report.method != method) return state.SkipWithError(describe(report).c_str());
   if (!(error <= peer.error)) return state.SkipWithError("the error is larger than the peer's");
 
-  const double rate = 1e-12 * product.call().flops() / compare(state, 5, with(method), peer.contender);
+  const double rate = 1e-12 * product.call().flops() / compare(state, 5, ours, peer.contender);
   state.counters["TFLOP/s"] = rate;
   state.counters["error/u"] = 0x1p53 * error;
   state.counters["peer_error/u"] = 0x1p53 * peer.error;
   state.counters["workspace_GB"] = 1e-9 * static_cast<double>(report.workspace);
-  state.SetLabel(formatted("{}:{} on {}, beside {}", name_of(method), report.count, report.variant,
-                           Cuda::get() != nullptr ? "cuBLAS" : "our native GEMM"));
+  state.SetLabel(formatted("{}:{} on {}", name_of(method), report.count, report.variant));
 }
 
 void add(Method method, int n) {

@@ -1,9 +1,11 @@
-"""Runs the benchmarks, and prints the tables of docs/performance.md. A figure whose peer is missing is left out."""
+"""Runs the benchmarks, and prints the tables of docs/performance.md. A figure needs its peer."""
 
 import argparse
 import json
 import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import backends
@@ -13,8 +15,9 @@ import tables
 import tuning
 from setting import ROOT, Failure, Results, Setting
 
-PARTS = {"store": tuning.measure_store, "stacks": backends.measure, "dbcsr": multiplications.measure,
-         "library": library.measure, "tuning": tuning.measure_search}
+PARTS: dict[str, Callable[[Setting], Results]] = {
+    "store": tuning.measure_store, "stacks": backends.measure, "dbcsr": multiplications.measure,
+    "tuning": tuning.measure_search, **{group: partial(library.measure, group) for group in library.GROUPS}}
 
 
 def existing(text: str) -> Path:
@@ -44,14 +47,19 @@ def measure(arguments: argparse.Namespace, scratch: Path) -> bool:
     device = "{name}, driver {driver}".format(**probe["device"])
     setting.is_cpu = probe["results"][0]["variant"] == "cpu"
     results: Results = {}
+
+    def save() -> None:
+        if arguments.save:
+            arguments.save.write_text(json.dumps({"device": device, "is_cpu": setting.is_cpu, "results": results}))
+
     for part in arguments.only or PARTS:
+        save()  # a bad path shows at once, and an interrupted run keeps its finished parts
         print(f"measuring {part} on {device}", file=sys.stderr, flush=True)
         try:
             results |= PARTS[part](setting)
         except (Failure, OSError) as failure:
             setting.failures.append(f"{part}: {failure}")
-        if arguments.save:
-            arguments.save.write_text(json.dumps({"device": device, "is_cpu": setting.is_cpu, "results": results}))
+    save()
     tables.show(device, setting.is_cpu, results)
     for cause in setting.failures:
         print(f"benchmark: {cause}", file=sys.stderr)

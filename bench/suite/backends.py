@@ -62,6 +62,8 @@ def race(drivers: dict[str, Driver], command: str) -> dict[str, float]:
     for driver in drivers.values():
         driver.send(command)
     first = {name: seconds for name, driver in drivers.items() if (seconds := driver.seconds()) is not None}
+    if declined := set(drivers) - set(first) - {"peer"}:
+        raise Failure(f"libxstream ({', '.join(sorted(declined))}) declines `{command}`")
     rounds: dict[str, list[float]] = {name: [] for name in first}
     for _ in range(ROUNDS):
         for name, times in rounds.items():

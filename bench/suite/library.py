@@ -5,15 +5,23 @@ import sys
 
 from setting import Results, Setting, recorded_stacks
 
-# A CPU would take hours over the rest.
-ON_A_CPU = "libxsmm|openblas|^scale|^launch|pinned"
-ON_A_GPU = "^blas|^ozaki|^accel|^scale|^launch|pinned|_bandwidth|pattern_|user_kernel|23x23x23/"
+# Filters for a GPU and for a CPU, which would take hours over the rest. Each group is a process, so that a crash in a
+# peer costs only that group.
+GROUPS = {"runtime": ("^scale|^launch|pinned|23x23x23/", "^scale|^launch|pinned|libxsmm"),
+          "patterns": ("_bandwidth|pattern_|user_kernel", ""),
+          "ozaki": ("^ozaki", ""),
+          "eigen": ("^accel", ""),
+          "blas": ("^blas/(cublas|copy|offload)", "^blas/openblas"),
+          "clblast": ("^blas/clblast", "")}
 
 
-def measure(setting: Setting) -> Results:
+def measure(group: str, setting: Setting) -> Results:
+    cases = GROUPS[group][setting.is_cpu]
+    if not cases:
+        return {}
     report = setting.scratch / "xsbench.json"
     setting.output_of(setting.program("xsbench"), f"--benchmark_out={report}", "--benchmark_min_time=0.1",
-                      f"--benchmark_filter={ON_A_CPU if setting.is_cpu else ON_A_GPU}", *recorded_stacks())
+                      f"--benchmark_filter={cases}", *recorded_stacks())
     results: Results = {}
     for case in json.loads(report.read_text())["benchmarks"]:
         name = case["name"].split("/iterations:")[0].removesuffix("/manual_time")

@@ -33,13 +33,23 @@ def race(setting: Setting, case: str, processes: int, threads: int) -> dict[str,
     checksums = [run["checksum"] for done in runs.values() for run in done]
     if not math.isclose(min(checksums), max(checksums), rel_tol=1e-10):
         raise Failure(f"the checksums of {case} differ")
-    return {f"{backend}_{counter}": statistics.median(run[counter] for run in done)
-            for backend, done in runs.items() for counter in ("seconds", "share")}
+    counters: dict[str, float] = {}
+    for backend, done in runs.items():
+        rounds = [statistics.mean(run["seconds"] for run in done[first:first + processes])
+                  for first in range(0, len(done), processes)]
+        counters |= {f"{backend}_seconds": statistics.median(rounds), f"{backend}_fastest": min(rounds),
+                     f"{backend}_slowest": max(rounds), f"{backend}_share": min(run["share"] for run in done)}
+    return counters
 
 
 def measure(setting: Setting) -> Results:
     if not setting.dbcsr_perf:
         return {}
-    cases = ("water23", "water_5_13", "mixed", "complex23")
-    return ({f"dbcsr/{case}": race(setting, case, 1, 8) for case in cases} |
-            {"dbcsr/four_processes": race(setting, "water_5_13", 4, 4)})
+    plans = {case: (case, 1, 8) for case in ("water23", "water_5_13", "mixed", "complex23")}
+    results: Results = {}
+    for name, plan in (plans | {"four_processes": ("water_5_13", 4, 4)}).items():
+        try:
+            results[f"dbcsr/{name}"] = race(setting, *plan)
+        except Failure as failure:
+            setting.failures.append(f"{name}: {failure}")
+    return results

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+KERNEL_CHOICES = ("LIBXSTREAM_PARAMS", "LIBXSTREAM_VARIANT", "LIBXSTREAM_GEMM", "OPENCL_LIBSMM_SMM_PARAMS")
 
 # Counters by the name of a case.
 Results = dict[str, dict[str, float]]
@@ -28,8 +29,9 @@ class Setting:
         return self.build / "bin" / name
 
     def environment(self, **more: str) -> dict[str, str]:
-        """The user's tuned parameters and results store stay out of it."""
-        return {**os.environ, "XDG_DATA_HOME": str(self.scratch / "data"), **more}
+        """The user's choice of device holds. Their choice of kernels, and their results store, stay out of it."""
+        inherited = {name: value for name, value in os.environ.items() if name not in KERNEL_CHOICES}
+        return {**inherited, "XDG_DATA_HOME": str(self.scratch / "data"), **more}
 
     def output_of(self, *command: str | Path, **variables: str) -> str:
         done = subprocess.run(command, env=self.environment(**variables), cwd=self.scratch, capture_output=True,

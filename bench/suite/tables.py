@@ -9,6 +9,8 @@ def rounded(value: float) -> str:
 
 
 def row_of(figure: Figure, values: list[float]) -> str:
+    if not values:
+        return f"| {figure.title} | not measured | |"
     least, most = min(values), max(values)
     measured = " to ".join(dict.fromkeys([rounded(least), rounded(most)])) + figure.unit
     target, is_met = "", True
@@ -46,8 +48,10 @@ def show(device: str, is_cpu: bool, results: Results) -> None:
     print(f"On {device}:\n\n| | Measured | Target |\n|---|--:|--:|")
     cases = with_type_ratios(results)
     for heading, figures in (CPU_FIGURES if is_cpu else GPU_FIGURES).items():
-        rows = [row_of(figure, values) for figure in figures if (values := figure.values(cases))]
-        if rows:
-            print(f"| **{heading}** | | |", *rows, sep="\n")
+        values = [figure.values(cases) for figure in figures]
+        if any(values):
+            print(f"| **{heading}** | | |", *map(row_of, figures, values), sep="\n")
+        else:
+            print(f"| **{heading}** | not measured | |")
     show_stacks(results)
     show_multiplications(results)

@@ -4,41 +4,52 @@ import contextlib
 import json
 import os
 import sqlite3
+import statistics
 import subprocess
 import time
+from typing import Any
 
 from setting import Failure, Results, Setting
 
 SEARCHED = "11x17x4 17x17x17 19x30x12 28x28x28 40x21x33".split()
 UNSHIPPED = ("3x7x11 7x7x7 8x8x8 10x10x10 11x17x4 12x12x12 15x15x15 17x17x17 18x7x25 19x30x12 20x20x20 21x9x15 "
              "25x25x25 27x11x18 28x28x28 30x18x9 31x31x31 36x36x36 40x21x33 45x45x45").split()
-BUDGET = 30
+BUDGET = 20
 
 
-def tune(setting: Setting, home: str, *arguments: str) -> None:
-    setting.output_of(setting.program("xstune"), *arguments, XDG_DATA_HOME=str(setting.scratch / home))
+def results_of(setting: Setting, home: str, tool: str, *arguments: str) -> list[dict[str, Any]]:
+    text = setting.output_of(setting.program(tool), *arguments, "--json", XDG_DATA_HOME=str(setting.scratch / home))
+    return list(json.loads(text)["results"])
+
+
+def tune(setting: Setting, home: str, shapes: list[str], *options: str) -> None:
+    if len(results_of(setting, home, "xstune", *shapes, *options)) != len(shapes):
+        raise Failure(f"xstune {' '.join(options)} has left out a shape")
 
 
 def rates(setting: Setting, home: str, shapes: list[str]) -> dict[str, float]:
-    text = setting.output_of(setting.program("xssmm"), "--json", "--no-record", *shapes,
-                             XDG_DATA_HOME=str(setting.scratch / home))
-    return {row["case"]: row["gflops"] for row in json.loads(text)["results"]}
+    return {row["case"]: row["gflops"] for row in results_of(setting, home, "xssmm", "--no-record", *shapes)}
 
 
 def shares(setting: Setting, shapes: list[str], home: str, better_home: str) -> Results:
-    found, better = rates(setting, home, shapes), rates(setting, better_home, shapes)
-    return {f"tuning/{home}/{shape}": {"share": found[shape] / better[shape]} for shape in shapes}
+    ratios: dict[str, list[float]] = {shape: [] for shape in shapes}
+    for _ in range(3):
+        found, better = rates(setting, home, shapes), rates(setting, better_home, shapes)
+        for shape in shapes:
+            ratios[shape].append(found[shape] / better[shape])
+    return {f"tuning/{home}/{shape}": {"share": statistics.median(ratios[shape])} for shape in shapes}
 
 
 def measure_search(setting: Setting) -> Results:
     if setting.is_cpu:
         return {}
-    tune(setting, "brief", *SEARCHED, "--per-shape", "5s")
-    tune(setting, "exhaustive", *SEARCHED, "--exhaustive")
     start = time.monotonic()
-    tune(setting, "tuned", *UNSHIPPED, "--budget", f"{BUDGET}s")
-    return ({"tuning/budget": {"share": (time.monotonic() - start) / BUDGET}} |
-            shares(setting, SEARCHED, "brief", "exhaustive") | shares(setting, UNSHIPPED, "untuned", "tuned"))
+    results_of(setting, "budget", "xstune", "--set", "0", "--budget", f"{BUDGET}s")
+    results: Results = {"tuning/budget": {"share": (time.monotonic() - start) / BUDGET}}
+    tune(setting, "brief", SEARCHED, "--per-shape", "5s")
+    tune(setting, "exhaustive", SEARCHED, "--exhaustive")
+    tune(setting, "tuned", UNSHIPPED, "--per-shape", "2s")
+    return results | shares(setting, SEARCHED, "brief", "exhaustive") | shares(setting, UNSHIPPED, "untuned", "tuned")
 
 
 def measure_store(setting: Setting) -> Results:

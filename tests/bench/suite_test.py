@@ -52,7 +52,11 @@ class Suite(unittest.TestCase):
         with self.assertRaisesRegex(Failure, "wrong result"):
             race({"peer": self.idle_backend(0)}, self.stack)
 
-    def test_judges_means_and_ranges_and_omits_what_has_no_peer(self):
+    def test_fails_if_our_own_backend_declines(self):
+        with self.assertRaisesRegex(Failure, "declines"):
+            race({"shipped": self.idle_backend(-1)}, self.stack)
+
+    def test_judges_means_and_ranges_and_names_what_was_not_measured(self):
         results = {"recorded/a": {"peer_us": 8, "shipped_us": 2, "default_us": 1},
                    "recorded/b": {"peer_us": 3, "shipped_us": 3, "default_us": 4},
                    "large/100x100x100": {"shipped_us": 100, "flops": 2e9}}
@@ -61,7 +65,8 @@ class Suite(unittest.TestCase):
         self.assertIn("default parameters, geometric mean | 2.45x | ≥ 1.9 |", text)
         self.assertIn("| 0.75 to 8.00x | ≥ 0.97 **missed** |", text)
         self.assertIn("| 100x100x100 | 20.0 TFLOP/s | ≥ 15 |", text)
-        self.assertNotIn("200x200x200", text)
+        self.assertIn("| 100x100x100, 200x200x200 and 100x10x10 | not measured | |", text)
+        self.assertIn("| **Tuning** | not measured | |", text)
 
     def test_refuses_a_foreign_file(self):
         for text in ("", "[1]", '{"device": 1}'):
