@@ -106,9 +106,7 @@ void run(Stream& stream, Kernels& kernels, const Call& call, cl_event* done) {
     compose(sequence, call);
   } catch (const std::exception&) {
     if (sequence.launched() == 0) throw;
-    stream.health()->lose_work(formatted("{} broke off: {}", name_of(call.routine), current_error().what()));
-    stream.throw_if_failed();
-    throw;
+    stream.lose_work(formatted("{} broke off: {}", name_of(call.routine), current_error().what()));
   }
   if (counted.is_sampled()) *counted.event() = std::exchange(cl::Event(last)(), nullptr);
   if (done != nullptr) *done = std::exchange(last(), nullptr);

@@ -115,8 +115,12 @@ void load(Workspace& work, const HostMatrix& from, const Matrix& to) {
 
 void store(Workspace& work, const Solution& solution, const std::optional<Matrix>& cholesky, const Problem& problem) {
   blas::run(work.stream, {Routine::axpy, 1, solution.vectors, {}, 0, problem.a});
-  if (problem.b) copy_lower(work, *cholesky, *problem.b);
-  work.send(solution.values, Matrix::column_major(problem.w, work.type, work.n, 1, work.n));
+  try {
+    if (problem.b) copy_lower(work, *cholesky, *problem.b);
+    work.send(solution.values, Matrix::column_major(problem.w, work.type, work.n, 1, work.n));
+  } catch (const std::exception&) {
+    work.stream.lose_work(current_error().what());  // A is overwritten
+  }
   work.stream.synchronize();
 }
 
@@ -143,11 +147,11 @@ void solve_anywhere(Stream& stream, const ProblemIn<Place>& problem, const Tunin
   const UnprofiledScope unprofiled;
   const Matrix a = work.take_square();
   const std::optional<Matrix> b = problem.b ? std::optional(work.take_square()) : std::nullopt;
-  mark_into(stream, counted.first_event());
+  mark_for_timing(stream, counted.first_event());
   load(work, problem.a, a);
   if (b) load(work, *problem.b, *b);
   store(work, solve_in_place(work, a, b), b, problem);
-  mark_into(stream, counted.event());
+  mark_for_timing(stream, counted.event());
   // 4/3 to reduce, 4/3 to merge and 2 to transform back; with B, 1/3 to factor and 3 to solve.
   counted.commit({.flops = (b ? 24 : 14) * std::pow(work.n, 3) / 3,
                   .bytes = (b ? 2.5 : 1.5) * static_cast<double>(problem.a.packed_bytes())});

@@ -216,7 +216,7 @@ void Emulation::multiply(const Tiling& tiling, const Findings& findings, Report&
     }
     add_natively(findings);
   } catch (const std::exception&) {
-    if (has_touched_c) stream_.health()->lose_work(current_error().what());
+    if (has_touched_c) stream_.lose_work(current_error().what());
     stream_.throw_if_failed();
     throw;
   }

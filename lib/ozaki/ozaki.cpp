@@ -149,12 +149,20 @@ Report try_to_emulate(Stream& stream, const blas::Call& call, const Options& opt
 Report emulate_counted(Stream& stream, const blas::Call& call, const Options& options, const Plan& plan) {
   for (const blas::Matrix& matrix : {call.a, call.b, call.c}) require_same_device(stream, matrix.data, "an operand");
   CountedCall counted(usage_of(stream.device().info(), call, name_of(plan.method)));
-  mark_into(stream, counted.first_event());
+  mark_for_timing(stream, counted.first_event());
   const Report report = try_to_emulate(stream, call, options, plan);
   if (report.method == Method::native) return report;
-  mark_into(stream, counted.event());
+  mark_for_timing(stream, counted.event());
   counted.commit({call.flops(), call.bytes()});
   return report;
+}
+
+cl_event mark_behind_results(Stream& stream) {
+  try {
+    return std::exchange(stream.mark()(), nullptr);
+  } catch (const std::exception&) {
+    stream.lose_work(current_error().what());
+  }
 }
 
 void require_valid(const blas::Call& call, const Options& options) {
@@ -176,8 +184,8 @@ Report gemm(Stream& stream, const blas::Call& call, const Options& options, cl_e
   if (report.method == Method::native) {
     blas::run(stream, call, done);
     if (options.after_phase) options.after_phase(Phase::native);
-  } else {
-    mark_into(stream, done);
+  } else if (done != nullptr) {
+    *done = mark_behind_results(stream);
   }
   if (options.method != Method::native && is_verbose(Verbosity::builds)) {
     log_line(formatted("gemm {} {}x{}x{}: {}", name_of(call.c.type), call.c.rows, call.c.columns, call.a.columns,

@@ -51,10 +51,14 @@ void Event::hold_back(Stream& stream) const {
   });
 }
 
-void mark_into(Stream& stream, cl_event* event) {
+void mark_for_timing(Stream& stream, cl_event* event) {
   if (event == nullptr) return;
-  stream.submit("clEnqueueMarkerWithWaitList",
-                [&](cl_command_queue queue) { return clEnqueueMarkerWithWaitList(queue, 0, nullptr, event); });
+  try {
+    stream.submit("clEnqueueMarkerWithWaitList",
+                  [&](cl_command_queue queue) { return clEnqueueMarkerWithWaitList(queue, 0, nullptr, event); });
+  } catch (const Error&) {
+    stream.throw_if_failed();
+  }
 }
 
 }  // namespace xs

@@ -32,7 +32,8 @@ class Event {
   std::shared_ptr<const Record> record_;
 };
 
-// A marker behind all the work so far becomes `event`, unless that is null. Unlike Stream::mark(), it does not flush.
-void mark_into(Stream& stream, cl_event* event);
+// A marker behind all the work so far becomes `event`, unless that is null. It does not flush, and a refusal only costs
+// the timing.
+void mark_for_timing(Stream& stream, cl_event* event);
 
 }  // namespace xs

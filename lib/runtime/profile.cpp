@@ -22,7 +22,7 @@ void accumulate(Work& sum, const Work& work) {
 std::optional<double> duration_of(const cl::Event& first, const cl::Event& event) {
   cl_ulong start = 0;
   cl_ulong end = 0;
-  if (clWaitForEvents(1, &event()) != CL_SUCCESS ||
+  if (event() == nullptr || clWaitForEvents(1, &event()) != CL_SUCCESS ||
       clGetEventProfilingInfo(first(), CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr) != CL_SUCCESS ||
       clGetEventProfilingInfo(event(), CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr) != CL_SUCCESS ||
       end < start) {

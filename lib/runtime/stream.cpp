@@ -107,10 +107,12 @@ void Stream::reset() {
   synchronize();  // fails again if the fault has taken the whole context with it
 }
 
-void Stream::lose_work(const char* call, cl_int code) {
-  health_->lose_work(cause_of(call, code));
+void Stream::lose_work(const std::string& cause) {
+  health_->lose_work(cause);
   throw_if_failed();
-  fail(Status::lost_work, "{}", cause_of(call, code));  // another thread has just reset the stream
+  throw Error(Status::lost_work, cause);  // another thread has just reset the stream
 }
+
+void Stream::lose_work(const char* call, cl_int code) { lose_work(cause_of(call, code)); }
 
 }  // namespace xs

@@ -72,6 +72,8 @@ class Stream {
   void synchronize();
   void reset();
   void throw_if_failed() const { health_->throw_if_failed(); }
+  // For a call that cannot go on and has touched its results, which a refusal must not.
+  [[noreturn]] void lose_work(const std::string& cause);
 
  private:
   [[noreturn]] void lose_work(const char* call, cl_int code);

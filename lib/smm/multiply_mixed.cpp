@@ -151,9 +151,7 @@ void run(Stream& stream, ElementType type, const HostStack& stack, const Operand
     if (small_plan != nullptr) launch(*small_plan, small);
   } catch (const std::exception&) {
     if (large_plan == nullptr) throw;
-    // Half of the stack is on its way into C, so this is no longer a refusal.
-    stream.health()->lose_work(current_error().what());
-    stream.throw_if_failed();
+    stream.lose_work(current_error().what());  // half of the stack is on its way into C
   }
 }
 

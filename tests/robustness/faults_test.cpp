@@ -58,14 +58,18 @@ TEST_P(Faults, AtEveryCallOfAFreshProcessReachTheCaller) {
   }
   ASSERT_TRUE(workload_());
   const auto sweep = [&](Fault fault, long stride, const std::string& setting) {
-    long n = stride / 2 + 1;
+    const long first = stride / 2 + 1;
+    long n = first;
     const auto comes = [&] {
       return rerun({formatted("XS_TEST_FAULT={}{}", static_cast<int>(fault), n), setting}).out.find("the fault came") !=
              std::string::npos;
     };
     while (comes() && !HasFailure()) n += stride;
+    EXPECT_GT(n, first) << "the fault never came";
   };
-  sweep(Fault::refusal, is_full_run() ? 1 : 13, "XS_TEST_CHILD=1");
+  // The profile adds calls of its own, some of them after the results are written.
+  sweep(Fault::refusal, is_full_run() ? 1 : 13, "LIBXSTREAM_PROFILE=1");
+  if (is_full_run()) sweep(Fault::late_allocation, 1, "XS_TEST_CHILD=1");
   // Without the disk's verdicts, the first-use checks run too.
   if (is_full_run() || GetParam() == "dbcsr") sweep(Fault::lost_command, is_full_run() ? 1 : 9, "LIBXSTREAM_CACHE=0");
 }

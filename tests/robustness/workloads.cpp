@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <gmock/gmock.h>
 
+#include <cstring>
+
 #include "GSPar.hpp"
 #include "clblast_c.h"
 #include "gpu_vendor_agnostic_layer.h"
@@ -10,6 +12,7 @@
 #include "libaccel_cuda.h"
 #include "libxstream_blas.h"
 #include "libxstream_dbcsr.h"
+#include "libxstream_eigen.h"
 #include "libxstream_kernel.h"
 #include "libxstream_ozaki.h"
 #include "robustness/faulty_driver.hpp"
@@ -123,6 +126,51 @@ void dbcsr() {
   Values expected(44, 4);
   std::fill_n(expected.begin(), 4, 7);
   EXPECT_EQ(job.download(c, 44), expected);
+}
+
+// What DBCSR calls around its stacks. No native call looks at the result, so a wrapper that hid a failure would show.
+void dbcsr_transfers() {
+  Job job;
+  void *stream = nullptr, *event = nullptr, *pinned = nullptr, *array = nullptr;
+  const std::shared_ptr<void> cleanup(nullptr, [&](void*) {
+    c_dbcsr_acc_stream_destroy(stream);
+    c_dbcsr_acc_event_destroy(event);
+    c_dbcsr_acc_host_mem_deallocate(pinned, nullptr);
+    c_dbcsr_acc_dev_mem_deallocate(array);
+  });
+  const auto step = [](const auto& call, auto... arguments) {
+    twice_at_most([&] {
+      c_dbcsr_acc_clear_errors();
+      return call(arguments...) == 0;
+    });
+  };
+  const int* extents = job.upload(std::vector{0, 3});
+  step(c_dbcsr_acc_stream_create, &stream, "transfers", -1);
+  step(c_dbcsr_acc_event_create, &event);
+  step(c_dbcsr_acc_host_mem_allocate, &pinned, 40, stream);
+  step(c_dbcsr_acc_dev_mem_allocate, &array, 40);
+  auto *on_host = static_cast<double*>(pinned), *on_device = static_cast<double*>(array);
+  std::fill_n(on_host, 5, 1.5);
+  step(c_dbcsr_acc_memcpy_h2d, on_host, on_device, 40, job.stream);
+  step(c_dbcsr_acc_memset_zero, on_device, 0, 8, job.stream);
+  step(c_dbcsr_acc_event_record, event, job.stream);
+  step(c_dbcsr_acc_stream_wait_event, stream, event);
+  step(c_dbcsr_acc_memcpy_d2d, on_device, on_device + 3, 8, stream);
+  step(c_calculate_norms, on_device, 1, extents, extents + 1, reinterpret_cast<float*>(on_device + 4), stream);
+  step(c_dbcsr_acc_memcpy_d2h, on_device, on_host, 40, stream);
+  step(c_dbcsr_acc_event_synchronize, event);
+  step(c_dbcsr_acc_stream_sync, stream);
+  EXPECT_THAT(Values(on_host, on_host + 4), testing::ElementsAre(0, 1.5, 1.5, 0));
+  float norm = 0;
+  std::memcpy(&norm, on_host + 4, sizeof norm);
+  EXPECT_EQ(norm, 4.5F);
+}
+
+void eigen() {
+  Job job;
+  double *matrix = job.upload(Values{5, 1, 1, 5}), *eigenvalues = job.upload(Values(2, -1));
+  job.step([&] { return libxstream_syevd(LIBXSTREAM_REAL8, 2, matrix, 2, eigenvalues, job.stream); });
+  EXPECT_THAT(job.download(eigenvalues, 2), testing::Pointwise(testing::DoubleNear(1e-14), Values{4, 6}));
 }
 
 // Two launches with scratch memory between them.
@@ -279,6 +327,8 @@ bool attempt() {
 const std::map<std::string, Workload>& workloads() {
   static const std::map<std::string, Workload> all = {{"streams", attempt<streams_and_memory>},
                                                       {"dbcsr", attempt<dbcsr>},
+                                                      {"dbcsr_transfers", attempt<dbcsr_transfers>},
+                                                      {"eigen", attempt<eigen>},
                                                       {"blas", attempt<blas>},
                                                       {"clblast", attempt<clblast>},
                                                       {"elpa", attempt<elpa>},
