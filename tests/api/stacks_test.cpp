@@ -62,6 +62,12 @@ TEST(NativeStacks, BadArgumentsAreNamedAndLeaveCAlone) {
   EXPECT_REFUSED(mixed({1, -1, 1, 0, 0, 0}), kArgument, "negative extent");
   EXPECT_REFUSED(libxstream_smm_transpose(LIBXSTREAM_REAL8, 2, 2, stack.data(), 31, on.c.data(), nullptr), kArgument,
                  "out of bounds");
+  EXPECT_REFUSED(libxstream_smm_multiply_mixed(LIBXSTREAM_REAL8, LIBXSTREAM_B_TRANSPOSED, blocks.products.data(),
+                                               (1 << 24) + 1, on.a.data(), on.b.data(), on.c.data(), nullptr),
+                 LIBXSTREAM_ERROR_UNSUPPORTED, "at most 16777216 products");
+  const DeviceArray<double> large(6402);
+  EXPECT_REFUSED(libxstream_smm_transpose(LIBXSTREAM_REAL8, 2, 3201, stack.data(), 1, large.data(), nullptr),
+                 LIBXSTREAM_ERROR_UNSUPPORTED, "more than 6400 elements");
   EXPECT_TRUE(on.result() == blocks.c.bytes());
 }
 
