@@ -63,8 +63,9 @@ TEST_F(Xstune, TunesBothKernelsOfAMixedStack) {
   EXPECT_EQ(json_of({"xssmm", "--stack", stack})["results"][0]["parameter_source"], "tuned");
 }
 
-// The shell waits for the first trial, sends the signal, and passes the status on.
-const char* const kSignalAfterATrial = R"(set -m; "$0" 5x5x5 --size 100 --budget 8s & tuner=$!
+// The shell waits for the first trial, sends the signal, and passes the status on. The budget must outlast the first
+// compilation on a busy machine, or the run ends before the signal.
+const char* const kSignalAfterATrial = R"(set -m; "$0" 5x5x5 --size 100 --budget 25s & tuner=$!
   until [[ $("$0" results --trials --csv 2>/dev/null | wc -l) -gt 1 ]]; do sleep 0.05; done
   kill -$1 $tuner; wait $tuner)";
 
@@ -75,7 +76,7 @@ TEST_F(Xstune, ResumesAfterAKill) {
   EXPECT_EQ(apps::string_of(store().select("PRAGMA integrity_check").at(0).at(0)), "ok");
   EXPECT_EQ(worker_caches(), 1);
 
-  const Outcome resumed = tool({"xstune", "5x5x5", "--size", "100", "--budget", "8s"}, {"TMPDIR=" + file("")});
+  const Outcome resumed = tool({"xstune", "5x5x5", "--size", "100", "--budget", "25s"}, {"TMPDIR=" + file("")});
 
   EXPECT_EQ(resumed.status, 0) << resumed.err;
   EXPECT_THAT(resumed.err, HasSubstr("resuming after"));
