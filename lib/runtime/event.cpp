@@ -56,7 +56,7 @@ void mark_for_timing(Stream& stream, cl_event* event) {
   try {
     stream.submit("clEnqueueMarkerWithWaitList",
                   [&](cl_command_queue queue) { return clEnqueueMarkerWithWaitList(queue, 0, nullptr, event); });
-  } catch (const Error&) {
+  } catch (const std::exception&) {
     // The call's results may be out already. Lost work shows at the stream's next use.
   }
 }

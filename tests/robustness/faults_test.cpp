@@ -65,7 +65,7 @@ TEST_P(Faults, AtEveryCallOfAFreshProcessReachTheCaller) {
              std::string::npos;
     };
     while (comes() && !HasFailure()) n += stride;
-    EXPECT_GT(n, first) << "the fault never came";
+    EXPECT_TRUE(n > first || HasFailure()) << "the fault never came";
   };
   // The profile adds calls of its own, some of them after the results are written.
   sweep(Fault::refusal, is_full_run() ? 1 : 13, "LIBXSTREAM_PROFILE=1");
