@@ -33,6 +33,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--peer-backend", type=existing, metavar="LIBRARY",
                         help="another DBCSR backend, such as its CUDA one, as a shared library")
     parser.add_argument("--dbcsr-perf", type=existing, metavar="PROGRAM", help="dbcsr_perf, linked with libxstream.so")
+    parser.add_argument("--dbcsr-rounds", type=int, choices=range(1, 100), default=Setting.dbcsr_rounds, metavar="N",
+                        help="its runs for each input and backend (default %(default)s); a round takes a minute")
     parser.add_argument("--only", action="append", choices=PARTS, help="run this part; may be repeated")
     parser.add_argument("--save", type=Path, metavar="FILE", help="write every counter to this JSON file")
     parser.add_argument("--load", type=existing, action="append", metavar="FILE",
@@ -42,7 +44,8 @@ def parse_arguments() -> argparse.Namespace:
 
 def measure(arguments: argparse.Namespace, scratch: Path) -> bool:
     """Returns whether every part ended well."""
-    setting = Setting(arguments.build, scratch, False, arguments.peer_backend, arguments.dbcsr_perf)
+    setting = Setting(arguments.build, scratch, False, arguments.peer_backend, arguments.dbcsr_perf,
+                      arguments.dbcsr_rounds)
     probe = json.loads(setting.output_of(setting.program("xssmm"), "1x1x1", "--size", "1", "--json", "--no-record"))
     device = "{name}, driver {driver}".format(**probe["device"])
     setting.is_cpu = probe["results"][0]["variant"] == "cpu"

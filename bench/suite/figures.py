@@ -100,7 +100,7 @@ GPU_FIGURES = {
         Figure("5 s a shape beside a full search, five shapes", "tuning/brief/.*", scaled("share", 100), "%", 97),
         Figure("Untuned beside tuned, twenty unshipped shapes, geometric mean", "tuning/untuned/.*",
                scaled("share", 100), "%", 90, is_mean=True),
-        Figure("Time taken, of a budget of 20 s", "tuning/budget", scaled("share", 100), "%", at_most=110),
+        Figure("Time taken, of a budget of 40 s", "tuning/budget", scaled("share", 100), "%", at_most=110),
     ],
     "Dense BLAS, n = 4096 unless stated": [
         Figure("DGEMM", "blas/cublas/dgemm/../4096", TERA, " TFLOP/s"),

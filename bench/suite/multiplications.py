@@ -7,8 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 from setting import ROOT, Failure, Results, Setting
 
-ROUNDS = 3
-
 
 def multiply(setting: Setting, case: str, threads: int, backend: str) -> dict[str, float]:
     assert setting.dbcsr_perf
@@ -25,7 +23,7 @@ def multiply(setting: Setting, case: str, threads: int, backend: str) -> dict[st
 
 def race(setting: Setting, case: str, processes: int, threads: int) -> dict[str, float]:
     runs: dict[str, list[dict[str, float]]] = {"ours": [], **({"peer": []} if setting.peer_backend else {})}
-    for _ in range(ROUNDS):
+    for _ in range(setting.dbcsr_rounds):
         for backend, done in runs.items():
             with ThreadPoolExecutor(processes) as pool:
                 jobs = [pool.submit(multiply, setting, case, threads, backend) for _ in range(processes)]

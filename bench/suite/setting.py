@@ -23,6 +23,7 @@ class Setting:
     is_cpu: bool
     peer_backend: Path | None
     dbcsr_perf: Path | None
+    dbcsr_rounds: int = 3
     failures: list[str] = field(default_factory=list)
 
     def program(self, name: str) -> Path:

@@ -14,7 +14,7 @@ from setting import Failure, Results, Setting
 SEARCHED = "11x17x4 17x17x17 19x30x12 28x28x28 40x21x33".split()
 UNSHIPPED = ("3x7x11 7x7x7 8x8x8 10x10x10 11x17x4 12x12x12 15x15x15 17x17x17 18x7x25 19x30x12 20x20x20 21x9x15 "
              "25x25x25 27x11x18 28x28x28 30x18x9 31x31x31 36x36x36 40x21x33 45x45x45").split()
-BUDGET = 20
+BUDGET = 40
 
 
 def results_of(setting: Setting, home: str, tool: str, *arguments: str) -> list[dict[str, Any]]:
@@ -31,9 +31,9 @@ def rates(setting: Setting, home: str, shapes: list[str]) -> dict[str, float]:
     return {row["case"]: row["gflops"] for row in results_of(setting, home, "xssmm", "--no-record", *shapes)}
 
 
-def shares(setting: Setting, shapes: list[str], home: str, better_home: str) -> Results:
+def shares(setting: Setting, shapes: list[str], home: str, better_home: str, rounds: int) -> Results:
     ratios: dict[str, list[float]] = {shape: [] for shape in shapes}
-    for _ in range(3):
+    for _ in range(rounds):
         found, better = rates(setting, home, shapes), rates(setting, better_home, shapes)
         for shape in shapes:
             ratios[shape].append(found[shape] / better[shape])
@@ -44,12 +44,13 @@ def measure_search(setting: Setting) -> Results:
     if setting.is_cpu:
         return {}
     start = time.monotonic()
-    results_of(setting, "budget", "xstune", "--set", "0", "--budget", f"{BUDGET}s")
+    tune(setting, "tuned", UNSHIPPED, "--budget", f"{BUDGET}s")
     results: Results = {"tuning/budget": {"share": (time.monotonic() - start) / BUDGET}}
     tune(setting, "brief", SEARCHED, "--per-shape", "5s")
     tune(setting, "exhaustive", SEARCHED, "--exhaustive")
-    tune(setting, "tuned", UNSHIPPED, "--per-shape", "2s")
-    return results | shares(setting, SEARCHED, "brief", "exhaustive") | shares(setting, UNSHIPPED, "untuned", "tuned")
+    # Single shapes need repeats against noise; a mean over twenty does not.
+    return (results | shares(setting, SEARCHED, "brief", "exhaustive", rounds=3) |
+            shares(setting, UNSHIPPED, "untuned", "tuned", rounds=1))
 
 
 def measure_store(setting: Setting) -> Results:
