@@ -6,6 +6,16 @@
 #include "runtime/usage_error.hpp"
 
 namespace xs {
+namespace {
+
+// Such a row would pass for a comment, and be lost.
+void refuse_spreadsheet_error(std::string_view line) {
+  for (const std::string_view error : {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}) {
+    if (line.starts_with(error)) refuse("the first cell is a spreadsheet's error, {}", error);
+  }
+}
+
+}  // namespace
 
 void for_each_line(const std::string& name, std::string_view text, const std::function<void(const Line&)>& visit) {
   if (text.find('\0') != std::string_view::npos)
@@ -21,6 +31,7 @@ void for_each_line(const std::string& name, std::string_view text, const std::fu
     try {
       constexpr std::size_t kLongestLine = std::size_t{4} << 20U;
       if (content.size() > kLongestLine) refuse("the line is longer than {}", describe_bytes(kLongestLine));
+      refuse_spreadsheet_error(line);
       if (!content.empty()) visit({number, content});
     } catch (const UsageError& error) {
       refuse("{}:{}: {}", name, number, error.what());
