@@ -21,17 +21,19 @@ std::string read_text(const std::string& path) {
   if (!file) refuse("{}: {}", path, std::strerror(errno));
   std::string text;
   std::array<char, 65536> chunk{};
-  for (int count = 0; (count = gzread(file.get(), chunk.data(), chunk.size())) > 0;) {
+  for (;;) {
+    const int count = gzread(file.get(), chunk.data(), chunk.size());
+    // After each read, since newer versions of zlib forget at the next one that the data was cut short.
+    int code = Z_OK;
+    gzerror(file.get(), &code);
+    if (code != Z_OK)
+      refuse("{}: {}", path, code == Z_ERRNO ? std::strerror(errno) : "the gzip data is damaged or cut short");
+    if (count <= 0) return text;
     // Doubling to the end would need twice the limit.
     if (text.size() > kLargestFile / 8 && text.capacity() < kLargestFile) text.reserve(kLargestFile + chunk.size());
     text.append(chunk.data(), static_cast<std::size_t>(count));
     if (text.size() > kLargestFile) refuse("{}: the file is larger than {}", path, describe_bytes(kLargestFile));
   }
-  int code = Z_OK;
-  gzerror(file.get(), &code);
-  if (code != Z_OK)
-    refuse("{}: {}", path, code == Z_ERRNO ? std::strerror(errno) : "the gzip data is damaged or cut short");
-  return text;
 }
 
 }  // namespace xs::apps
