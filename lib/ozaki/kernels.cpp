@@ -89,8 +89,13 @@ BufferView Kernels::crt_tables(int count) {
   const std::lock_guard lock(mutex_);
   cl::Buffer& buffer = tables_[count];
   if (buffer() == nullptr) {
-    CrtTables tables(count);
-    buffer = cl::Buffer(device_.context(), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, sizeof tables, &tables);
+    // Drivers allocate on first use, so the buffer is kept only once it has been written.
+    const CrtTables tables(count);
+    const cl::Buffer fresh(device_.context(), CL_MEM_READ_ONLY, sizeof tables);
+    const cl::CommandQueue queue(device_.context(), device_.info().handle);
+    queue.enqueueWriteBuffer(fresh, CL_TRUE, 0, sizeof tables, &tables);
+    queue.finish();
+    buffer = fresh;
   }
   return {&device_, buffer(), 0, sizeof(CrtTables)};
 }

@@ -69,7 +69,7 @@ TEST_P(Faults, AtEveryCallOfAFreshProcessReachTheCaller) {
   };
   // The profile adds calls of its own, some of them after the results are written.
   sweep(Fault::refusal, is_full_run() ? 1 : 13, "LIBXSTREAM_PROFILE=1");
-  if (is_full_run()) sweep(Fault::late_allocation, 1, "XS_TEST_CHILD=1");
+  if (is_full_run() || GetParam() == "ozaki") sweep(Fault::late_allocation, 1, "XS_TEST_CHILD=1");
   // Without the disk's verdicts, the first-use checks run too.
   if (is_full_run() || GetParam() == "dbcsr") sweep(Fault::lost_command, is_full_run() ? 1 : 9, "LIBXSTREAM_CACHE=0");
 }
