@@ -22,9 +22,9 @@ constexpr Spelling kWords[] = {
     {"GSPAR_DEVICE_FUNCTION", ""},
     {"gspar_get_global_id", "get_global_id"},
     {"gspar_get_thread_id", "get_local_id"},
-    {"gspar_get_block_id", "get_group_id"},
+    {"gspar_get_block_id", "xs_block_id"},
     {"gspar_get_block_size", "get_local_size"},
-    {"gspar_get_grid_size", "get_num_groups"},
+    {"gspar_get_grid_size", "xs_grid_size"},
     {"gspar_atomic_add_int", "atomic_add"},
     {"gspar_atomic_add_double", "xs_atomic_add"},
     {"__global__", "__kernel"},
@@ -167,6 +167,7 @@ Dialect::Dialect(std::string_view program) {
     }
   }
   ProgramSource prelude;
+  if (text.mentions({"gspar_get_block_id", "gspar_get_grid_size"})) prelude.add({"gspar/blocks.cl"});
   if (text.mentions({"atomicAdd", "gspar_atomic_add_double"})) prelude.add({"gspar/atomics.cl"});
   if (std::any_of(std::begin(kFloatFunctions), std::end(kFloatFunctions),
                   [&](std::string_view name) { return text.mentions({name}); })) {
