@@ -27,3 +27,5 @@ dependencies:
   - rapidcheck
   - benchmark
   - openblas
+variables:
+  FC: gfortran # CMake would prefer the machine's f95, which does not go with this linker
