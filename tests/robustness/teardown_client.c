@@ -6,6 +6,11 @@
 
 #define CALL(library, name) ((__typeof__(&(name)))dlsym(library, #name))
 
+#ifdef __SANITIZE_THREAD__
+/* In a C program, PoCL's compiler copies its strings inside libstdc++, where races.supp cannot tell them from ours. */
+const char* __tsan_default_options(void) { return "ignore_noninstrumented_modules=1"; }
+#endif
+
 static int work(void* library, int waits) {
   const size_t count = 1 << 20;
   const double one = 1;
