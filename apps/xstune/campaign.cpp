@@ -81,7 +81,8 @@ bool Campaign::run(Section& results) {
     const double share = std::max(seconds_left() * target.weight / std::max(weight_left, target.weight),
                                   tuner_.shortest_useful_seconds());
     weight_left -= target.weight;
-    const bool is_owed = (&target == targets.data() && finished_.empty()) || earlier_trials_.contains(target.name());
+    const bool is_owed = plan_.owes_every_target || (&target == targets.data() && finished_.empty()) ||
+                         earlier_trials_.contains(target.name());
     if (!is_owed && seconds_left() <= tuner_.shortest_useful_seconds() / 3) {
       ++skipped;
       continue;

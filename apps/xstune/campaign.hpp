@@ -17,6 +17,7 @@ struct CampaignPlan {
   double budget_seconds = 0;  // infinite for an exhaustive search
   double started_at = 0;      // on the clock of now_in_seconds()
   std::filesystem::path parameter_folder;
+  bool owes_every_target = false;  // else those that the budget does not reach are skipped
 
   // The same for the same command on the same device and release.
   [[nodiscard]] std::string job(const DeviceInfo& device) const;

@@ -84,7 +84,8 @@ CampaignPlan plan_of(std::vector<Target> targets, const TuneOptions& options, co
   const double budget = options.budget.empty()
                             ? parse_duration("--per-shape", options.per_shape) * static_cast<double>(targets.size())
                             : parse_duration("--budget", options.budget);
-  return {targets, options.exhaustive ? std::numeric_limits<double>::infinity() : budget, started_at, tuned_folder()};
+  return {targets, options.exhaustive ? std::numeric_limits<double>::infinity() : budget, started_at, tuned_folder(),
+          options.budget.empty()};
 }
 
 Exit tune(const std::vector<Target>& targets, const TuneOptions& options, const CommonOptions& common,

@@ -55,9 +55,10 @@ TEST_F(Xstune, ProfileThenTuneThenRunUsesTheWinner) {
   EXPECT_EQ(json_of({"xstune", "results", "--tool", "xstune"})["measurements"].at(0)["size"], 500);
 }
 
+// The first compilation takes longer than the time of both.
 TEST_F(Xstune, TunesBothKernelsOfAMixedStack) {
   const std::string stack = home_.write("a.stack", "5 5 5 1 1 1\n4 5 9 1 1 30\n26 5 5 1 1 100\n");
-  const json results = json_of({"xstune", "--stack", stack, "--budget", "25s", "--workers", "2"})["results"];
+  const json results = json_of({"xstune", "--stack", stack, "--per-shape", "0.1s", "--workers", "2"})["results"];
   EXPECT_EQ(results.at(0)["case"], "mixed-small");
   EXPECT_EQ(results.at(1)["case"], "mixed-large");
   EXPECT_EQ(json_of({"xssmm", "--stack", stack})["results"][0]["parameter_source"], "tuned");
