@@ -51,7 +51,7 @@ struct CallIn {
 
   [[nodiscard]] bool reads_operands() const { return alpha != 0.0 && !a.is_empty(); }
   [[nodiscard]] double bytes() const {
-    return static_cast<double>(a.packed_bytes() + b.packed_bytes() + c.packed_bytes());
+    return static_cast<double>((reads_operands() ? a.packed_bytes() + b.packed_bytes() : 0) + c.packed_bytes());
   }
   [[nodiscard]] double flops() const {
     const double products = static_cast<double>(c.rows) * static_cast<double>(c.columns) *
