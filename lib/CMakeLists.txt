@@ -13,6 +13,7 @@ list(TRANSFORM layers REPLACE "/CMakeLists.txt" "")
 foreach(layer IN LISTS layers)
   list(FILTER sources EXCLUDE REGEX "^${layer}/")
 endforeach()
+list(REMOVE_ITEM sources api/eigen.cpp)  # the C interface of libxstream_eigen
 add_library(xs_objects OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
 target_link_libraries(xs_objects PRIVATE xs_build xs_warnings)
 target_compile_options(xs_objects PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)

@@ -5,9 +5,9 @@
 #include <deque>
 #include <vector>
 
+#include "blas/host_transfer.hpp"
 #include "blas/split.hpp"
 #include "dense/dense.hpp"
-#include "dense/host_transfer.hpp"
 #include "runtime/error.hpp"
 #include "runtime/event.hpp"
 #include "runtime/log.hpp"
@@ -147,7 +147,7 @@ void Offload::run_in_tiles(const HostCall& call, std::size_t limit) {
     }
     try {
       run_whole(tile);
-    } catch (const SpoiledResult& spoiled) {
+    } catch (const blas::SpoiledResult& spoiled) {
       throw Error(Status::lost_work, spoiled.what());
     }
   }
@@ -158,7 +158,7 @@ void Offload::run_whole(const HostCall& call) {
   const std::vector<HostCall> panels = panels_of(call);
   Arena arena(*copies_, room_for(call) + 512 * panels.size());
   const bool is_update = is_rank_update(call.routine), reads_operands = call.reads_operands();
-  std::vector<Delivery> results;
+  std::vector<blas::Delivery> results;
   Call on_device{call.routine, call.alpha, {}, {}, call.beta, {}, call.triangle, call.has_unit_diagonal};
   Event uploaded;
   for (const HostCall& panel : panels) {

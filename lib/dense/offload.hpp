@@ -4,7 +4,7 @@
 #include <cstddef>
 
 #include "blas/call.hpp"
-#include "dense/host_transfer.hpp"
+#include "blas/host_transfer.hpp"
 #include "runtime/device.hpp"
 
 namespace xs::dense {

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <limits>
 
-#include "dense/host_transfer.hpp"
+#include "blas/host_transfer.hpp"
 #include "eigen/divide_and_conquer.hpp"
 #include "runtime/device.hpp"
 #include "runtime/error.hpp"
@@ -110,7 +110,7 @@ Solution solve_in_place(Workspace& work, const Matrix& a, const std::optional<Ma
 
 void load(Workspace& work, const Matrix& from, const Matrix& to) { copy_lower(work, from, to); }
 void load(Workspace& work, const HostMatrix& from, const Matrix& to) {
-  dense::upload(work.stream, from, to, blas::kLower);
+  blas::upload(work.stream, from, to, blas::kLower);
 }
 
 void store(Workspace& work, const Solution& solution, const std::optional<Matrix>& cholesky, const Problem& problem) {
@@ -127,9 +127,9 @@ void store(Workspace& work, const Solution& solution, const std::optional<Matrix
 void store(Workspace& work, const Solution& solution, const std::optional<Matrix>& cholesky,
            const HostProblem& problem) {
   const std::vector<std::byte> values = encoded(solution.values, work.type);
-  std::vector<dense::Delivery> deliveries = {{solution.vectors, problem.a}};
+  std::vector<blas::Delivery> deliveries = {{solution.vectors, problem.a}};
   if (problem.b) deliveries.push_back({*cholesky, *problem.b, blas::kLower});
-  dense::download(work.stream, deliveries);
+  blas::download(work.stream, deliveries);
   std::memcpy(problem.w.pointer, values.data(), values.size());
 }
 

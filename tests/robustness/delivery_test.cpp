@@ -1,5 +1,5 @@
 // A fault while results are copied back, when the host's old values are partly gone.
-#include "dense/host_transfer.hpp"
+#include "blas/host_transfer.hpp"
 #include "robustness/faulty_driver.hpp"
 #include "runtime/memory.hpp"
 #include "support/device.hpp"
@@ -19,13 +19,13 @@ TEST(Delivery, IsWholeOrAbsentAfterOneLostCommand) {
   int refusals = 0, second_attempts = 0;
   for (long n = 1, strikes = 0; strikes == n - 1; ++n) {
     const ScopedStream stream(device(), "test");
-    dense::upload(*stream, on_host(results), from);
+    blas::upload(*stream, on_host(results), from);
     std::vector<double> host = old_values;
     const blas::HostMatrix to = on_host(host);
     driver().arm(Fault::lost_command, n);
     try {
-      dense::download(*stream, {{from.column_block(0, 1), to.column_block(0, 1)},
-                                {from.column_block(1, 1), to.column_block(1, 1)}});
+      blas::download(*stream, {{from.column_block(0, 1), to.column_block(0, 1)},
+                               {from.column_block(1, 1), to.column_block(1, 1)}});
       EXPECT_EQ(host, results) << "command " << n;
     } catch (const Error&) {
       EXPECT_EQ(host, old_values) << "command " << n;

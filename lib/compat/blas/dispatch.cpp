@@ -124,7 +124,7 @@ bool try_offload(const FortranCall& call, NextRoutine& next) {
 bool offload(const FortranCall& call, NextRoutine& next) noexcept {
   try {
     return try_offload(call, next);
-  } catch (const dense::SpoiledResult& error) {
+  } catch (const xs::blas::SpoiledResult& error) {
     // BLAS has no way to report this, and the program would go on with wrong numbers.
     report_error_once(formatted("{}: {}", name_of(call.routine), error.what()));
     std::abort();

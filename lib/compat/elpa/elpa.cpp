@@ -1,7 +1,7 @@
 #include "api/blas.hpp"
 #include "api/handles.hpp"
 #include "api/status.hpp"
-#include "dense/host_transfer.hpp"
+#include "blas/host_transfer.hpp"
 #include "gpu_vendor_agnostic_layer.h"
 #include "runtime/memory.hpp"
 #include "runtime/runtime.hpp"
@@ -35,7 +35,7 @@ void copy_with_host(void* host, const xs::BufferView& view, std::size_t bytes, b
   const auto on_host =
       xs::blas::HostMatrix::column_major({static_cast<std::byte*>(host)}, ElementType::real4, words, 1, words);
   const auto on_device = xs::blas::Matrix::column_major(view, ElementType::real4, words, 1, words);
-  is_upload ? xs::dense::upload(stream, on_host, on_device) : xs::dense::download(stream, {{on_device, on_host}});
+  is_upload ? xs::blas::upload(stream, on_host, on_device) : xs::blas::download(stream, {{on_device, on_host}});
 }
 
 void gemm(const char* function, ElementType type, char trans_a, char trans_b,

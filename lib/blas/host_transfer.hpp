@@ -8,14 +8,14 @@
 #include "blas/matrix.hpp"
 #include "runtime/stream.hpp"
 
-namespace xs::dense {
+namespace xs::blas {
 
 // Both matrices have the same size and type, and their step of 1 in the same direction. Only the host's elements in
 // `band` are touched. Conjugation is ignored.
 
 // The host's memory is free on return, and the copy is in the stream's order. On the device, the padding between the
 // columns and the elements outside `band` become undefined.
-void upload(Stream& stream, const blas::HostMatrix& from, const blas::Matrix& to, blas::Band band = blas::kWhole);
+void upload(Stream& stream, const HostMatrix& from, const Matrix& to, Band band = kWhole);
 
 // The device failed for good while results were being copied back, so that they are neither the old nor the new ones.
 class SpoiledResult : public std::runtime_error {
@@ -23,12 +23,12 @@ class SpoiledResult : public std::runtime_error {
 };
 
 struct Delivery {
-  blas::Matrix from;
-  blas::HostMatrix to;
-  blas::Band band = blas::kWhole;
+  Matrix from;
+  HostMatrix to;
+  Band band = kWhole;
 };
 
 // Complete on return. Any failure but SpoiledResult leaves the host's memory as it was.
 void download(Stream& stream, const std::vector<Delivery>& deliveries);
 
-}  // namespace xs::dense
+}  // namespace xs::blas

@@ -1,4 +1,4 @@
-#include "dense/host_transfer.hpp"
+#include "blas/host_transfer.hpp"
 
 #include <algorithm>
 #include <array>
@@ -13,13 +13,8 @@
 #include "runtime/log.hpp"
 #include "runtime/transfer.hpp"
 
-namespace xs::dense {
+namespace xs::blas {
 namespace {
-
-using blas::Band;
-using blas::HostMatrix;
-using blas::Index;
-using blas::Matrix;
 
 constexpr Index kChunkBytes = Index{2} << 20U;
 constexpr int kMostThreads = 8;
@@ -36,7 +31,7 @@ class Route {
     if (device_.columns == 1) device_.column_step = device_.rows;
   }
 
-  [[nodiscard]] Index chunks() const { return device_.is_empty() ? 0 : blas::ceil_div(elements(), chunk_elements()); }
+  [[nodiscard]] Index chunks() const { return device_.is_empty() ? 0 : ceil_div(elements(), chunk_elements()); }
   [[nodiscard]] BufferView place(Index chunk) const {
     return device_.data.advanced(static_cast<std::size_t>(chunk * kChunkBytes));
   }
@@ -49,7 +44,7 @@ class Route {
   void for_each_stretch(Index chunk, const Copy& copy) const {
     const Index first = chunk * chunk_elements(), end = std::min(first + chunk_elements(), elements()),
                 step = device_.column_step;
-    const bool is_whole = band_ == blas::kWhole;
+    const bool is_whole = band_ == kWhole;
     for (Index column = first / step; column * step < end; ++column) {
       const Index top = std::max({Index{0}, first - column * step, is_whole ? 0 : column + band_.lowest});
       const Index bottom =
@@ -113,7 +108,7 @@ class Tray {
 template <class Carry>
 void carry_in_threads(Device& device, Index chunks, const Carry& carry) {
   const auto threads =
-      static_cast<std::size_t>(std::min<Index>(blas::ceil_div(chunks, 2), std::min(kMostThreads, usable_cores())));
+      static_cast<std::size_t>(std::min<Index>(ceil_div(chunks, 2), std::min(kMostThreads, usable_cores())));
   std::deque<Tray> trays;
   while (trays.size() < std::min(2 * threads, static_cast<std::size_t>(chunks))) trays.emplace_back(device);
   std::atomic<Index> next = 0;
@@ -195,4 +190,4 @@ void download(Stream& stream, const std::vector<Delivery>& deliveries) {
   }
 }
 
-}  // namespace xs::dense
+}  // namespace xs::blas
