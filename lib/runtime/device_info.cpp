@@ -1,6 +1,7 @@
 #include "runtime/device_info.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "runtime/error.hpp"
 #include "runtime/log.hpp"
@@ -37,6 +38,8 @@ DeviceInfo describe(const cl::Device& device, const std::string& platform) {
   info.has_fp64 = has("cl_khr_fp64");
   info.has_int64_atomics = has("cl_khr_int64_base_atomics");
   info.has_intel_xmx = has("cl_intel_subgroup_matrix_multiply_accumulate");
+  info.kernels_take_turns =
+      platform == "Portable Computing Language" && std::strtol(info.driver.c_str(), nullptr, 10) < 6;
   if (has("cl_nv_device_attribute_query")) {
     info.nvidia_sm = static_cast<int>(10 * device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() +
                                       device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>());

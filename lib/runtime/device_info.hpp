@@ -33,6 +33,8 @@ struct DeviceInfo {
   bool has_fp64 = false;
   bool has_int64_atomics = false;
   bool has_intel_xmx = false;
+  // PoCL before version 6 aborts if a kernel starts on a wider grid than before while another queue still runs it.
+  bool kernels_take_turns = false;
 };
 
 DeviceInfo describe_device(const cl::Device& device);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "runtime/format.hpp"
+#include "runtime/launch.hpp"
 #include "runtime/log.hpp"
 
 namespace xs {
@@ -51,7 +52,7 @@ void Kernel::enqueue(Stream& stream, cl_kernel instance, Grid grid, cl_event* ev
   }
   const std::size_t items = grid.groups * grid.group_size;
   stream.submit("clEnqueueNDRangeKernel", [&](cl_command_queue queue) {
-    return clEnqueueNDRangeKernel(queue, instance, 1, nullptr, &items, &grid.group_size, 0, nullptr, event);
+    return enqueue_launch(stream.device(), queue, {instance, name_, 1, &items, &grid.group_size}, event);
   });
 }
 

@@ -5,6 +5,7 @@
 
 #include "runtime/device.hpp"
 #include "runtime/error.hpp"
+#include "runtime/launch.hpp"
 #include "runtime/profile.hpp"
 
 namespace xs {
@@ -92,6 +93,7 @@ void Stream::drain() {
   if (is_forked_child) return;
   const std::uint64_t submitted = submitted_.load(std::memory_order_acquire);
   if (const cl_int code = clFinish(queue_()); code != CL_SUCCESS) health_->lose_work(cause_of("clFinish", code));
+  if (device_.info().kernels_take_turns) forget_finished_launches();
   const std::lock_guard lock(fence_mutex_);
   drained_ = std::max(drained_, submitted);
 }

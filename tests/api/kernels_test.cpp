@@ -43,6 +43,32 @@ TEST(UserKernels, TakePointersAtAnyElementFromManyThreads) {
   }
 }
 
+TEST(UserKernels, RunOnEverWiderGridsOnSeveralStreamsAtOnce) {
+  // One slow work-item, so that the other cores go on to the next stream's launch.
+  const UserKernel kernel(R"(kernel void slow(global uint* to, int steps) {
+      uint x = get_global_size(0);
+      if (get_global_id(0) != 0) return;
+      for (int step = 0; step < steps; ++step) x = (x ^ x >> 7) * 69069;
+      *to = x;
+    })",
+                          "slow");
+  constexpr int kSteps = 2000000;
+  const std::array<libxstream::Stream, 3> streams;
+  const DeviceArray<unsigned> to(std::vector(120, 777U), streams[0]);
+  streams[0].sync();
+  std::vector<unsigned> expected;
+  for (unsigned width = 1; width <= to.size(); ++width) {
+    kernel.launch_in_groups(streams[width % 3], width, 1, to.data() + width - 1, kSteps);
+    if (width % 6 != 0) continue;
+    for (const auto& stream : streams) stream.sync();
+  }
+  for (unsigned width = 1; width <= to.size(); ++width) {
+    unsigned& x = expected.emplace_back(width);
+    for (int step = 0; step < kSteps; ++step) x = (x ^ x >> 7) * 69069;
+  }
+  EXPECT_EQ(contents(to, streams[0]), expected);
+}
+
 TEST(UserKernels, TakeNullAsNull) {
   const libxstream::Stream stream;
   const DeviceArray<float> to(std::vector(257, kPoison), stream);

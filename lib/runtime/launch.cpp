@@ -1,0 +1,73 @@
+#include "runtime/launch.hpp"
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <utility>
+
+#include "runtime/device.hpp"
+#include "runtime/immortal.hpp"
+
+namespace xs {
+namespace {
+
+cl_int enqueue_after(cl_event earlier, cl_command_queue queue, const Launch& launch, cl_event* event) {
+  const bool waits = earlier != nullptr;
+  return clEnqueueNDRangeKernel(queue, launch.kernel, launch.dimensions, nullptr, launch.items, launch.group,
+                                waits ? 1 : 0, waits ? &earlier : nullptr, event);
+}
+
+// Also if it failed, which is its own stream's affair.
+bool has_finished(cl_event event) {
+  cl_int status = CL_QUEUED;
+  clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+  return status <= CL_COMPLETE;
+}
+
+// One for the process, like the cache in PoCL that needs it.
+class Turns {
+ public:
+  cl_int enqueue(cl_context context, cl_command_queue queue, const Launch& launch, cl_event* event) {
+    const std::lock_guard lock(mutex_);
+    Turn& last = last_[std::string(launch.name)];
+    cl_event earlier = last.is_pending() ? last.event() : nullptr;
+    if (earlier != nullptr && last.context != context) {
+      // An event means nothing to another context, so the host does the waiting.
+      const cl_int code = clWaitForEvents(1, &earlier);
+      if (code != CL_SUCCESS && last.is_pending()) return code;
+      earlier = nullptr;
+    }
+    cl::Event launched;
+    if (const cl_int code = enqueue_after(earlier, queue, launch, &launched()); code != CL_SUCCESS) return code;
+    if (event != nullptr && clRetainEvent(launched()) == CL_SUCCESS) *event = launched();
+    last = {std::move(launched), context};
+    return CL_SUCCESS;
+  }
+
+  void forget_finished() {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(last_, [](const auto& entry) { return !entry.second.is_pending(); });
+  }
+
+ private:
+  struct Turn {
+    cl::Event event;
+    cl_context context = nullptr;
+
+    [[nodiscard]] bool is_pending() const { return event() != nullptr && !has_finished(event()); }
+  };
+
+  std::mutex mutex_;
+  std::map<std::string, Turn> last_;
+};
+
+}  // namespace
+
+cl_int enqueue_launch(const Device& device, cl_command_queue queue, const Launch& launch, cl_event* event) {
+  if (!device.info().kernels_take_turns) return enqueue_after(nullptr, queue, launch, event);
+  return immortal<Turns>().enqueue(device.context()(), queue, launch, event);
+}
+
+void forget_finished_launches() { immortal<Turns>().forget_finished(); }
+
+}  // namespace xs
