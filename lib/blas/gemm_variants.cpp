@@ -87,7 +87,8 @@ class TensorVariant final : public NvidiaVariant {
     return is_double(problem.type) ? "" : "its GEMM is for FP64 only";
   }
   [[nodiscard]] ParameterSpace space(const DeviceInfo& device, const GemmProblem& /*problem*/) const override {
-    // With a single block of sums for each warp, some programs give wrong results under driver 580.
+    // With a single block of sums for each warp, some programs give wrong results under driver 580,
+    // though only at its compiler's top optimisation level.
     return divisions_with({{"each_n", {4, 8, 16}},
                            {"stages", {2, 3, 4, 5}},
                            {"mma_depth", device.nvidia_sm >= 90 ? std::vector{4, 8} : std::vector{4}}});
