@@ -23,12 +23,6 @@ std::size_t most_bytes_kept(const DeviceInfo& device) { return std::min(device.m
 
 }  // namespace
 
-bool has_ended(const cl::Event& event) {
-  cl_int status = CL_QUEUED;
-  clGetEventInfo(event(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
-  return status <= CL_COMPLETE;
-}
-
 BufferPool::BufferPool(Device& device, Placement placement)
     : device_(device), placement_(placement), queue_(device.context(), device.info().handle), probe_(device) {}
 

@@ -77,7 +77,4 @@ class BufferPool {
   std::size_t bytes_in_use_ = 0;
 };
 
-// Also true for an event that ended in error: either way its work no longer runs.
-bool has_ended(const cl::Event& event);
-
 }  // namespace xs

@@ -17,13 +17,6 @@ cl_int enqueue_after(cl_event earlier, cl_command_queue queue, const Launch& lau
                                 waits ? 1 : 0, waits ? &earlier : nullptr, event);
 }
 
-// Also if it failed, which is its own stream's affair.
-bool has_finished(cl_event event) {
-  cl_int status = CL_QUEUED;
-  clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
-  return status <= CL_COMPLETE;
-}
-
 // One for the process, like the cache in PoCL that needs it.
 class Turns {
  public:
@@ -54,7 +47,7 @@ class Turns {
     cl::Event event;
     cl_context context = nullptr;
 
-    [[nodiscard]] bool is_pending() const { return event() != nullptr && !has_finished(event()); }
+    [[nodiscard]] bool is_pending() const { return event() != nullptr && !has_ended(event); }
   };
 
   std::mutex mutex_;

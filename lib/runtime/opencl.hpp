@@ -13,4 +13,11 @@ inline void check_cl(cl_int code, const char* call) {
   if (code != CL_SUCCESS) throw cl::Error(code, call);
 }
 
+// Also true for an event that ended in error: either way its work no longer runs.
+inline bool has_ended(const cl::Event& event) {
+  cl_int status = CL_QUEUED;
+  clGetEventInfo(event(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+  return status <= CL_COMPLETE;
+}
+
 }  // namespace xs
