@@ -165,7 +165,7 @@ void UserKernel::enqueue(Stream& stream, cl_kernel kernel, const Range& range) c
   const Launch launch{kernel, name_, range.dimensions, range.items.data(), has_group ? range.group.data() : nullptr};
   CountedCall counted(usage_);
   stream.submit("clEnqueueNDRangeKernel", [&](cl_command_queue queue) {
-    const cl_int code = enqueue_launch(device_, queue, launch, counted.event());
+    const cl_int code = enqueue_launch(stream, queue, launch, counted.event());
     if (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_INVALID_WORK_ITEM_SIZE ||
         (code == CL_OUT_OF_RESOURCES && volume_of(range.group) > largest_group_)) {
       throw GroupTooLarge(formatted("kernel '{}' cannot run in groups of {} on {}, which promises up to {} work-items",

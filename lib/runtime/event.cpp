@@ -26,7 +26,8 @@ std::shared_ptr<const Event::Record> Event::latest() const {
 }
 
 void Event::record(Stream& stream) {
-  auto record = std::make_shared<const Record>(Record{stream.mark(), stream.health(), &stream.device()});
+  auto record =
+      std::make_shared<const Record>(Record{stream.mark(), stream.health(), &stream.device(), stream.may_be_held_up()});
   const std::lock_guard lock(mutex_);
   record_.swap(record);
 }
@@ -46,6 +47,7 @@ void Event::hold_back(Stream& stream) const {
   if (!record || record->health == stream.health() || record->poll()) return;
   // An OpenCL event means nothing to another context, so the host does the waiting.
   if (record->device != &stream.device()) return record->wait();
+  if (record->may_be_held_up) stream.expect_hold_ups();
   stream.submit("clEnqueueBarrierWithWaitList", [&](cl_command_queue queue) {
     return clEnqueueBarrierWithWaitList(queue, 1, &record->marker(), nullptr);
   });

@@ -21,6 +21,7 @@ class Event {
     cl::Event marker;
     std::shared_ptr<StreamHealth> health;
     const Device* device = nullptr;
+    bool may_be_held_up = false;
 
     [[nodiscard]] bool poll() const;
     void wait() const;

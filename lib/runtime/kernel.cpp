@@ -52,7 +52,7 @@ void Kernel::enqueue(Stream& stream, cl_kernel instance, Grid grid, cl_event* ev
   }
   const std::size_t items = grid.groups * grid.group_size;
   stream.submit("clEnqueueNDRangeKernel", [&](cl_command_queue queue) {
-    return enqueue_launch(stream.device(), queue, {instance, name_, 1, &items, &grid.group_size}, event);
+    return enqueue_launch(stream, queue, {instance, name_, 1, &items, &grid.group_size}, event);
   });
 }
 

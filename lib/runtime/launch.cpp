@@ -20,7 +20,8 @@ cl_int enqueue_after(cl_event earlier, cl_command_queue queue, const Launch& lau
 // One for the process, like the cache in PoCL that needs it.
 class Turns {
  public:
-  cl_int enqueue(cl_context context, cl_command_queue queue, const Launch& launch, cl_event* event) {
+  cl_int enqueue(const Stream& stream, cl_command_queue queue, const Launch& launch, cl_event* event) {
+    cl_context context = stream.device().context()();
     const std::lock_guard lock(mutex_);
     Turn& last = last_[std::string(launch.name)];
     cl_event earlier = last.is_pending() ? last.event() : nullptr;
@@ -33,7 +34,8 @@ class Turns {
     cl::Event launched;
     if (const cl_int code = enqueue_after(earlier, queue, launch, &launched()); code != CL_SUCCESS) return code;
     if (event != nullptr && clRetainEvent(launched()) == CL_SUCCESS) *event = launched();
-    last = {std::move(launched), context};
+    // Another thread may have shared the queue since the caller asked.
+    if (!stream.may_be_held_up()) last = {std::move(launched), context};
     return CL_SUCCESS;
   }
 
@@ -56,9 +58,10 @@ class Turns {
 
 }  // namespace
 
-cl_int enqueue_launch(const Device& device, cl_command_queue queue, const Launch& launch, cl_event* event) {
-  if (!device.info().kernels_take_turns) return enqueue_after(nullptr, queue, launch, event);
-  return immortal<Turns>().enqueue(device.context()(), queue, launch, event);
+cl_int enqueue_launch(const Stream& stream, cl_command_queue queue, const Launch& launch, cl_event* event) {
+  if (!stream.device().info().kernels_take_turns || stream.may_be_held_up())
+    return enqueue_after(nullptr, queue, launch, event);
+  return immortal<Turns>().enqueue(stream, queue, launch, event);
 }
 
 void forget_finished_launches() { immortal<Turns>().forget_finished(); }

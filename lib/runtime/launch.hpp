@@ -8,7 +8,7 @@
 
 namespace xs {
 
-class Device;
+class Stream;
 
 struct Launch {
   cl_kernel kernel;
@@ -19,8 +19,9 @@ struct Launch {
 };
 
 // Returns OpenCL's code. `event` may be null. Where DeviceInfo::kernels_take_turns, the launch runs after the last one
-// of its name, on whichever stream and in whichever context that was.
-cl_int enqueue_launch(const Device& device, cl_command_queue queue, const Launch& launch, cl_event* event);
+// of its name, on whichever stream and in whichever context that was. Streams that may be held up take no part: the
+// user event could be waiting for the very launch that waits for its turn.
+cl_int enqueue_launch(const Stream& stream, cl_command_queue queue, const Launch& launch, cl_event* event);
 
 // A launch that is remembered for its turn keeps its queue and context alive.
 void forget_finished_launches();

@@ -42,6 +42,7 @@ void StreamHealth::throw_failure() const {
 Stream::Stream(Device& device, std::string name, cl::CommandQueue queue)
     : device_(device),
       name_(std::move(name)),
+      may_be_held_up_(queue() != nullptr),
       queue_(queue() != nullptr ? std::move(queue) : new_queue(device)),
       is_out_of_order_((queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0),
       health_(std::make_shared<StreamHealth>(name_)),
@@ -56,6 +57,7 @@ void Stream::keep_order() {
 cl_command_queue Stream::share_queue() {
   const std::lock_guard lock(fence_mutex_);
   is_shared_ = true;
+  expect_hold_ups();
   return queue_();
 }
 

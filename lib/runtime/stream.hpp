@@ -61,6 +61,9 @@ class Stream {
 
   // For other OpenCL code. Its work is not counted here, so the stream never passes for idle again.
   cl_command_queue share_queue();
+  // Whether other OpenCL code could hold this stream up with a user event: in its queue, or in one that it waits for.
+  [[nodiscard]] bool may_be_held_up() const { return may_be_held_up_; }
+  void expect_hold_ups() { may_be_held_up_ = true; }
 
   // An event behind all the work so far, which now proceeds without another call.
   cl::Event mark();
@@ -81,6 +84,7 @@ class Stream {
 
   Device& device_;
   std::string name_;
+  std::atomic<bool> may_be_held_up_;
   cl::CommandQueue queue_;
   bool is_out_of_order_;
   std::shared_ptr<StreamHealth> health_;

@@ -228,5 +228,29 @@ TEST(OpenClObjects, MemoryIsNotReusedUnderOtherCodesWork) {
   gate.setStatus(CL_COMPLETE);
 }
 
+TEST(OpenClObjects, AUserEventHoldsUpOnlyTheStreamsThatWaitForIt) {
+  const UserKernel kernel("kernel void width(global int* to) { if (get_global_id(0) == 0) *to = get_global_size(0); }",
+                          "width");
+  const libxstream::Stream gated, waiting, free;
+  const DeviceArray<int> held(std::vector(2, -1), free), unheld(std::vector(1, -1), free);
+  free.sync();
+  const libxstream::OpenClStream objects = libxstream::opencl_of(gated);
+  cl::UserEvent gate(cl::Context(objects.context, true));
+  ASSERT_EQ(clEnqueueBarrierWithWaitList(objects.queue, 1, &gate(), nullptr), CL_SUCCESS);
+  const libxstream::Event event;
+
+  kernel.launch_in_groups(gated, 3, 1, held.data());
+  event.record(gated);
+  event.hold_back(waiting);
+  kernel.launch_in_groups(waiting, 2, 1, held.data() + 1);
+  kernel.launch_in_groups(free, 4, 1, unheld.data());
+  auto result = std::async(std::launch::async, [&] { return contents(unheld, free); });
+
+  EXPECT_EQ(result.wait_for(std::chrono::minutes(1)), std::future_status::ready);
+  gate.setStatus(CL_COMPLETE);
+  EXPECT_THAT(result.get(), testing::ElementsAre(4));
+  EXPECT_THAT(contents(held, waiting), testing::ElementsAre(3, 2));
+}
+
 }  // namespace
 }  // namespace xs::test

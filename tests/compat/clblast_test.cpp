@@ -1,6 +1,7 @@
 #include "clblast.h"
 
 #include <cstring>
+#include <future>
 #include <thread>
 
 #include "clblast_c.h"
@@ -200,6 +201,27 @@ TEST(Clblast, ContextsMayComeAndGo) {
     check(later, arguments);
   }
   EXPECT_EQ(references(first.context), 1U);
+}
+
+TEST(Clblast, AUserEventInOneQueueHoldsUpNoOther) {
+  Caller gated;
+  Caller free = gated;
+  free.queue = cl::CommandQueue(free.context, free.handle);
+  const Arguments arguments = every_form(Routine::gemm, ElementType::complex8, 4, 3, 5)[0];
+  const BlasCase given(arguments, 3);
+  const cl::Buffer a = gated.buffer(given.arrays[0]), b = gated.buffer(given.arrays[1]),
+                   c = gated.buffer(given.arrays[2]);
+  cl::UserEvent gate(gated.context);
+  ASSERT_EQ(clEnqueueBarrierWithWaitList(gated.queue(), 1, &gate(), nullptr), CL_SUCCESS);
+  cl::Event done;
+
+  EXPECT_EQ(call_cpp(given, a(), b(), c(), &gated.queue(), &done()), 0);
+  const auto other = std::async(std::launch::async, [&] { check(free, arguments); });
+
+  EXPECT_EQ(other.wait_for(std::chrono::minutes(1)), std::future_status::ready);
+  gate.setStatus(CL_COMPLETE);
+  done.wait();
+  given.expect_right(gated.read(c));
 }
 
 TEST(Clblast, ThreadsMayMakeTheirFirstCallAtOnce) {

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "runtime/immortal.hpp"
-#include "runtime/launch.hpp"
 #include "runtime/log.hpp"
 #include "runtime/profile.hpp"
 #include "runtime/runtime.hpp"
@@ -86,7 +85,6 @@ class Registry {
   }
 
   Loans take_stale() {
-    forget_finished_launches();
     Loans stale;
     std::set<const Device*> devices = {loans_.front()->device().get()};
     std::size_t kept = 1;
@@ -115,9 +113,6 @@ std::shared_ptr<Stream> borrow(cl_command_queue queue) {
   return {loan, loan->stream()};
 }
 
-void return_all_queues() {
-  forget_finished_launches();
-  immortal<Registry>().take_all();
-}
+void return_all_queues() { immortal<Registry>().take_all(); }
 
 }  // namespace xs::compat::clblast
