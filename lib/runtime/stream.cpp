@@ -98,6 +98,7 @@ void Stream::drain() {
   if (device_.info().kernels_take_turns) forget_finished_launches();
   const std::lock_guard lock(fence_mutex_);
   drained_ = std::max(drained_, submitted);
+  if (fenced_ <= drained_) const cl::Event passed = std::move(fence_);  // an assignment could throw
 }
 
 void Stream::synchronize() {

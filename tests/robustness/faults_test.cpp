@@ -81,6 +81,21 @@ INSTANTIATE_TEST_SUITE_P(Interface, Faults, testing::ValuesIn([] {
                          }()),
                          [](const auto& info) { return info.param; });
 
+TEST(Handles, MemoryFreedUnderQueuedWorkLeavesNone) {
+  const libxstream::Stream stream;
+  const auto references_after_a_free = [&](bool is_busy) {
+    {
+      const libxstream::DeviceArray<double> array(100);
+      array.zero(stream);
+      if (!is_busy) stream.sync();
+    }
+    EXPECT_EQ(libxstream_finalize(), 0);
+    return driver().live_references();
+  };
+  const long when_idle = references_after_a_free(false);
+  EXPECT_EQ(references_after_a_free(true), when_idle);
+}
+
 TEST(BrokenCompiler, DeclinesAStackWithCUntouchedAndLeavesOtherShapesWorking) {
   const libxstream::Stream stream;
   const libxstream::DeviceArray<double> a(std::vector(6, 0.5), stream), c(std::vector(6, 1.0), stream);
