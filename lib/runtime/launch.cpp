@@ -35,7 +35,9 @@ class Turns {
     if (const cl_int code = enqueue_after(earlier, queue, launch, &launched()); code != CL_SUCCESS) return code;
     if (event != nullptr && clRetainEvent(launched()) == CL_SUCCESS) *event = launched();
     // Another thread may have shared the queue since the caller asked.
-    if (!stream.may_be_held_up()) last = {std::move(launched), context};
+    if (stream.may_be_held_up()) return CL_SUCCESS;
+    std::swap(last.event(), launched());  // an assignment could throw, and the kernel is queued
+    last.context = context;
     return CL_SUCCESS;
   }
 

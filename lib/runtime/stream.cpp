@@ -78,6 +78,7 @@ cl::Event Stream::fence() {
     if (submitted == fenced_ && !is_shared_) return fence_;
     cl::Event marker;
     if (clEnqueueMarkerWithWaitList(queue_(), 0, nullptr, &marker()) == CL_SUCCESS && clFlush(queue_()) == CL_SUCCESS) {
+      if (is_shared_) return marker;
       fenced_ = submitted;
       fence_ = marker;
       return marker;

@@ -96,6 +96,17 @@ TEST(Handles, MemoryFreedUnderQueuedWorkLeavesNone) {
   EXPECT_EQ(references_after_a_free(true), when_idle);
 }
 
+TEST(Handles, FinalizeLeavesNoneOnASharedStream) {
+  const libxstream::Stream owner;
+  const auto stream = api::stream_of(owner.get());
+  stream->share_queue();
+  { const Scratch left_for_finalize(*stream, 100); }
+  EXPECT_EQ(libxstream_finalize(), 0);
+  const long after_finalize = driver().live_references();
+  owner.sync();
+  EXPECT_EQ(driver().live_references(), after_finalize);
+}
+
 TEST(BrokenCompiler, DeclinesAStackWithCUntouchedAndLeavesOtherShapesWorking) {
   const libxstream::Stream stream;
   const libxstream::DeviceArray<double> a(std::vector(6, 0.5), stream), c(std::vector(6, 1.0), stream);
