@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/device_info.hpp"
+#include "runtime/inventory.hpp"
 
 namespace xs::apps {
 

@@ -4,14 +4,10 @@
 #include <cstdlib>
 
 #include "runtime/error.hpp"
-#include "runtime/log.hpp"
 #include "runtime/text.hpp"
 
 namespace xs {
 namespace {
-
-// Some drivers pad their strings with blanks or count the terminator.
-std::string tidy(const std::string& text) { return std::string(trimmed(text.substr(0, text.find('\0')))); }
 
 DeviceKind kind_of(cl_device_type type) {
   if ((type & CL_DEVICE_TYPE_GPU) != 0) return DeviceKind::gpu;
@@ -47,47 +43,15 @@ DeviceInfo describe(const cl::Device& device, const std::string& platform) {
   return info;
 }
 
-void add_platform(const cl::Platform& platform, Inventory& inventory) {
-  PlatformInfo& info = inventory.platforms.emplace_back();
-  info.name = tidy(platform.getInfo<CL_PLATFORM_NAME>());
-  info.version = tidy(platform.getInfo<CL_PLATFORM_VERSION>());
-  cl_uint count = 0;
-  if (clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, 0, nullptr, &count) == CL_DEVICE_NOT_FOUND) return;
-  std::vector<cl::Device> devices;
-  platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
-  for (const cl::Device& device : devices) {
-    if (device.getInfo<CL_DEVICE_AVAILABLE>() == CL_FALSE) continue;
-    inventory.devices.push_back(describe(device, info.name));
-    ++info.device_count;
-  }
-}
-
-Inventory ask_platforms(std::string& failure) {
-  constexpr cl_int kNoPlatform = -1001;
-  Inventory inventory;
-  const auto attempt = [&](const auto& ask) {
-    try {
-      ask();
-    } catch (const cl::Error& error) {
-      if (error.err() != kNoPlatform) failure = current_error().what();
-    }
-  };
-  std::vector<cl::Platform> platforms;
-  attempt([&] {
-    cl_uint count = 0;
-    check_cl(clGetPlatformIDs(0, nullptr, &count), "clGetPlatformIDs");
-    if (count > 0) cl::Platform::get(&platforms);
-  });
-  for (const cl::Platform& platform : platforms) attempt([&] { add_platform(platform, inventory); });
-  return inventory;
-}
-
 }  // namespace
 
 std::string_view name_of(DeviceKind kind) {
   if (kind == DeviceKind::gpu) return "gpu";
   return kind == DeviceKind::cpu ? "cpu" : "acc";
 }
+
+// Some drivers pad their strings with blanks or count the terminator.
+std::string tidy(const std::string& text) { return std::string(trimmed(text.substr(0, text.find('\0')))); }
 
 DeviceInfo describe_device(const cl::Device& device) {
   return describe(device, tidy(cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>()));
@@ -110,17 +74,6 @@ bool has_fp64_tensor_cores(const DeviceInfo& device) { return device.nvidia_sm =
 
 std::string architecture_of(const DeviceInfo& device) {
   return device.nvidia_sm > 0 ? formatted("sm_{}", device.nvidia_sm) : "";
-}
-
-// The inventory lasts for the process, so a driver that fails once is asked again.
-Inventory take_inventory() {
-  std::string failure;
-  Inventory inventory = ask_platforms(failure);
-  if (failure.empty()) return inventory;
-  failure.clear();
-  inventory = ask_platforms(failure);
-  if (!failure.empty()) warn_once(formatted("an OpenCL platform is skipped: {}", failure));
-  return inventory;
 }
 
 }  // namespace xs

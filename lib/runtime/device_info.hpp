@@ -1,4 +1,4 @@
-// What can be known about platforms and devices without making a context.
+// What can be known about a device without making a context.
 #pragma once
 
 #include <cstddef>
@@ -37,6 +37,9 @@ struct DeviceInfo {
   bool kernels_take_turns = false;
 };
 
+// A string from a driver, without its padding.
+std::string tidy(const std::string& text);
+
 DeviceInfo describe_device(const cl::Device& device);
 
 // Why the device cannot compute in this type; empty if it can.
@@ -52,19 +55,5 @@ bool has_fp64_tensor_cores(const DeviceInfo& device);
 
 // "sm_90": the key of parameters that hold for a whole architecture. Empty where we know of none.
 std::string architecture_of(const DeviceInfo& device);
-
-struct PlatformInfo {
-  std::string name;
-  std::string version;
-  std::size_t device_count = 0;
-};
-
-struct Inventory {
-  std::vector<PlatformInfo> platforms;
-  std::vector<DeviceInfo> devices;
-};
-
-// A platform or device that does not answer is left out, with a warning.
-Inventory take_inventory();
 
 }  // namespace xs

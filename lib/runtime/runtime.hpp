@@ -9,6 +9,7 @@
 
 #include "runtime/device.hpp"
 #include "runtime/device_selection.hpp"
+#include "runtime/inventory.hpp"
 
 namespace xs {
 
