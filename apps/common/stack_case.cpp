@@ -100,7 +100,7 @@ void StackCase::count_work() {
   tolerance_ = 8 * epsilon * std::sqrt(1 + most_terms);
 }
 
-void StackCase::multiply(const std::vector<smm::Plan*>& plans) {
+void StackCase::multiply(const Plans& plans) {
   const smm::Operands operands{a_->view(), b_->view(), c_->view()};
   const auto size = static_cast<int>(stack_.products.size());
   if (offsets_) return smm::multiply(stream_, *plans.at(0), {offsets_view_, size, 0}, operands);
@@ -109,13 +109,13 @@ void StackCase::multiply(const std::vector<smm::Plan*>& plans) {
   smm::multiply_mixed(stream_, *plans.at(0), *plans.at(1), products, operands);
 }
 
-double StackCase::error(const std::vector<smm::Plan*>& plans) {
+double StackCase::error(const Plans& plans) {
   copy(stream_, initial_c_->view(), c_->view(), c_->bytes());
   multiply(plans);
   return relative_error(c_->download(stream_), expected_);
 }
 
-double StackCase::error_on_device(const std::vector<smm::Plan*>& plans) {
+double StackCase::error_on_device(const Plans& plans) {
   if (!comparison_) comparison_ = std::make_unique<DeviceComparison>(stream_, type_, expected_);
   copy(stream_, initial_c_->view(), c_->view(), c_->bytes());
   multiply(plans);

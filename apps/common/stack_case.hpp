@@ -10,6 +10,8 @@
 
 namespace xs::apps {
 
+using Plans = std::vector<std::shared_ptr<smm::Plan>>;
+
 // A stack with random operands on the device, and the host's result for it.
 class StackCase {
  public:
@@ -26,12 +28,12 @@ class StackCase {
   [[nodiscard]] double tolerance() const { return tolerance_; }
 
   // `plans` are for problems(), in that order.
-  void multiply(const std::vector<smm::Plan*>& plans);
+  void multiply(const Plans& plans);
   // Of one multiplication from the initial C, over the whole array.
-  double error(const std::vector<smm::Plan*>& plans);
+  double error(const Plans& plans);
 
   // The same without a download, for checking hundreds of candidates.
-  double error_on_device(const std::vector<smm::Plan*>& plans);
+  double error_on_device(const Plans& plans);
 
  private:
   void add_products_on_host(const std::vector<double>& a, const std::vector<double>& b);

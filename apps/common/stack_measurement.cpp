@@ -16,9 +16,9 @@ void append(std::string& text, const std::string& part) {
 Measurement measure_stack(Stream& stream, smm::Planner& planner, ElementType type, Stack stack, TimingEffort effort) {
   Measurement result{"smm", std::string(name_of(type)), stack.name, static_cast<long>(stack.products.size())};
   StackCase stack_case(stream, type, std::move(stack));
-  std::vector<smm::Plan*> plans;
+  Plans plans;
   for (const smm::Problem& problem : stack_case.problems()) {
-    const Choice& choice = plans.emplace_back(&planner.plan(problem))->choice();
+    const Choice& choice = plans.emplace_back(planner.plan(problem))->choice();
     append(result.variant, choice.variant);
     append(result.parameters, describe(choice.parameters));
     append(result.origin, choice.origin);

@@ -88,17 +88,18 @@ class StackTestbed final : public Testbed {
   }
 
   double time(const Parameters& parameters, int calls) override {
-    const std::vector<smm::Plan*> plans = plans_for(parameters);
+    const Plans plans = plans_for(parameters);
     return time_round(
         *stream_, [&] { case_->multiply(plans); }, calls);
   }
 
  private:
   // A mixed stack here has one size class only, so the one plan stands for both.
-  std::vector<smm::Plan*> plans_for(const Parameters& parameters) {
+  Plans plans_for(const Parameters& parameters) {
     const Choice choice{std::string(variant_.name()), parameters, "trial"};
-    smm::Plan& plan = plans_.try_emplace(parameters, device_, problem_, variant_, choice).first->second;
-    return {&plan, &plan};
+    std::shared_ptr<smm::Plan>& plan = plans_[parameters];
+    if (!plan) plan = std::make_shared<smm::Plan>(device_, problem_, variant_, choice);
+    return {plan, plan};
   }
 
   Device& device_;
@@ -107,7 +108,7 @@ class StackTestbed final : public Testbed {
   const smm::StackVariant& variant_;
   ScopedStream stream_;
   std::unique_ptr<StackCase> case_;
-  std::map<Parameters, smm::Plan> plans_;
+  std::map<Parameters, std::shared_ptr<smm::Plan>> plans_;
 };
 
 }  // namespace

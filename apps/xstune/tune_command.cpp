@@ -70,12 +70,7 @@ int default_workers(const DeviceInfo& device) {
   return std::clamp(static_cast<int>(device.memory >> 31U), 1, usable_cores());
 }
 
-std::size_t device_for_rank(const CommonOptions& common) {
-  const auto& rank = settings().rank;
-  if (rank && common.device.empty() && runtime().device_count() > 0)
-    runtime().set_active_device(rank->on_node % runtime().device_count());
-  return common.device_index();
-}
+std::size_t device_for_rank(const CommonOptions& common) { return common.device_index(); }
 
 CampaignPlan plan_of(std::vector<Target> targets, const TuneOptions& options, const CommonOptions& common,
                      double started_at) {

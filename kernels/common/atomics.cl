@@ -13,9 +13,23 @@ INLINE void add_real_if(bool wanted, global real* target, real value) {
 #endif
 }
 
-#elif REAL_BITS == 64 && (defined(__gfx90a__) || defined(__gfx942__))
+#elif defined(__gfx90a__) || defined(__gfx940__) || defined(__gfx941__) || defined(__gfx942__) || \
+    defined(__gfx950__) || (REAL_BITS == 32 && (defined(__GFX11__) || defined(__GFX12__)))
 INLINE void add_real_if(bool wanted, global real* target, real value) {
-  if (wanted) __builtin_amdgcn_global_atomic_fadd_f64(target, value);
+  if (wanted) PASTE(__builtin_amdgcn_global_atomic_fadd_f, REAL_BITS)(target, value);
+}
+
+// cl_ext_float_atomics. The compiler defines these macros under OpenCL C 3.0, for the types that the device can add.
+#elif __OPENCL_C_VERSION__ >= 300 && defined(__opencl_c_atomic_scope_device) && \
+    (REAL_BITS == 64 ? defined(__opencl_c_ext_fp64_global_atomic_add)           \
+                     : defined(__opencl_c_ext_fp32_global_atomic_add))
+#if REAL_BITS == 64
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+#endif
+INLINE void add_real_if(bool wanted, global real* target, real value) {
+  volatile global PASTE(atomic_, REAL)* sum = (volatile global PASTE(atomic_, REAL)*)target;
+  if (wanted) atomic_fetch_add_explicit(sum, value, memory_order_relaxed, memory_scope_device);
 }
 
 #else

@@ -1,2 +1,4 @@
-// Tells the host where a buffer lies in the device's address space.
-kernel void address_of(global const char* buffer, global ulong* result) { *result = (ulong)buffer; }
+// Tells the host where a word lies in the device's address space, or what it holds.
+kernel void locate(global const ulong* buffer, long offset, int reads, global ulong* result) {
+  *result = reads ? buffer[offset] : (ulong)(buffer + offset);
+}

@@ -4,14 +4,14 @@
 #define IS_ONE_TILE (ROWS <= TILE_M * LANES && N <= TILE_N)
 #define LONGEST_RUN (IS_ONE_TILE ? WINDOW : 1 + 16384 / ((M + N) * (long)K * sizeof(element)))
 // With few tiles, each gets code of its own, in which every address is a constant.
-#if CEIL_DIV(ROWS, TILE_M * LANES) * CEIL_DIV(N, TILE_N) <= 8
+#if defined(M) && CEIL_DIV(ROWS, TILE_M * LANES) * CEIL_DIV(N, TILE_N) <= 8
 #define TILE_LOOP UNROLLED
 #else
 #define TILE_LOOP ROLLED
 #endif
 
 INLINE void multiply_run(global const int* stack, const int* own, int count, int ahead, global const element* a,
-                         global const element* b, global element* c) {
+                         global const element* b, global element* c AND_EXTENTS) {
   TILE_LOOP for (int column = 0; column < N; column += TILE_N) {
     TILE_LOOP for (int row = 0; row < ROWS; row += TILE_M * LANES) {
       tile sum;
@@ -29,7 +29,7 @@ INLINE void multiply_run(global const int* stack, const int* own, int count, int
   }
 }
 
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(STACK_ARGUMENTS, long workers) {
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(STACK_ARGUMENTS, long workers AND_EXTENTS) {
   OPEN_ARRAYS();
   int own[WINDOW];
   for (long left = size; left > 0; left -= WINDOW, stack += 3 * WINDOW) {
@@ -38,7 +38,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(STACK_ARGUME
       const int target = stack[3 * own[first] + 2];
       while (last < count && last - first < LONGEST_RUN && stack[3 * own[last] + 2] == target) ++last;
       if (PREFETCH && last < count) prefetch_block(c + stack[3 * own[last] + 2], M * N);
-      multiply_run(stack, own + first, last - first, count - first, a, b, c + target);
+      multiply_run(stack, own + first, last - first, count - first, a, b, c + target AND_PASS_EXTENTS);
     }
   }
 }

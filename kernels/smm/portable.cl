@@ -1,7 +1,7 @@
 // A stack of one shape on any GPU. A team of work-items, one per tile of C, takes a share of consecutive
 // entries and adds its sum to C whenever the C-block changes.
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(STACK_ARGUMENTS, long share) {
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(STACK_ARGUMENTS, long share AND_EXTENTS) {
   OPEN_ARRAYS();
   const uint item = get_global_id(0), team = tile_count(M, N);
   const uint begin = first_entry(item / team, share, size), end = first_entry(item / team + 1, share, size);

@@ -5,6 +5,14 @@
 #define OPEN_ARRAYS() stack += stack_at, a += a_at, b += b_at, c += c_at
 
 // A stack of one shape (M, N, K) has three offsets per entry. B(p, j) is b[p * B_STEP_K + j * B_STEP_N].
+// The extents are macros, except for large blocks, where they are the last arguments of each function that needs them.
+#ifdef M
+#define AND_EXTENTS
+#define AND_PASS_EXTENTS
+#else
+#define AND_EXTENTS , int M, int N, int K
+#define AND_PASS_EXTENTS , M, N, K
+#endif
 #define B_STEP_K (B_TRANSPOSED ? N : 1)
 #define B_STEP_N (B_TRANSPOSED ? 1 : K)
 

@@ -5,7 +5,8 @@
 #define TILES_N CEIL_DIV(N, 8 * TILE_N)
 #define IS_CONFLICT_PRONE(leading) (sizeof(element) == 8 && (leading) % 16 == 0)
 
-INLINE void multiply_blocks(tile* sum, global const element* a, global const element* b, int rows, int columns) {
+INLINE void multiply_blocks(tile* sum, global const element* a, global const element* b, int rows,
+                            int columns AND_EXTENTS) {
   ROLLED for (int k = 0; k < K; k += 4 * DEPTH) {
     slice slices[DEPTH];
     UNROLLED for (int d = 0; d < DEPTH; ++d) {
@@ -19,7 +20,7 @@ INLINE void multiply_blocks(tile* sum, global const element* a, global const ele
   }
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(STACK_ARGUMENTS, long share) {
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(STACK_ARGUMENTS, long share AND_EXTENTS) {
   OPEN_ARRAYS();
   const uint warp = warp_id();
   const uint team = warp / (TILES_M * TILES_N), begin = first_entry(team, share, size),
@@ -36,7 +37,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(STACK_AR
     global const int* mine = stack + 3L * (first + min(lane_id(), count - 1));
     const int my_a = mine[0], my_b = mine[1], my_c = mine[2];
     ROLLED for (int entry = 0; entry < count; ++entry) {
-      multiply_blocks(&sum, a + from_lane(my_a, entry), b + from_lane(my_b, entry), rows, columns);
+      multiply_blocks(&sum, a + from_lane(my_a, entry), b + from_lane(my_b, entry), rows, columns AND_PASS_EXTENTS);
       const int target = from_lane(my_c, entry), next = from_lane(my_c, entry + 1);
       if (entry + 1 == count || next != target) flush_tile(&sum, c + target, M, rows, columns);
     }

@@ -81,7 +81,8 @@ int libxstream_stream_get_opencl(libxstream_stream_t* stream, cl_context* contex
 
 int libxstream_memdev_get_opencl(const void* dev_mem, cl_mem* buffer, size_t* offset) {
   return guarded(__func__, [&] {
-    const xs::BufferView view = xs::memory().view(dev_mem, 0, "the pointer");
+    const xs::BufferView view =
+        buffer != nullptr ? xs::memory().lend(dev_mem) : xs::memory().view(dev_mem, 0, "the pointer");
     if (buffer != nullptr) *buffer = view.buffer;
     if (offset != nullptr) *offset = view.offset;
   });

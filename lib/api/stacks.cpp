@@ -28,7 +28,7 @@ void multiply_stack(const smm::Problem& problem, const int* dev_stack, int size,
   const smm::Operands views = views_of(operands);
   const smm::DeviceStack stack{memory().view(dev_stack, 0, "the stack"), size, base};
   const auto queue = stream_of(stream, views.c.device);
-  smm::multiply(*queue, queue->device().state<smm::Planner>().plan(problem), stack, views);
+  smm::multiply(*queue, queue->device().state<smm::Planner>(), problem, stack, views);
 }
 
 void multiply_mixed_stack(ElementType type, const smm::HostStack& stack, const OperandPointers& operands,

@@ -3,6 +3,7 @@
 
 #include "libxstream.h"
 #include "runtime/error.hpp"
+#include "runtime/guest.hpp"
 
 namespace xs::api {
 
@@ -11,12 +12,14 @@ int record_failure(const char* function) noexcept;
 
 template <class Body>
 int guarded(const char* function, const Body& body) noexcept {
-  try {
-    body();
-    return LIBXSTREAM_SUCCESS;
-  } catch (const std::exception&) {
-    return record_failure(function);
-  }
+  return as_guest([&]() -> int {
+    try {
+      body();
+      return LIBXSTREAM_SUCCESS;
+    } catch (const std::exception&) {
+      return record_failure(function);
+    }
+  });
 }
 
 // For peers whose callers stop or fall back without a word about the cause: a failure is printed too.

@@ -40,7 +40,18 @@ std::vector<GemmCandidate> gemm_candidates(GemmVariants variants, const DeviceIn
                                            std::string_view forced, const std::vector<ParameterSource>& sources) {
   CandidateList<GemmVariant, GemmProblem> list(gemm_variants(), variants, device, problem, forced);
   list.add_entries(sources, kGemmFamily, name_of(problem.size));
-  return list.finish();
+  // Should the compiler hold a kernel to the local memory that the device reports, its variant gets a second chance.
+  DeviceInfo as_reported = device;
+  as_reported.static_local_memory = device.local_memory;
+  std::vector<GemmCandidate> candidates;
+  for (GemmCandidate candidate : list.finish()) {
+    candidates.push_back(candidate);
+    const Parameters smaller = candidate.variant->defaults(as_reported, problem);
+    if (candidate.choice.origin != "default" || candidate.choice.parameters == smaller) continue;
+    candidate.choice.parameters = smaller;
+    candidates.push_back(candidate);
+  }
+  return candidates;
 }
 
 }  // namespace xs::blas

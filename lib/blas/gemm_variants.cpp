@@ -17,7 +17,7 @@ int bytes_of(const GemmProblem& problem) { return static_cast<int>(size_of(probl
 // A work-group of warps_m by warps_n teams of 8 by 4 work-items, each with each_m by each_n sums.
 class GpuVariant : public GemmVariant {
  public:
-  [[nodiscard]] bool suits(const DeviceInfo& device) const final { return device.kind != DeviceKind::cpu; }
+  [[nodiscard]] bool suits(const DeviceInfo& device) const override { return device.kind != DeviceKind::cpu; }
   [[nodiscard]] Tiling tiling(const Parameters& p) const final {
     return {8 * p.at("warps_m") * p.at("each_m"), 4 * p.at("warps_n") * p.at("each_n"),
             32 * p.at("warps_m") * p.at("warps_n")};
@@ -67,10 +67,27 @@ class NvidiaVariant : public GpuVariant {
  public:
   [[nodiscard]] bool depends_on_form() const final { return true; }
 
+  // The first of these that fits the local memory: the class's own division, that with shorter stages, and the same
+  // for each smaller class.
+  [[nodiscard]] Parameters defaults(const DeviceInfo& device, const GemmProblem& problem) const final {
+    Parameters chosen;
+    for (const SizeClass size : kSizeClasses) {
+      if (size < problem.size) continue;
+      chosen = preferred({problem.type, size});
+      if (fits(device, problem, chosen)) break;
+      chosen["depth"] = 8;
+      if (fits(device, problem, chosen)) break;
+    }
+    return chosen;
+  }
+
  protected:
-  static std::size_t shared_memory(const DeviceInfo& device) {
-    if (device.nvidia_sm == 90) return 227 * 1024;
-    return (device.nvidia_sm == 80 ? 163 : 99) * std::size_t{1024};
+  [[nodiscard]] virtual Parameters preferred(const GemmProblem& problem) const = 0;
+  // Columns by which a stage is padded.
+  [[nodiscard]] virtual int padding() const = 0;
+
+  [[nodiscard]] bool fits(const DeviceInfo& device, const GemmProblem& problem, const Parameters& p) const final {
+    return stage_bytes(problem, p, padding()) * static_cast<std::size_t>(p.at("stages")) <= device.static_local_memory;
   }
   static void add_pipeline(ProgramSource& source, std::string_view sums, const OperandForm& form) {
     source.add({"blas/gemm_gpu.cl", sums, "blas/gemm_async.cl"});
@@ -83,9 +100,10 @@ class TensorVariant final : public NvidiaVariant {
  public:
   [[nodiscard]] std::string_view name() const override { return "tensor"; }
   [[nodiscard]] std::string obstacle(const DeviceInfo& device, const GemmProblem& problem) const override {
-    if (!has_fp64_tensor_cores(device)) return "it needs NVIDIA's FP64 tensor cores (sm_80 or sm_90)";
+    if (device.nvidia_sm < 80) return "it needs an NVIDIA GPU of sm_80 or later";
     return is_double(problem.type) ? "" : "its GEMM is for FP64 only";
   }
+  [[nodiscard]] bool suits(const DeviceInfo& device) const override { return has_fp64_tensor_cores(device); }
   [[nodiscard]] ParameterSpace space(const DeviceInfo& device, const GemmProblem& /*problem*/) const override {
     // With a single block of sums for each warp, some programs give wrong results under driver 580,
     // though only at its compiler's top optimisation level.
@@ -93,7 +111,7 @@ class TensorVariant final : public NvidiaVariant {
                            {"stages", {2, 3, 4, 5}},
                            {"mma_depth", device.nvidia_sm >= 90 ? std::vector{4, 8} : std::vector{4}}});
   }
-  [[nodiscard]] Parameters defaults(const DeviceInfo& /*device*/, const GemmProblem& problem) const override {
+  [[nodiscard]] Parameters preferred(const GemmProblem& problem) const override {
     const Division division = parts_of(problem.type) == 1
                                   ? by_size<Division>(problem, {2, 4, 8, 8, 16}, {2, 2, 4, 8, 16}, {2, 2, 2, 4, 16})
                                   : by_size<Division>(problem, {2, 4, 4, 8, 8}, {2, 2, 4, 4, 8}, {2, 2, 2, 4, 16});
@@ -101,11 +119,11 @@ class TensorVariant final : public NvidiaVariant {
   }
   [[nodiscard]] bool is_promising(const DeviceInfo& device, const GemmProblem& problem,
                                   const Parameters& p) const override {
-    return divides_well(device, problem, p) && p.at("depth") >= 2 * p.at("mma_depth") &&
-           stage_bytes(problem, p, 4) * static_cast<std::size_t>(p.at("stages")) <= shared_memory(device);
+    return divides_well(device, problem, p) && p.at("depth") >= 2 * p.at("mma_depth") && fits(device, problem, p);
   }
 
  private:
+  [[nodiscard]] int padding() const override { return 4; }
   void add_kernel(ProgramSource& source, const DeviceInfo& device, const OperandForm& form) const override {
     add_pipeline(source.define("NVIDIA_SM", device.nvidia_sm), "blas/gemm_tensor.cl", form);
   }
@@ -120,7 +138,7 @@ class AsyncVariant final : public NvidiaVariant {
   [[nodiscard]] ParameterSpace space(const DeviceInfo& /*device*/, const GemmProblem& /*problem*/) const override {
     return divisions_with({{"stages", {2, 3, 4, 5}}});
   }
-  [[nodiscard]] Parameters defaults(const DeviceInfo& /*device*/, const GemmProblem& problem) const override {
+  [[nodiscard]] Parameters preferred(const GemmProblem& problem) const override {
     const Division small{2, 2, 2, 4, 16};
     Division division = by_size<Division>(problem, {2, 2, 4, 8, 8}, {2, 2, 4, 4, 8}, small);
     if (bytes_of(problem) == 8) division = by_size<Division>(problem, {1, 4, 8, 4, 8}, {1, 4, 8, 4, 8}, small);
@@ -131,11 +149,11 @@ class AsyncVariant final : public NvidiaVariant {
                                   const Parameters& p) const override {
     // A longer loop overflows the instruction cache.
     const int instructions = p.at("each_m") * p.at("each_n") * p.at("depth") * (parts_of(problem.type) == 2 ? 4 : 1);
-    return divides_well(device, problem, p) && instructions <= 2048 &&
-           stage_bytes(problem, p, 0) * static_cast<std::size_t>(p.at("stages")) <= shared_memory(device);
+    return divides_well(device, problem, p) && instructions <= 2048 && fits(device, problem, p);
   }
 
  private:
+  [[nodiscard]] int padding() const override { return 0; }
   void add_kernel(ProgramSource& source, const DeviceInfo& /*device*/, const OperandForm& form) const override {
     add_pipeline(source, "blas/gemm_fma.cl", form);
   }
@@ -210,7 +228,7 @@ class CpuVariant final : public GemmVariant {
   static int lanes(const DeviceInfo& device, const GemmProblem& problem) {
     return std::clamp(device.vector_bytes / real_bytes(problem.type), 1, 16);
   }
-  [[nodiscard]] bool fits(const DeviceInfo& device, const GemmProblem& problem, const Parameters& p) const {
+  [[nodiscard]] bool fits(const DeviceInfo& device, const GemmProblem& problem, const Parameters& p) const override {
     return static_cast<std::size_t>((tiling(p).rows + p.at("each_n")) * p.at("depth")) * size_of(problem.type) <=
            device.local_memory;
   }

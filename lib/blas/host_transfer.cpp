@@ -10,6 +10,7 @@
 #include "runtime/cores.hpp"
 #include "runtime/device.hpp"
 #include "runtime/error.hpp"
+#include "runtime/guest.hpp"
 #include "runtime/log.hpp"
 #include "runtime/transfer.hpp"
 
@@ -117,8 +118,12 @@ void carry_in_threads(Device& device, Index chunks, const Carry& carry) {
   };
   std::vector<std::future<void>> others;
   try {
-    for (std::size_t thread = 1; thread < threads; ++thread)
-      others.push_back(std::async(std::launch::async, work, thread));
+    for (std::size_t thread = 1; thread < threads; ++thread) {
+      others.push_back(std::async(std::launch::async, [&work, thread] {
+        CoreSet::of_process().bind_this_thread();  // it has inherited the one core that OpenMP may have left the caller
+        as_guest([&] { work(thread); });
+      }));
+    }
   } catch (const std::system_error&) {
     // The threads that did start take all chunks.
   }

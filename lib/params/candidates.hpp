@@ -86,7 +86,10 @@ class CandidateList {
     }
     // Tuning a forced variant must not displace the better one from the runs that force none.
     if (variant == nullptr || (variant != best() && origin != "environment")) return;
-    add(*variant, completed(entry.parameters, variant->defaults(device_, problem_)), origin);
+    const Parameters parameters = completed(entry.parameters, variant->defaults(device_, problem_));
+    // A shipped entry holds for a whole architecture, of which this device and its driver may offer less.
+    if (origin == "built-in" && !variant->fits(device_, problem_, parameters)) return;
+    add(*variant, parameters, origin);
   }
 
   Variants family_, offered_;

@@ -24,6 +24,11 @@ class Variant {
   [[nodiscard]] virtual bool suits(const DeviceInfo& device) const = 0;
   [[nodiscard]] virtual ParameterSpace space(const DeviceInfo& device, const Problem& problem) const = 0;
   [[nodiscard]] virtual Parameters defaults(const DeviceInfo& device, const Problem& problem) const = 0;
+  // False if the parameters need more of some resource than the device is known to have.
+  [[nodiscard]] virtual bool fits(const DeviceInfo& /*device*/, const Problem& /*problem*/,
+                                  const Parameters& /*parameters*/) const {
+    return true;
+  }
   // The one parameter that shapes only the launch, so that changing it compiles nothing.
   [[nodiscard]] virtual std::string_view launch_parameter() const = 0;
   // False for a combination that is valid, but that a search need not try.
@@ -38,7 +43,7 @@ inline DeviceInfo ablest_device() {
   ablest.has_fp64 = ablest.has_int64_atomics = true;
   ablest.vector_bytes = 64;
   ablest.largest_group = 1024;
-  ablest.local_memory = std::size_t{1} << 20U;
+  ablest.local_memory = ablest.static_local_memory = std::size_t{1} << 20U;
   return ablest;
 }
 

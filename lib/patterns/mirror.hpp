@@ -31,6 +31,7 @@ class Mirror {
   [[nodiscard]] Device& device() const { return device_; }
   [[nodiscard]] const void* pointer() const { return memory_.get(); }
   [[nodiscard]] BufferView view() const { return memory_.view(); }
+  [[nodiscard]] cl_mem lend() const { return memory().lend(pointer()).buffer; }
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
 
   HostArrays host;  // of at most capacity() bytes

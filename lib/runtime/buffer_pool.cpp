@@ -88,7 +88,7 @@ Block BufferPool::ask_driver(std::size_t capacity) {
   }
   // Drivers allocate on first use, so use the buffer now, while a failure is still a plain refusal.
   const cl::Buffer buffer(device_.context(), CL_MEM_READ_WRITE, capacity);
-  if (probe_.applies()) return {buffer, capacity, nullptr, probe_.address_of(queue_, buffer)};
+  if (const std::uint64_t address = probe_.address_of(queue_, buffer)) return {buffer, capacity, nullptr, address};
   queue_.enqueueFillBuffer(buffer, cl_uint{0}, 0, sizeof(cl_uint));
   queue_.finish();
   return {buffer, capacity, nullptr};
@@ -113,6 +113,15 @@ void BufferPool::release(Block block, std::vector<cl::Event> fences) {
 void BufferPool::trim() {
   if (placement_ == Placement::device) device_.release_scratch();
   shrink_to(0);
+}
+
+void BufferPool::drop_passed_fences() {
+  const std::lock_guard lock(mutex_);
+  for (auto& [capacity, blocks] : freed_) {
+    for (Freed& freed : blocks) {
+      if (std::all_of(freed.fences.begin(), freed.fences.end(), has_ended)) freed.fences.clear();
+    }
+  }
 }
 
 void BufferPool::shrink_to(std::size_t bytes, bool may_wait) {

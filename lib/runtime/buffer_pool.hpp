@@ -21,7 +21,7 @@ struct BufferView {
   cl_mem buffer = nullptr;
   std::size_t offset = 0;
   std::size_t size = 0;       // bytes from `offset` to the end of the allocation
-  std::uint64_t address = 0;  // of the buffer on the device, where AddressProbe applies
+  std::uint64_t address = 0;  // of the buffer on the device, or 0 if kernels must be given the buffer
 
   [[nodiscard]] BufferView advanced(std::size_t bytes) const {
     return {device, buffer, offset + bytes, size - bytes, address};
@@ -54,6 +54,7 @@ class BufferPool {
   void release(Block block, std::vector<cl::Event> fences);
   // Gives all freed buffers and idle scratch memory back to the driver.
   void trim();
+  void drop_passed_fences();
   [[nodiscard]] std::size_t bytes_in_use() const;
 
  private:

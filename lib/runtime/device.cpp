@@ -3,15 +3,31 @@
 #include <exception>
 #include <utility>
 
+#include "runtime/error.hpp"
 #include "runtime/log.hpp"
 #include "runtime/settings.hpp"
 
 namespace xs {
+namespace {
+
+cl::Context new_context(const DeviceInfo& device) {
+  try {
+    return cl::Context(device.handle);
+  } catch (const cl::Error& error) {
+    if (device.nvidia_sm == 0 || (error.err() != CL_INVALID_DEVICE && error.err() != CL_DEVICE_NOT_AVAILABLE)) throw;
+    fail(Status::driver,
+         "{} cannot be opened ({}). A card in an exclusive compute mode admits one process: see `nvidia-smi -q -d "
+         "COMPUTE`, and give each rank a card of its own or have the mode set to DEFAULT",
+         device.name, current_error().what());
+  }
+}
+
+}  // namespace
 
 Device::Device(DeviceInfo info, cl::Context context)
     : info_(std::move(info)),
       owns_context_(context() == nullptr),
-      context_(owns_context_ ? cl::Context(info_.handle) : std::move(context)),
+      context_(owns_context_ ? new_context(info_) : std::move(context)),
       device_pool_(*this, Placement::device),
       pinned_pool_(*this, Placement::pinned_host),
       programs_(info_, context_, settings().cache_folder),
@@ -58,6 +74,18 @@ std::vector<cl::Event> Device::fence_all_streams() {
     if (cl::Event fence = stream->fence(); fence() != nullptr) fences.push_back(std::move(fence));
   }
   return fences;
+}
+
+void Device::drain_own_streams() {
+  for (const auto& stream : streams()) {
+    if (!stream->may_be_held_up()) stream->drain();
+  }
+}
+
+void Device::drop_passed_fences() {
+  for (const auto& stream : streams()) stream->drop_passed_fence();
+  device_pool_.drop_passed_fences();
+  pinned_pool_.drop_passed_fences();
 }
 
 void Device::release_scratch() {

@@ -38,6 +38,10 @@ class Device {
   void synchronize();
   // Events that complete when all the work queued so far has.
   std::vector<cl::Event> fence_all_streams();
+  // Waits for the streams that no other OpenCL code can hold up. Failures stay with them.
+  void drain_own_streams();
+  // A fence keeps its queue alive.
+  void drop_passed_fences();
   // Hands the streams' idle scratch memory to the pool.
   void release_scratch();
 

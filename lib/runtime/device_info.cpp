@@ -1,6 +1,7 @@
 #include "runtime/device_info.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "runtime/error.hpp"
@@ -12,6 +13,21 @@ namespace {
 DeviceKind kind_of(cl_device_type type) {
   if ((type & CL_DEVICE_TYPE_GPU) != 0) return DeviceKind::gpu;
   return (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceKind::cpu : DeviceKind::accelerator;
+}
+
+std::string pci_address_of(const cl::Device& device) {
+  constexpr cl_device_info kPciBusInfo = 0x410F;
+  std::array<cl_uint, 4> place{};
+  if (clGetDeviceInfo(device(), kPciBusInfo, sizeof place, place.data(), nullptr) != CL_SUCCESS) return "";
+  return formatted("{:04x}:{:02x}:{:02x}.{:x}", place[0], place[1], place[2], place[3]);
+}
+
+int smallest_sub_group_of(const cl::Device& device) {
+  constexpr cl_device_info kSubGroupSizes = 0x4108;
+  std::array<std::size_t, 16> sizes{};
+  sizes.fill(SIZE_MAX);
+  if (clGetDeviceInfo(device(), kSubGroupSizes, sizeof sizes, sizes.data(), nullptr) != CL_SUCCESS) return 0;
+  return static_cast<int>(std::ranges::min(sizes));
 }
 
 DeviceInfo describe(const cl::Device& device, const std::string& platform) {
@@ -34,12 +50,24 @@ DeviceInfo describe(const cl::Device& device, const std::string& platform) {
   info.has_fp64 = has("cl_khr_fp64");
   info.has_int64_atomics = has("cl_khr_int64_base_atomics");
   info.has_intel_xmx = has("cl_intel_subgroup_matrix_multiply_accumulate");
+  info.has_float_atomics = has("cl_ext_float_atomics") && device.getInfo<CL_DEVICE_VERSION>().starts_with("OpenCL 3");
+  if (has("cl_intel_required_subgroup_size")) info.smallest_sub_group = smallest_sub_group_of(device);
+  if (has("cl_khr_pci_bus_info")) info.pci_address = pci_address_of(device);
+  // A program takes up to 2 MB in a CPU's driver.
+  if (info.kind == DeviceKind::cpu) info.max_programs = 128;
   info.kernels_take_turns =
       platform == "Portable Computing Language" && std::strtol(info.driver.c_str(), nullptr, 10) < 6;
   if (has("cl_nv_device_attribute_query")) {
     info.nvidia_sm = static_cast<int>(10 * device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() +
                                       device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>());
   }
+  // PoCL reaches NVIDIA's cards too, through CUDA.
+  const bool is_nvidias_driver = platform == "NVIDIA CUDA";
+  info.launches_by_address = is_nvidias_driver && info.nvidia_sm >= 80;
+  // NVIDIA reports 48 KiB, but after CUDA 12.8 (driver 570) its assembler lets a kernel declare all that sm_90 has.
+  const bool has_it_all =
+      is_nvidias_driver && info.nvidia_sm == 90 && std::strtol(info.driver.c_str(), nullptr, 10) >= 575;
+  info.static_local_memory = has_it_all ? std::size_t{227} << 10U : info.local_memory;
   return info;
 }
 

@@ -31,6 +31,10 @@ class Turns {
       if (code != CL_SUCCESS && last.is_pending()) return code;
       earlier = nullptr;
     }
+    // A queue may wait for another's event only once that one has been flushed. The event keeps it alive.
+    if (earlier != nullptr && last.queue != queue) {
+      if (const cl_int code = clFlush(last.queue); code != CL_SUCCESS) return code;
+    }
     cl::Event launched;
     if (const cl_int code = enqueue_after(earlier, queue, launch, &launched()); code != CL_SUCCESS) return code;
     if (event != nullptr && clRetainEvent(launched()) == CL_SUCCESS) *event = launched();
@@ -38,6 +42,7 @@ class Turns {
     if (stream.may_be_held_up()) return CL_SUCCESS;
     std::swap(last.event(), launched());  // an assignment could throw, and the kernel is queued
     last.context = context;
+    last.queue = queue;
     return CL_SUCCESS;
   }
 
@@ -50,6 +55,7 @@ class Turns {
   struct Turn {
     cl::Event event;
     cl_context context = nullptr;
+    cl_command_queue queue = nullptr;
 
     [[nodiscard]] bool is_pending() const { return event() != nullptr && !has_ended(event); }
   };

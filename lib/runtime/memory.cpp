@@ -8,6 +8,7 @@
 #include "runtime/error.hpp"
 #include "runtime/immortal.hpp"
 #include "runtime/log.hpp"
+#include "runtime/text.hpp"
 
 namespace xs {
 namespace {
@@ -40,15 +41,25 @@ void* Memory::allocate(Device& device, std::size_t bytes, Placement placement) {
   if (bytes == 0) return nullptr;
   const Block block = pool_of(device, placement).acquire(bytes);
   try {
-    const std::lock_guard lock(mutex_);
-    const bool on_device = placement == Placement::device;
-    std::byte* pointer = on_device ? addresses_.reserve(bytes) : static_cast<std::byte*>(block.host);
-    (on_device ? on_device_ : pinned_).emplace(pointer, Allocation{&device, block, bytes});
-    return pointer;
+    if (void* pointer = adopt({&device, block, bytes}, placement)) return pointer;
+    // On a CPU, the buffers that are kept for reuse take address space too.
+    device.device_pool().trim();
+    device.pinned_pool().trim();
+    if (void* pointer = adopt({&device, block, bytes}, placement)) return pointer;
+    fail(Status::out_of_memory, "cannot reserve {} of address space for a device pointer; raise `ulimit -v`",
+         describe_bytes(bytes));
   } catch (...) {
     pool_of(device, placement).release(block);
     throw;
   }
+}
+
+void* Memory::adopt(const Allocation& allocation, Placement placement) {
+  const std::lock_guard lock(mutex_);
+  const bool on_device = placement == Placement::device;
+  std::byte* pointer = on_device ? addresses_.reserve(allocation.size) : static_cast<std::byte*>(allocation.block.host);
+  if (pointer != nullptr) (on_device ? on_device_ : pinned_).emplace(pointer, allocation);
+  return pointer;
 }
 
 void Memory::free(void* pointer, Placement placement) {
@@ -83,13 +94,24 @@ BufferView Memory::view(const void* pointer, std::size_t bytes, const char* role
   return allocation.block.view(*allocation.device, allocation.size).advanced(offset);
 }
 
+BufferView Memory::lend(const void* pointer) {
+  BufferView lent = view(pointer, 0, "the pointer");
+  if (std::exchange(lent.address, 0) == 0) return lent;
+  {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = find_before(on_device_, pointer); found != on_device_.end()) found->second.block.address = 0;
+  }
+  lent.device->drain_own_streams();  // their kernels still use the address
+  return lent;
+}
+
 void Memory::reject_device_pointer(const void* pointer, const char* role) const {
   if (pointer == nullptr) fail(Status::argument, "{} is null", role);
   if (addresses_.owns(pointer)) {
     fail(Status::argument, "{} {} is device memory that was freed, or lies past the end of its allocation", role,
          pointer);
   }
-  fail(Status::argument, "{} {} is unknown: it is not device memory from this library", role, pointer);
+  fail(Status::argument, "{} {} is unknown: it is not device memory from this library, or was freed", role, pointer);
 }
 
 Device* Memory::pinned_for(const void* pointer, std::size_t bytes, const char* role) const {

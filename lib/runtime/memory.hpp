@@ -18,6 +18,8 @@ class Memory {
 
   // Fails unless `bytes` from `pointer` on lie in one live device allocation. `role` names it in the message.
   [[nodiscard]] BufferView view(const void* pointer, std::size_t bytes, const char* role) const;
+  // For other OpenCL code, which may move the buffer. It is never launched by address again, even after its reuse.
+  BufferView lend(const void* pointer);
   // The device that a host range is pinned for, or null if it is pageable. Fails for what is no host range.
   [[nodiscard]] Device* pinned_for(const void* pointer, std::size_t bytes, const char* role) const;
 
@@ -29,6 +31,8 @@ class Memory {
   };
   using Allocations = std::map<const std::byte*, Allocation, std::less<>>;
 
+  // Null if there is no address space for it.
+  void* adopt(const Allocation& allocation, Placement placement);
   [[noreturn]] void reject_device_pointer(const void* pointer, const char* role) const;
 
   mutable std::shared_mutex mutex_;

@@ -1,7 +1,9 @@
 #include "runtime/program_cache.hpp"
 
+#include <algorithm>
 #include <chrono>
 
+#include "runtime/driver_calls.hpp"
 #include "runtime/embedded_files.hpp"
 #include "runtime/error.hpp"
 #include "runtime/log.hpp"
@@ -13,10 +15,15 @@ namespace {
 
 constexpr const char* kPassed = "passed";
 
-std::string binary_of(const cl::Program& program) {
+// A program has a binary for each device of its context, also for those that it was not built for.
+std::string binary_of(const cl::Program& program, const cl::Device& device) {
   try {
+    const auto devices = program.getInfo<CL_PROGRAM_DEVICES>();
     const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>();
-    return binaries.empty() ? "" : std::string(binaries.front().begin(), binaries.front().end());
+    for (std::size_t index = 0; index < std::min(devices.size(), binaries.size()); ++index) {
+      if (devices[index]() == device()) return {binaries[index].begin(), binaries[index].end()};
+    }
+    return "";
   } catch (const cl::Error&) {
     return "";
   }
@@ -53,6 +60,12 @@ ProgramSource& ProgramSource::define(std::string_view name, long value) {
   return *this;
 }
 
+ProgramSource& ProgramSource::add_atomics(const DeviceInfo& device) {
+  define("NVIDIA_SM", device.nvidia_sm);
+  if (device.has_float_atomics && device.nvidia_sm == 0) options += " -cl-std=CL3.0";
+  return add({"common/atomics.cl"});
+}
+
 ProgramCache::ProgramCache(const DeviceInfo& device, const cl::Context& context, const std::filesystem::path& folder)
     : device_(device), context_(context), disk_(folder, settings().cache_size) {}
 
@@ -62,9 +75,11 @@ cl::Program ProgramCache::get(const ProgramSource& source, const FirstUseCheck& 
   std::unique_lock table_lock(mutex_);
   const auto place = entries_.try_emplace(identity).first;
   ++place->second.visitors;
+  place->second.last_use = ++clock_;
   table_lock.unlock();
   try {
-    cl::Program program = provide(identity, source, check, place->second);
+    cl::Program program;
+    call_compiler([&] { program = provide(identity, source, check, place->second); });
     leave(place);
     return program;
   } catch (...) {
@@ -76,6 +91,10 @@ cl::Program ProgramCache::get(const ProgramSource& source, const FirstUseCheck& 
 void ProgramCache::leave(Entries::iterator place) {
   const std::lock_guard lock(mutex_);
   if (--place->second.visitors == 0 && place->second.program() == nullptr) entries_.erase(place);
+  if (entries_.size() <= device_.max_programs) return;
+  const auto oldest = std::ranges::min_element(
+      entries_, {}, [](const auto& entry) { return std::pair(entry.second.visitors, entry.second.last_use); });
+  if (oldest->second.visitors == 0) entries_.erase(oldest);
 }
 
 cl::Program ProgramCache::provide(const std::string& identity, const ProgramSource& source, const FirstUseCheck& check,
@@ -92,7 +111,7 @@ cl::Program ProgramCache::provide(const std::string& identity, const ProgramSour
     verdict = fault.empty() ? kPassed : fault;
   }
   if ((is_compiled || is_checked) && disk_.is_enabled()) {
-    if (entry.cached.binary.empty()) entry.cached.binary = binary_of(entry.program);
+    if (entry.cached.binary.empty()) entry.cached.binary = binary_of(entry.program, device_.handle);
     disk_.store(identity, entry.cached);
   }
   if (!verdict.empty()) entry.cached.binary = std::string();
@@ -133,7 +152,7 @@ cl::Program ProgramCache::compile(const ProgramSource& source) const {
   cl::Program program(context_, source.text);
   build(program, source);
   if (source.rewrite_binary == nullptr) return program;
-  const std::string binary = source.rewrite_binary(binary_of(program));
+  const std::string binary = source.rewrite_binary(binary_of(program, device_.handle));
   try {
     program = cl::Program(context_, {device_.handle}, {{binary.begin(), binary.end()}});
   } catch (const cl::Error&) {

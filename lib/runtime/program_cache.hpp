@@ -22,12 +22,15 @@ struct ProgramSource {
   // Appends files of kernels/, such as "smm/cpu.cl".
   ProgramSource& add(std::initializer_list<std::string_view> files);
   ProgramSource& define(std::string_view name, long value);
+  // Appends common/atomics.cl, with what it needs to reach the device's own atomic addition.
+  ProgramSource& add_atomics(const DeviceInfo& device);
 };
 
 // Runs a freshly built program on a case with a known answer. Returns what is wrong, or nothing.
 using FirstUseCheck = std::function<std::string(const cl::Program&)>;
 
-// One device's programs, compiled once. Different programs compile in parallel.
+// One device's programs, compiled once. Different programs compile in parallel. Past DeviceInfo::max_programs, the one
+// that was asked for longest ago leaves the memory.
 class ProgramCache {
  public:
   ProgramCache(const DeviceInfo& device, const cl::Context& context, const std::filesystem::path& folder);
@@ -43,6 +46,7 @@ class ProgramCache {
  private:
   struct Entry {
     int visitors = 0;  // threads inside get(); under the table's lock
+    std::uint64_t last_use = 0;
     std::mutex mutex;
     cl::Program program;
     CachedProgram cached;  // the binary is kept only until there is a verdict
@@ -62,6 +66,7 @@ class ProgramCache {
   DiskCache disk_;
   mutable std::mutex mutex_;
   Entries entries_;
+  std::uint64_t clock_ = 0;
 };
 
 }  // namespace xs

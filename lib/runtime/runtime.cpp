@@ -5,8 +5,10 @@
 #include <cstdlib>
 #include <exception>
 
+#include "runtime/driver_calls.hpp"
 #include "runtime/error.hpp"
 #include "runtime/fork.hpp"
+#include "runtime/guest.hpp"
 #include "runtime/immortal.hpp"
 #include "runtime/log.hpp"
 #include "runtime/profile_report.hpp"
@@ -24,7 +26,7 @@ struct MainThreadEnd {
     if (!is_in_use || ::gettid() != ::getpid()) return;
     for (std::size_t index = 0; index < runtime().inventory().devices.size(); ++index) {
       try {
-        if (Device* device = runtime().find_open(index)) device->synchronize();
+        if (Device* device = runtime().find_open(index)) as_guest([&] { device->synchronize(); });
       } catch (const std::exception&) {
         // The failure sticks, and the exit handler reports it.
       }
@@ -47,12 +49,26 @@ void finish() {
   print_profile();
 }
 
+Inventory start_platforms() {
+  Inventory inventory;
+  start_driver([&] { inventory = take_inventory(); });
+  return inventory;
+}
+
 }  // namespace
 
-Runtime::Runtime() : inventory_(take_inventory()), slots_(inventory_.devices.size()) {
+Runtime::Runtime() : inventory_(start_platforms()), slots_(inventory_.devices.size()) {
   watch_for_forks();
   rank_devices(inventory_.devices);
   selection_ = select_devices(inventory_.devices, settings());
+  active_id_ = id_of_rank();
+}
+
+int Runtime::id_of_rank() const { return settings().local_rank % std::max(1, device_count()); }
+
+int Runtime::id_meant_by(int id) const {
+  const std::optional<Rank>& rank = settings().rank;
+  return rank && device_count() > 0 && id == rank->index % device_count() ? id_of_rank() : id;
 }
 
 void Runtime::require_device() const {
@@ -90,7 +106,7 @@ Device& Runtime::open(std::size_t index) {
   const std::lock_guard lock(slots_[index].mutex);
   if (find_open(index) == nullptr) {
     const DeviceInfo& info = inventory_.devices[index];
-    slots_[index].device = new Device(info);
+    start_driver([&] { slots_[index].device = new Device(info); });
     finish_at_exit();
     if (is_verbose(Verbosity::device)) {
       log_line(formatted("using {} ({}, {}, {} driver {})", info.name, name_of(info.kind), describe_bytes(info.memory),
@@ -132,7 +148,7 @@ void finish_at_exit() {
   watch_this_thread();
   MainThreadEnd::is_in_use = true;
   [[maybe_unused]] static const int registered = std::atexit([] {
-    if (!is_forked_child) finish();
+    if (!is_forked_child) as_guest(finish);
   });
 }
 

@@ -23,6 +23,11 @@ class Runtime {
   [[nodiscard]] int device_count() const { return static_cast<int>(selection_.visible.size()); }
   void require_device() const;
 
+  // The device of this process until it names another: its rank on the node, modulo the number of devices.
+  [[nodiscard]] int id_of_rank() const;
+  // DBCSR and ELPA ask for their rank in the whole job modulo that number, which can put all ranks of a node on one
+  // device. That id becomes id_of_rank(), and any other stays.
+  [[nodiscard]] int id_meant_by(int id) const;
   void set_active_device(int id);
   // -1 ends the override.
   void set_thread_device(int id) const;

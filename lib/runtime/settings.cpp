@@ -1,6 +1,9 @@
 #include "runtime/settings.hpp"
 
-#include <cstdlib>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
 
 #include "runtime/format.hpp"
 #include "runtime/immortal.hpp"
@@ -10,9 +13,36 @@
 namespace xs {
 namespace {
 
-std::string value_of(const Environment& environment, const char* name) {
-  const char* value = environment(name);
-  return value == nullptr ? "" : std::string(trimmed(value));
+std::string value_of(const Environment& environment, const std::string& name) {
+  const auto found = environment.find(name);
+  return found == environment.end() ? "" : std::string(trimmed(found->second));
+}
+
+// Job scripts for DBCSR's own OpenCL backend, and CP2K's manual, have ACC_OPENCL_ where we have LIBXSTREAM_.
+DeviceFilter ours_or_upstreams(const Environment& environment, const std::string& suffix) {
+  const std::string ours = "LIBXSTREAM_" + suffix, upstreams = "ACC_OPENCL_" + suffix;
+  const std::string& name = value_of(environment, ours).empty() ? upstreams : ours;
+  return {name, value_of(environment, name)};
+}
+
+void name_ignored_variables(const Environment& environment, Settings& read) {
+  constexpr std::array kObeyed = {"ACC_OPENCL_DEVICE", "ACC_OPENCL_DEVTYPE", "ACC_OPENCL_VENDOR", "ACC_OPENCL_VERBOSE",
+                                  "OPENCL_LIBSMM_SMM_PARAMS"};
+  for (const auto& [name, value] : environment) {
+    const bool is_upstreams = name.starts_with("ACC_OPENCL_") || name.starts_with("OPENCL_LIBSMM_");
+    if (is_upstreams && std::ranges::count(kObeyed, name) == 0)
+      read.complaints.push_back(formatted("{} has no effect in this library", name));
+  }
+}
+
+void read_verbosity(const Environment& environment, Settings& read) {
+  const auto [variable, level] = ours_or_upstreams(environment, "VERBOSE");
+  if (level.empty()) return;
+  const std::optional<int> number = parse_int(level);
+  // Upstream takes a negative level for the highest.
+  const bool wants_all = number && *number < 0 && variable == "ACC_OPENCL_VERBOSE";
+  read.verbosity = wants_all ? 3 : number.value_or(-1);
+  if (read.verbosity < 0) read.complaints.push_back(formatted("{}={} is ignored: use 0, 1, 2 or 3", variable, level));
 }
 
 std::optional<bool> parse_switch(const std::string& text) {
@@ -43,21 +73,13 @@ std::filesystem::path cache_folder(const Environment& environment) {
   return chosen.empty() || enabled ? xdg_folder(environment, "XDG_CACHE_HOME", ".cache") : anchored(chosen);
 }
 
-std::optional<Rank> rank_of(const Environment& environment) {
-  const auto first_of = [&](std::initializer_list<const char*> names) -> std::optional<int> {
-    for (const char* name : names) {
-      if (const auto value = parse_int(value_of(environment, name)); value >= 0) return value;
-    }
-    return std::nullopt;
+void read_rank(const Environment& environment, Settings& read) {
+  const auto number = [&](const char* name) {
+    const std::optional<int> value = parse_int(value_of(environment, name));
+    return value >= 0 ? value : std::nullopt;
   };
-  auto index = first_of({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PALS_RANKID"});
-  // A batch script has SLURM_PROCID too, but only srun starts a step.
-  if (!index && first_of({"SLURM_STEP_ID"})) index = first_of({"SLURM_PROCID"});
-  if (!index) return std::nullopt;
-  return Rank{*index,
-              first_of({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", "SLURM_NTASKS"}).value_or(0),
-              first_of({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "PALS_LOCAL_RANKID", "SLURM_LOCALID"})
-                  .value_or(*index)};
+  read.rank = rank_from(number);
+  read.local_rank = local_rank_from(number);
 }
 
 void read_parameter_sources(const Environment& environment, Settings& read) {
@@ -68,33 +90,39 @@ void read_parameter_sources(const Environment& environment, Settings& read) {
   if (!parse_switch(upstream)) read.upstream_parameters = upstream;
 }
 
+Environment environment_of_process() {
+  Environment all;
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (const std::size_t equals = text.find('='); equals != std::string_view::npos)
+      all.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return all;
+}
+
 struct ProcessSettings {
   ProcessSettings() {
     for (const std::string& complaint : values.complaints) warn_once(complaint);
   }
-  Settings values = read_settings([](const char* name) { return std::getenv(name); });
+  Settings values = read_settings(environment_of_process());
 };
 
 }  // namespace
 
 Settings read_settings(const Environment& environment) {
   Settings read;
-  read.device = value_of(environment, "LIBXSTREAM_DEVICE");
-  read.device_type = lowercase(value_of(environment, "LIBXSTREAM_DEVTYPE"));
-  read.vendor = value_of(environment, "LIBXSTREAM_VENDOR");
+  read.device = ours_or_upstreams(environment, "DEVICE");
+  read.device_type = ours_or_upstreams(environment, "DEVTYPE");
+  read.vendor = ours_or_upstreams(environment, "VENDOR");
   read.variant = lowercase(value_of(environment, "LIBXSTREAM_VARIANT"));
   read.gemm = value_of(environment, "LIBXSTREAM_GEMM");
   read.cache_folder = cache_folder(environment);
   read.data_folder = xdg_folder(environment, "XDG_DATA_HOME", ".local/share");
-  read.rank = rank_of(environment);
+  read_rank(environment, read);
+  read_verbosity(environment, read);
+  name_ignored_variables(environment, read);
   read_parameter_sources(environment, read);
 
-  if (const std::string level = value_of(environment, "LIBXSTREAM_VERBOSE"); !level.empty()) {
-    read.verbosity = parse_int(level).value_or(-1);
-    if (read.verbosity < 0) {
-      read.complaints.push_back(formatted("LIBXSTREAM_VERBOSE={} is ignored: use 0, 1, 2 or 3", level));
-    }
-  }
   if (const std::string profile = value_of(environment, "LIBXSTREAM_PROFILE"); !profile.empty()) {
     const std::optional<bool> printed = parse_switch(profile);
     read.print_profile = printed.value_or(false);

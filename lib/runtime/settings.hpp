@@ -2,24 +2,22 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "runtime/rank.hpp"
+
 namespace xs {
 
-// This process's place under an MPI launcher.
-struct Rank {
-  int index = 0;
-  int count = 0;  // 0 where the launcher does not say
-  int on_node = 0;
+// A variable that narrows the list of devices. Upstream's name for it is obeyed too, so messages need the one in use.
+struct DeviceFilter {
+  std::string variable, value;
 };
 
 struct Settings {
-  std::string device;
-  std::string device_type;
-  std::string vendor;
+  DeviceFilter device, device_type, vendor;
   std::string variant;
   std::string gemm;  // how FP64 products are computed
   int verbosity = 0;
@@ -32,6 +30,7 @@ struct Settings {
   bool print_profile = false;
   std::filesystem::path profile_file;
   std::optional<Rank> rank;
+  int local_rank = 0;
   std::optional<std::size_t> workspace;  // bytes of scratch memory that one call may use
   std::optional<int> blas_min;
   bool launch_by_address = true;
@@ -40,7 +39,7 @@ struct Settings {
   std::vector<std::string> complaints;  // about values that were ignored
 };
 
-using Environment = std::function<const char*(const char*)>;
+using Environment = std::map<std::string, std::string>;
 
 Settings read_settings(const Environment& environment);
 const Settings& settings();

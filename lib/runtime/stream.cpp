@@ -71,21 +71,42 @@ cl::Event Stream::mark() {
 
 cl::Event Stream::fence() {
   if (is_forked_child) return {};
-  {
+  try {
     const std::lock_guard lock(fence_mutex_);
     const std::uint64_t submitted = submitted_.load(std::memory_order_acquire);
     if (submitted == drained_ && !is_shared_) return {};
     if (submitted == fenced_ && !is_shared_) return fence_;
     cl::Event marker;
-    if (clEnqueueMarkerWithWaitList(queue_(), 0, nullptr, &marker()) == CL_SUCCESS && clFlush(queue_()) == CL_SUCCESS) {
-      if (is_shared_) return marker;
-      fenced_ = submitted;
-      fence_ = marker;
-      return marker;
-    }
+    queue_.enqueueMarkerWithWaitList(nullptr, &marker);
+    queue_.flush();
+    if (is_shared_) return marker;
+    cl::Event kept = marker;
+    std::swap(fence_(), kept());  // an assignment could throw half-way
+    fenced_ = submitted;
+    return marker;
+  } catch (const cl::Error&) {
+    // With no marker to hand out, waiting does the same.
   }
   drain();
   return {};
+}
+
+void Stream::drop_passed_fence() {
+  const std::lock_guard lock(fence_mutex_);
+  if (fence_() != nullptr && has_ended(fence_)) count_as_drained(fenced_);
+}
+
+void Stream::count_as_drained(std::uint64_t submitted) {
+  drained_ = std::max(drained_, submitted);
+  if (fenced_ <= drained_) const cl::Event passed = std::move(fence_);  // an assignment could throw
+}
+
+// A clFinish that fails may not have waited.
+bool Stream::has_ended_after_all() {
+  cl::Event marker;
+  if (clEnqueueMarkerWithWaitList(queue_(), 0, nullptr, &marker()) != CL_SUCCESS)
+    return clFinish(queue_()) == CL_SUCCESS;
+  return clWaitForEvents(1, &marker()) == CL_SUCCESS || has_ended(marker);
 }
 
 void Stream::flush() {
@@ -95,11 +116,13 @@ void Stream::flush() {
 void Stream::drain() {
   if (is_forked_child) return;
   const std::uint64_t submitted = submitted_.load(std::memory_order_acquire);
-  if (const cl_int code = clFinish(queue_()); code != CL_SUCCESS) health_->lose_work(cause_of("clFinish", code));
+  if (const cl_int code = clFinish(queue_()); code != CL_SUCCESS) {
+    health_->lose_work(cause_of("clFinish", code));
+    if (!has_ended_after_all()) return;
+  }
   if (device_.info().kernels_take_turns) forget_finished_launches();
   const std::lock_guard lock(fence_mutex_);
-  drained_ = std::max(drained_, submitted);
-  if (fenced_ <= drained_) const cl::Event passed = std::move(fence_);  // an assignment could throw
+  count_as_drained(submitted);
 }
 
 void Stream::synchronize() {

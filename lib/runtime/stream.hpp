@@ -69,6 +69,7 @@ class Stream {
   cl::Event mark();
   // Like mark(), but null if the stream is idle, and shared while nothing new is submitted. Never fails.
   cl::Event fence();
+  void drop_passed_fence();
   void flush();
   // Waits. A failure is kept in health() and not thrown.
   void drain();
@@ -81,6 +82,8 @@ class Stream {
  private:
   [[noreturn]] void lose_work(const char* call, cl_int code);
   void keep_order();
+  bool has_ended_after_all();
+  void count_as_drained(std::uint64_t submitted);  // under fence_mutex_
 
   Device& device_;
   std::string name_;

@@ -19,6 +19,27 @@ double count_c_runs(Stream& stream, const DeviceStack& stack) {
   return runs;
 }
 
+void check_arrays(const Stream& stream, const Problem& problem, const DeviceStack& stack, const Operands& operands) {
+  const auto [m, n, k] = problem.shape;
+  check_array(stream, stack.entries, sizeof(int), 3L * stack.size, "the stack");
+  check_array(stream, operands.a, size_of(problem.type), long{m} * k, "A");
+  check_array(stream, operands.b, size_of(problem.type), long{k} * n, "B");
+  check_array(stream, operands.c, size_of(problem.type), long{m} * n, "C");
+}
+
+void launch(Stream& stream, Plan& plan, const DeviceStack& stack, const Operands& operands) {
+  const ElementType type = plan.problem().type;
+  const auto [m, n, k] = plan.problem().shape;
+  CountedCall counted(plan.usage());
+  const double c_runs = counted.is_sampled() ? count_c_runs(stream, stack) : 0;
+  plan.launch(stream, stack.entries, stack.base, {stack.size, m * n}, operands, counted.event());
+  const double size = stack.size;
+  counted.commit({.flops = flops_per_multiply_add(type) * size * m * n * k,
+                  .bytes = size * static_cast<double>(size_of(type)) * (1.0 * m * k + 1.0 * k * n + 1.0 * m * n),
+                  .entries = size,
+                  .c_runs = c_runs});
+}
+
 }  // namespace
 
 bool has_work(const Shape& shape, int size) {
@@ -30,22 +51,15 @@ bool has_work(const Shape& shape, int size) {
   return size > 0 && least > 0;
 }
 
-void multiply(Stream& stream, Plan& plan, const DeviceStack& stack, const Operands& operands) {
-  const ElementType type = plan.problem().type;
-  const auto [m, n, k] = plan.problem().shape;
-  check_array(stream, stack.entries, sizeof(int), 3L * stack.size, "the stack");
-  check_array(stream, operands.a, size_of(type), long{m} * k, "A");
-  check_array(stream, operands.b, size_of(type), long{k} * n, "B");
-  check_array(stream, operands.c, size_of(type), long{m} * n, "C");
+void multiply(Stream& stream, Planner& planner, const Problem& problem, const DeviceStack& stack,
+              const Operands& operands) {
+  check_arrays(stream, problem, stack, operands);
+  launch(stream, *planner.plan(problem), stack, operands);
+}
 
-  CountedCall counted(plan.usage());
-  const double c_runs = counted.is_sampled() ? count_c_runs(stream, stack) : 0;
-  plan.launch(stream, stack.entries, stack.base, {stack.size, m * n}, operands, counted.event());
-  const double size = stack.size;
-  counted.commit({.flops = flops_per_multiply_add(type) * size * m * n * k,
-                  .bytes = size * static_cast<double>(size_of(type)) * (1.0 * m * k + 1.0 * k * n + 1.0 * m * n),
-                  .entries = size,
-                  .c_runs = c_runs});
+void multiply(Stream& stream, Plan& plan, const DeviceStack& stack, const Operands& operands) {
+  check_arrays(stream, plan.problem(), stack, operands);
+  launch(stream, plan, stack, operands);
 }
 
 }  // namespace xs::smm

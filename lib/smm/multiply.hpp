@@ -15,6 +15,9 @@ struct DeviceStack {
 // False if there is nothing to do. Fails for a negative size or extent, or one past the limit.
 bool has_work(const Shape& shape, int size);
 
+// Checks the arrays before it builds anything.
+void multiply(Stream& stream, Planner& planner, const Problem& problem, const DeviceStack& stack,
+              const Operands& operands);
 void multiply(Stream& stream, Plan& plan, const DeviceStack& stack, const Operands& operands);
 
 }  // namespace xs::smm

@@ -135,8 +135,8 @@ void run(Stream& stream, ElementType type, const HostStack& stack, const Operand
   const std::size_t bytes = static_cast<std::size_t>(stack.size) * sizeof(PackedProduct);
   auto* packed = static_cast<PackedProduct*>(stream.staging().prepare(bytes));
   const auto [small, large] = pack(stack, {length(operands.a), length(operands.b), length(operands.c)}, packed);
-  Plan* small_plan = small.size > 0 ? &plan_for(StackKind::mixed_small) : nullptr;
-  Plan* large_plan = large.size > 0 ? &plan_for(StackKind::mixed_large) : nullptr;
+  const auto small_plan = small.size > 0 ? plan_for(StackKind::mixed_small) : nullptr;
+  const auto large_plan = large.size > 0 ? plan_for(StackKind::mixed_large) : nullptr;
 
   const BufferView uploaded = stream.staging().upload(bytes);
   const auto launch = [&](Plan& plan, const SizeClass& products) {
@@ -171,12 +171,12 @@ bool has_products(const HostStack& stack) {
 
 void multiply_mixed(Stream& stream, Planner& planner, ElementType type, const HostStack& stack,
                     const Operands& operands) {
-  run(stream, type, stack, operands, [&](StackKind kind) -> Plan& { return planner.plan({type, kind}); });
+  run(stream, type, stack, operands, [&](StackKind kind) { return planner.plan({type, kind}); });
 }
 
 void multiply_mixed(Stream& stream, Plan& small, Plan& large, const HostStack& stack, const Operands& operands) {
   run(stream, small.problem().type, stack, operands,
-      [&](StackKind kind) -> Plan& { return kind == StackKind::mixed_small ? small : large; });
+      [&](StackKind kind) { return kind == StackKind::mixed_small ? &small : &large; });
 }
 
 }  // namespace xs::smm

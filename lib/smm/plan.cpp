@@ -15,12 +15,17 @@ Plan::Plan(Device& device, const Problem& problem, const StackVariant& variant, 
   Recipe recipe = variant.recipe(device.info(), problem, choice_.parameters);
   schedule_ = std::move(recipe.schedule);
   recipe.source.label = formatted("smm {} {} ({})", name_of(problem.type), describe(problem), variant.name());
+  takes_extents_ = problem.has_large_blocks();
   const auto adopt = [&](const cl::Program& program) {
-    kernel_ = std::make_unique<Kernel>(program, "multiply", recipe.source.label);
+    kernel_ = std::make_shared<Kernel>(program, "multiply", recipe.source.label);
   };
   const cl::Program program = device.programs().get(recipe.source, [&](const cl::Program& fresh) {
     adopt(fresh);
-    return check_on_first_use(device, *this);
+    if (!takes_extents_) return check_on_first_use(device, *this);
+    Plan small = *this;
+    small.problem_.shape = {131, 67, 37};  // several tiles of any size, each with a ragged end
+    small.schedule_ = variant.recipe(device.info(), small.problem_, choice_.parameters).schedule;
+    return check_on_first_use(device, small);
   });
   if (!kernel_) adopt(program);
   if (is_profiling()) {
@@ -33,8 +38,12 @@ void Plan::launch(Stream& stream, const BufferView& stack, int base, Workload wo
                   cl_event* event) {
   const std::size_t element = size_of(problem_.type);
   const Launch launch = schedule_(work);
-  kernel_->launch(stream, launch.grid, event, Array(stack, sizeof(int)), Array(operands.a, element, base),
-                  Array(operands.b, element, base), Array(operands.c, element, base), work.size, launch.division);
+  const auto launch_with = [&](auto... extents) {
+    kernel_->launch(stream, launch.grid, event, Array(stack, sizeof(int)), Array(operands.a, element, base),
+                    Array(operands.b, element, base), Array(operands.c, element, base), work.size, launch.division,
+                    extents...);
+  };
+  takes_extents_ ? launch_with(problem_.shape.m, problem_.shape.n, problem_.shape.k) : launch_with();
 }
 
 std::string forcing_obstacle(StackVariants variants, std::string_view name, const DeviceInfo& device,
@@ -52,31 +61,10 @@ Planner::Planner(Device& device) : Planner(device, stack_variants(), settings().
 }
 
 Planner::Planner(Device& device, StackVariants variants, std::string forced)
-    : device_(device), variants_(variants), forced_(std::move(forced)) {}
+    : device_(device), variants_(variants), forced_(std::move(forced)), plans_(device.info().max_programs) {}
 
-Planner::Slot& Planner::slot_for(const Problem& problem) {
-  {
-    const std::shared_lock lock(mutex_);
-    if (const auto found = slots_.find(problem); found != slots_.end()) return found->second;
-  }
-  const std::lock_guard lock(mutex_);
-  return slots_[problem];
-}
-
-Plan& Planner::plan(const Problem& problem) {
-  Slot& slot = slot_for(problem);
-  if (Plan* ready = slot.ready.load(std::memory_order_acquire)) return *ready;
-  const std::lock_guard lock(slot.mutex);
-  if (slot.refusal) std::rethrow_exception(slot.refusal);
-  try {
-    if (!slot.plan) slot.plan = build(problem);
-  } catch (const Error& error) {
-    if (error.status() == Status::build || error.status() == Status::unsupported)
-      slot.refusal = std::current_exception();
-    throw;
-  }
-  slot.ready = slot.plan.get();
-  return *slot.plan;
+std::shared_ptr<Plan> Planner::plan(const Problem& problem) {
+  return plans_.get(problem, [&] { return build(problem); });
 }
 
 std::unique_ptr<Plan> Planner::build(const Problem& problem) {

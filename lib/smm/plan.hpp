@@ -1,13 +1,9 @@
 #pragma once
 
-#include <atomic>
-#include <exception>
-#include <map>
 #include <memory>
-#include <mutex>
-#include <shared_mutex>
 #include <string>
 
+#include "runtime/build_once.hpp"
 #include "runtime/device.hpp"
 #include "runtime/profile.hpp"
 #include "smm/stack_variant.hpp"
@@ -32,7 +28,8 @@ class Plan {
   Problem problem_;
   Choice choice_;
   Schedule schedule_;
-  std::unique_ptr<Kernel> kernel_;
+  bool takes_extents_ = false;
+  std::shared_ptr<Kernel> kernel_;
   Usage* usage_ = nullptr;
 };
 
@@ -42,24 +39,15 @@ class Planner {
   explicit Planner(Device& device);
   Planner(Device& device, StackVariants variants, std::string forced);
 
-  Plan& plan(const Problem& problem);
+  std::shared_ptr<Plan> plan(const Problem& problem);
 
  private:
-  struct Slot {
-    std::mutex mutex;
-    std::unique_ptr<Plan> plan;
-    std::atomic<Plan*> ready = nullptr;
-    std::exception_ptr refusal;  // kept, since DBCSR offers a declined shape again and again
-  };
-
-  Slot& slot_for(const Problem& problem);
   std::unique_ptr<Plan> build(const Problem& problem);
 
   Device& device_;
   StackVariants variants_;
   std::string forced_;
-  std::shared_mutex mutex_;
-  std::map<Problem, Slot> slots_;
+  BuildOnce<Problem, Plan> plans_;
 };
 
 // Why `name` cannot be forced for the problem; empty if it can.

@@ -110,9 +110,8 @@ class PortableVariant final : public StackVariant {
   [[nodiscard]] Recipe recipe(const DeviceInfo& device, const Problem& problem,
                               const Parameters& parameters) const override {
     ProgramSource source = begin_source(problem, parameters);
-    source.define("NVIDIA_SM", device.nvidia_sm);
-    source.add({"common/atomics.cl", "smm/portable_tile.cl",
-                problem.is_uniform() ? "smm/portable.cl" : "smm/portable_mixed.cl"});
+    source.add_atomics(device).add(
+        {"smm/portable_tile.cl", problem.is_uniform() ? "smm/portable.cl" : "smm/portable_mixed.cl"});
     return {source, gpu_schedule(device, problem, parameters, parameters.at("tile_m"), parameters.at("tile_n"), 1)};
   }
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <optional>
 #include <string>
@@ -39,6 +40,11 @@ struct Problem {
   auto operator<=>(const Problem&) const = default;
 
   [[nodiscard]] bool is_uniform() const { return kind == StackKind::uniform; }
+  // With large blocks, constant extents gain little. Their kernel takes them as arguments, so that it can be checked
+  // on a small shape.
+  [[nodiscard]] bool has_large_blocks() const {
+    return std::max({long{shape.m} * shape.k, long{shape.k} * shape.n, long{shape.m} * shape.n}) > 512L * 512;
+  }
 };
 
 struct Operands {

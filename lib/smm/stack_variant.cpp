@@ -25,7 +25,8 @@ ProgramSource StackVariant::begin_source(const Problem& problem, const Parameter
   source.add({"common/elements.cl", "smm/stack.cl"});
   source.define("REAL_BITS", 8L * real_bytes(problem.type)).define("PARTS", parts_of(problem.type));
   if (problem.is_uniform()) {
-    source.define("M", problem.shape.m).define("N", problem.shape.n).define("K", problem.shape.k);
+    if (!problem.has_large_blocks())
+      source.define("M", problem.shape.m).define("N", problem.shape.n).define("K", problem.shape.k);
     source.define("B_TRANSPOSED", problem.b_transposed ? 1 : 0);
   }
   for (const auto& [name, value] : parameters) {

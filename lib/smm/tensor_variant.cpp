@@ -127,9 +127,8 @@ class TensorVariant final : public StackVariant {
   [[nodiscard]] Recipe recipe(const DeviceInfo& device, const Problem& problem,
                               const Parameters& parameters) const override {
     ProgramSource source = begin_source(problem, parameters);
-    source.define("NVIDIA_SM", device.nvidia_sm);
-    source.add(
-        {"common/atomics.cl", "smm/tensor_tile.cl", problem.is_uniform() ? "smm/tensor.cl" : "smm/tensor_mixed.cl"});
+    source.add_atomics(device).add(
+        {"smm/tensor_tile.cl", problem.is_uniform() ? "smm/tensor.cl" : "smm/tensor_mixed.cl"});
     return {source, gpu_schedule(device, problem, parameters, kFragment * parameters.at("tile_m"),
                                  kFragment * parameters.at("tile_n"), kWarp)};
   }

@@ -86,6 +86,9 @@ class Registry {
 
   Loans take_stale() {
     Loans stale;
+    std::set<Device*> all;
+    for (const auto& loan : loans_) all.insert(loan->device().get());
+    for (Device* device : all) device->drop_passed_fences();
     std::set<const Device*> devices = {loans_.front()->device().get()};
     std::size_t kept = 1;
     for (auto next = std::next(loans_.begin()); next != loans_.end();) {

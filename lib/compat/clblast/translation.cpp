@@ -8,6 +8,7 @@
 #include "compat/clblast/queues.hpp"
 #include "dense/dense.hpp"
 #include "runtime/error.hpp"
+#include "runtime/guest.hpp"
 #include "runtime/log.hpp"
 
 namespace xs::compat::clblast {
@@ -96,15 +97,17 @@ StatusCode status_of_failure() {
 
 template <class Body>
 StatusCode translated(const Body& body) noexcept {
-  try {
+  return as_guest([&] {
     try {
-      return body();
+      try {
+        return body();
+      } catch (const std::exception&) {
+        return status_of_failure();
+      }
     } catch (const std::exception&) {
-      return status_of_failure();
+      return StatusCode::kOpenCLOutOfHostMemory;
     }
-  } catch (const std::exception&) {
-    return StatusCode::kOpenCLOutOfHostMemory;
-  }
+  });
 }
 
 }  // namespace

@@ -36,7 +36,8 @@ int c_dbcsr_acc_get_ndevices(int* ndevices) {
 
 // DBCSR passes -1 when it runs without a device.
 int c_dbcsr_acc_set_active_device(int device_id) {
-  return device_id == -1 ? LIBXSTREAM_SUCCESS : reported(libxstream_set_active_device(device_id));
+  if (device_id == -1) return LIBXSTREAM_SUCCESS;
+  return reported(__func__, [&] { runtime().set_active_device(runtime().id_meant_by(device_id)); });
 }
 
 int c_dbcsr_acc_device_synchronize(void) { return reported(libxstream_device_synchronize()); }

@@ -76,7 +76,7 @@ int gpuGetDeviceCount(int* count) {
 }
 
 int gpuSetDevice(int device) {
-  return succeeds(__func__, [&] { xs::runtime().set_active_device(device); });
+  return succeeds(__func__, [&] { xs::runtime().set_active_device(xs::runtime().id_meant_by(device)); });
 }
 
 int gpuDeviceSynchronize(void) {

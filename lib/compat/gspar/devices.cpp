@@ -33,6 +33,8 @@ xs::Device& Access::open(const Driver::OpenCL::Device* device) {
   return open_device(device->state_->id);
 }
 
+std::size_t Access::id_of(const Driver::OpenCL::Device& device) { return device.state_->id; }
+
 }  // namespace GSPar::detail
 
 namespace GSPar::Driver::OpenCL {
@@ -96,7 +98,7 @@ Instance* Instance::getInstance() {
 }
 
 void Instance::init() {
-  if (devices_.empty()) xs::warn_once(runtime().selection().why_none);
+  if (devices_.empty()) translated(__func__, [] { xs::warn_once(runtime().selection().why_none); });
 }
 
 }  // namespace GSPar::Driver::OpenCL

@@ -57,7 +57,9 @@ ExecutionFlow::ExecutionFlow(Device* device) : state_(std::make_unique<detail::F
   state_->device = device;
 }
 
-ExecutionFlow::~ExecutionFlow() = default;
+ExecutionFlow::~ExecutionFlow() {
+  xs::as_guest([&] { state_.reset(); });
+}
 
 void ExecutionFlow::start() {
   translated(__func__, [&] { state_->stream(); });

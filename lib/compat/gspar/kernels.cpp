@@ -90,7 +90,9 @@ Kernel::Kernel(Device* device, const std::string& source, const std::string& nam
   });
 }
 
-Kernel::~Kernel() = default;
+Kernel::~Kernel() {
+  xs::as_guest([&] { state_.reset(); });
+}
 
 void Kernel::setParameter(BaseMemoryObject* memory) {
   if (memory == nullptr) throw Exception("the memory object is null", __func__);

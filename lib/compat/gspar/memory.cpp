@@ -18,6 +18,7 @@ std::unique_ptr<MemoryState> new_state(const Device* device, const HostArrays& h
   if (state.is_read_only && state.is_write_only)
     fail(Status::argument, "memory cannot be both read-only and write-only");
   state.mirror = std::make_shared<xs::patterns::Mirror>(Access::open(device), host);
+  state.gpu = Access::id_of(*device);
   return std::make_unique<MemoryState>(std::move(state));
 }
 
@@ -48,6 +49,7 @@ BaseMemoryObject::~BaseMemoryObject() {
   } catch (const std::exception& error) {
     xs::report_error_once(error.what());
   }
+  xs::as_guest([&] { state_.reset(); });
 }
 
 void BaseMemoryObject::copy(bool is_in, std::size_t chunk, ExecutionFlow* flow, bool waits) {
@@ -82,7 +84,9 @@ bool BaseMemoryObject::isReadOnly() const { return state_->is_read_only; }
 
 bool BaseMemoryObject::isWriteOnly() const { return state_->is_write_only; }
 
-cl_mem BaseMemoryObject::getBaseMemoryObject() const { return state_->mirror->view().buffer; }
+cl_mem BaseMemoryObject::getBaseMemoryObject() const {
+  return translated(__func__, [&] { return state_->mirror->lend(); });
+}
 
 MemoryObject::MemoryObject(std::unique_ptr<MemoryState> state) : BaseMemoryObject(std::move(state)) {}
 

@@ -3,6 +3,7 @@
 #include "compat/gspar/translation.hpp"
 #include "patterns/map.hpp"
 #include "patterns/reduce.hpp"
+#include "runtime/runtime.hpp"
 
 using xs::fail;
 using xs::Status;
@@ -15,8 +16,12 @@ struct PatternSettings {
   native::Code code{"gspar_kernel", "", "", {"x", "y", "z"}, "gspar_"};  // untranslated
   std::string compositions_code;
   bool is_translated = false;
-  std::size_t gpu_index = 0;
+  std::optional<std::size_t> chosen_gpu, gpu_of_memory;
   Driver::Dimensions dimensions;
+
+  [[nodiscard]] std::size_t gpu_index() const {
+    return chosen_gpu.value_or(gpu_of_memory.value_or(xs::runtime().id_of_rank()));
+  }
 };
 
 struct PatternState : PatternSettings {
@@ -47,7 +52,7 @@ void PatternState::translate() {
 
 native::Indices PatternState::compile(const Driver::Dimensions& wanted) {
   const native::Indices indices = indices_of(wanted);
-  pattern->set_device(open_device(gpu_index));
+  pattern->set_device(open_device(gpu_index()));
   if (!is_translated) translate();
   try {
     pattern->compile(indices);
@@ -116,12 +121,16 @@ BaseParallelPattern::BaseParallelPattern(const std::string& input, const std::st
 BaseParallelPattern::BaseParallelPattern(const BaseParallelPattern& other)
     : state_(std::make_unique<PatternState>(other.state_->pattern->clone(), *other.state_)) {}
 
-BaseParallelPattern::~BaseParallelPattern() = default;
+BaseParallelPattern::~BaseParallelPattern() {
+  xs::as_guest([&] { state_.reset(); });
+}
 
 BaseParallelPattern& BaseParallelPattern::bind(const std::string& name, const Binding& binding) {
   translated("setParameter", [&] {
     native::Pattern& pattern = *state_->pattern;
     binding.direction == GSPAR_PARAM_NONE ? pattern.remove(name) : pattern.set(parameter_of(name, binding));
+    if (binding.kind == Binding::memory && binding.direction != GSPAR_PARAM_NONE)
+      state_->gpu_of_memory = Access::state_of(*static_cast<const Driver::OpenCL::MemoryObject*>(binding.data)).gpu;
   });
   return *this;
 }
@@ -149,12 +158,13 @@ BaseParallelPattern& BaseParallelPattern::setStdVarNames(const std::array<std::s
 }
 
 BaseParallelPattern& BaseParallelPattern::setGpuIndex(std::size_t index) {
-  state_->gpu_index = index;
+  state_->chosen_gpu = index;
   return *this;
 }
 
 Driver::OpenCL::Device* BaseParallelPattern::device() const {
-  return Driver::OpenCL::Instance::getInstance()->getGpu(state_->gpu_index);
+  Driver::OpenCL::Instance* instance = Driver::OpenCL::Instance::getInstance();
+  return instance->getGpu(state_->gpu_index());
 }
 
 BaseParallelPattern& BaseParallelPattern::setNumThreadsPerBlockFor(int dimension, unsigned long threads) {

@@ -11,6 +11,7 @@
 #include "patterns/pattern.hpp"
 #include "runtime/error.hpp"
 #include "runtime/event.hpp"
+#include "runtime/guest.hpp"
 
 namespace GSPar::detail {
 
@@ -20,6 +21,7 @@ struct MemoryState {
   bool is_read_only = false;
   bool is_write_only = false;
   bool is_pinned = false;
+  std::size_t gpu = 0;
 };
 
 struct FlowState {
@@ -42,6 +44,7 @@ struct PendingWork {
 struct Access {
   // Makes the context on first use.
   static xs::Device& open(const Driver::OpenCL::Device* device);
+  static std::size_t id_of(const Driver::OpenCL::Device& device);
   // A null flow is the default stream of `device`.
   static xs::Stream& stream_of(Driver::OpenCL::ExecutionFlow* flow, xs::Device& device);
   static FlowState& state_of(Driver::OpenCL::ExecutionFlow& flow) { return *flow.state_; }
@@ -63,12 +66,14 @@ std::string opencl_type_of(const char* mangled, bool is_array);
 [[noreturn]] void throw_translated(const char* function);
 
 template <class Body>
-decltype(auto) translated(const char* function, const Body& body) {
-  try {
-    return body();
-  } catch (const std::exception&) {
-    throw_translated(function);
-  }
+auto translated(const char* function, const Body& body) {
+  return xs::as_guest([&] {
+    try {
+      return body();
+    } catch (const std::exception&) {
+      throw_translated(function);
+    }
+  });
 }
 
 // Inside the catch block of `error`: rethrows it, with the user's own text after a compiler's message.
