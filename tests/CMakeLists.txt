@@ -35,6 +35,12 @@ endif()
 
 add_subdirectory(robustness)
 
+# For scripts/mma_waits.py.
+add_executable(mma_sample mma_waits/sample.cpp)
+target_link_libraries(mma_sample PRIVATE xstream xs_build)
+set_target_properties(mma_sample PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+add_test(NAME MmaWaits.AMissingOneIsFound COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/mma_waits/check_test.py)
+
 # For scripts/compute-sanitizer.
 add_library(cuda_mirror MODULE cuda_mirror/cuda_mirror.cpp)
 target_include_directories(cuda_mirror PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/lib)

@@ -60,7 +60,7 @@ double peak_flops(Stream& stream, ElementType type) {
 
   constexpr int kFlopsPerLane = 2 * (4 * 8) * (2 * 8) * 4 / 32;
   ProgramSource tensor = peak_source(type);
-  tensor.add({"common/atomics.cl", "smm/tensor_tile.cl", "apps/peak_tensor.cl"}).define("NVIDIA_SM", info.nvidia_sm);
+  tensor.add_atomics(info).add({"smm/tensor_tile.cl", "apps/peak_tensor.cl"}).define("DEPTH", 1);
   tensor.define("MMA_ROWS", info.nvidia_sm >= 90 ? 16 : 8).define("TILE_M", 4).define("TILE_N", 2).define("GROUP", 128);
   return std::max(vector_rate, peak_rate(stream, tensor, type, grid, 2000, kFlopsPerLane));
 }

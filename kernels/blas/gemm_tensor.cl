@@ -1,6 +1,10 @@
 // Sums on NVIDIA's FP64 tensor cores. In local memory an operand keeps its layout, padded so that the lanes of a
 // fragment fall in different banks. The host defines MMA_DEPTH (4, or 8 on sm_90) and NVIDIA_SM.
 
+#if EACH_M * EACH_N * PARTS < 8
+#error "A loop with one accumulator is miscompiled: see multiply_slices() in smm/tensor_tile.cl"
+#endif
+
 #define STEP_DEPTH LESSER(MMA_DEPTH, DEPTH / 2)
 #define KEEPS_LAYOUT 1
 #define STAGE_SIZE(rows, by_rows) ((by_rows) ? (rows) * (DEPTH + 4) : DEPTH * ((rows) + 4 / PARTS))

@@ -19,8 +19,8 @@ INLINE void add_real_if(bool wanted, global real* target, real value) {
   if (wanted) PASTE(__builtin_amdgcn_global_atomic_fadd_f, REAL_BITS)(target, value);
 }
 
-// cl_ext_float_atomics. The compiler defines these macros under OpenCL C 3.0, for the types that the device can add.
-#elif __OPENCL_C_VERSION__ >= 300 && defined(__opencl_c_atomic_scope_device) && \
+// cl_ext_float_atomics. The compiler defines these macros from OpenCL C 2.0 on, for the types that the device can add.
+#elif __OPENCL_C_VERSION__ >= 200 && defined(__opencl_c_atomic_scope_device) && \
     (REAL_BITS == 64 ? defined(__opencl_c_ext_fp64_global_atomic_add)           \
                      : defined(__opencl_c_ext_fp32_global_atomic_add))
 #if REAL_BITS == 64

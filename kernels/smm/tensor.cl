@@ -16,7 +16,7 @@ INLINE void multiply_blocks(tile* sum, global const element* a, global const ele
       LOAD_FRAGMENTS(slices[d].b, TILE_N, b + p * B_STEP_K, B_STEP_N, inside ? columns - lane_column() : 0,
                      B_TRANSPOSED && IS_CONFLICT_PRONE(N));
     }
-    UNROLLED for (int d = 0; d < DEPTH; ++d) multiply_slice(sum, slices + d, 8 * TILE_M, 8 * TILE_N);
+    multiply_slices(sum, slices, DEPTH, 8 * TILE_M, 8 * TILE_N);
   }
 }
 

@@ -24,9 +24,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(STACK_AR
         from_a += 4L * p.m;
         from_b += 4L * p.b_step_k;
       }
-      UNROLLED for (int d = 0; d < DEPTH; ++d) {
-        if (k + 4 * d < p.k) multiply_slice(&sum, slices + d, rows, columns);
-      }
+      multiply_slices(&sum, slices, CEIL_DIV(p.k - k, 4), rows, columns);
     }
     flush_tile(&sum, c + p.c + column * p.m + row, p.m, rows, columns);
   }

@@ -89,6 +89,25 @@ INLINE void multiply_slice(tile* sum, const slice* s, int rows, int columns) {
   }
 }
 
+// One round of a loop along K: the first `count` of DEPTH slices.
+//
+// ptxas 12.4 to 13.5 drop the wait between the last mma of a round and the first of the next if the loop has one
+// accumulator, and the sum then depends on timing. So such a tile starts each round from zero, and plain additions
+// carry the sum. scripts/mma_waits.py checks the machine code.
+INLINE void multiply_slices(tile* sum, const slice* slices, int count, int rows, int columns) {
+#if PARTS == 1 && TILE_N == 1 && 8 * TILE_M <= MMA_ROWS
+  tile round = {{{{{0}}}}};
+  UNROLLED for (int d = 0; d < DEPTH; ++d) {
+    if (d < count) multiply_slice(&round, slices + d, rows, columns);
+  }
+  UNROLLED for (int e = 0; e < 2 * TILE_M; ++e) sum->part[0][0][e / 2][e % 2] += round.part[0][0][e / 2][e % 2];
+#else
+  UNROLLED for (int d = 0; d < DEPTH; ++d) {
+    if (d < count) multiply_slice(sum, slices + d, rows, columns);
+  }
+#endif
+}
+
 // Adds the tile to the `rows` by `columns` elements at `c`, and clears it.
 INLINE void flush_tile(tile* sum, global element* c, int leading, int rows, int columns) {
   c += lane_depth() * leading + lane_row();

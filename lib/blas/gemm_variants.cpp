@@ -105,8 +105,7 @@ class TensorVariant final : public NvidiaVariant {
   }
   [[nodiscard]] bool suits(const DeviceInfo& device) const override { return has_fp64_tensor_cores(device); }
   [[nodiscard]] ParameterSpace space(const DeviceInfo& device, const GemmProblem& /*problem*/) const override {
-    // With a single block of sums for each warp, some programs give wrong results under driver 580,
-    // though only at its compiler's top optimisation level.
+    // At least two accumulators, as kernels/blas/gemm_tensor.cl demands.
     return divisions_with({{"each_n", {4, 8, 16}},
                            {"stages", {2, 3, 4, 5}},
                            {"mma_depth", device.nvidia_sm >= 90 ? std::vector{4, 8} : std::vector{4}}});

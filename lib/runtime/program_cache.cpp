@@ -15,13 +15,11 @@ namespace {
 
 constexpr const char* kPassed = "passed";
 
-// A program has a binary for each device of its context, also for those that it was not built for.
-std::string binary_of(const cl::Program& program, const cl::Device& device) {
+// A program is built for one device. Drivers list an empty binary for each other one in its context, or none.
+std::string binary_of(const cl::Program& program) {
   try {
-    const auto devices = program.getInfo<CL_PROGRAM_DEVICES>();
-    const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>();
-    for (std::size_t index = 0; index < std::min(devices.size(), binaries.size()); ++index) {
-      if (devices[index]() == device()) return {binaries[index].begin(), binaries[index].end()};
+    for (const auto& binary : program.getInfo<CL_PROGRAM_BINARIES>()) {
+      if (!binary.empty()) return {binary.begin(), binary.end()};
     }
     return "";
   } catch (const cl::Error&) {
@@ -62,7 +60,9 @@ ProgramSource& ProgramSource::define(std::string_view name, long value) {
 
 ProgramSource& ProgramSource::add_atomics(const DeviceInfo& device) {
   define("NVIDIA_SM", device.nvidia_sm);
-  if (device.has_float_atomics && device.nvidia_sm == 0) options += " -cl-std=CL3.0";
+  // For Ponte Vecchio, Intel's compiler of 2022 fails in its own headers under OpenCL C 3.0.
+  if (device.has_float_atomics && device.nvidia_sm == 0)
+    options += device.platform.starts_with("Intel") ? " -cl-std=CL2.0" : " -cl-std=CL3.0";
   return add({"common/atomics.cl"});
 }
 
@@ -111,7 +111,7 @@ cl::Program ProgramCache::provide(const std::string& identity, const ProgramSour
     verdict = fault.empty() ? kPassed : fault;
   }
   if ((is_compiled || is_checked) && disk_.is_enabled()) {
-    if (entry.cached.binary.empty()) entry.cached.binary = binary_of(entry.program, device_.handle);
+    if (entry.cached.binary.empty()) entry.cached.binary = binary_of(entry.program);
     disk_.store(identity, entry.cached);
   }
   if (!verdict.empty()) entry.cached.binary = std::string();
@@ -152,7 +152,7 @@ cl::Program ProgramCache::compile(const ProgramSource& source) const {
   cl::Program program(context_, source.text);
   build(program, source);
   if (source.rewrite_binary == nullptr) return program;
-  const std::string binary = source.rewrite_binary(binary_of(program, device_.handle));
+  const std::string binary = source.rewrite_binary(binary_of(program));
   try {
     program = cl::Program(context_, {device_.handle}, {{binary.begin(), binary.end()}});
   } catch (const cl::Error&) {

@@ -95,5 +95,19 @@ TEST(Devices, WithoutOneEveryUseSaysSo) {
   EXPECT_EQ(libxstream_finalize(), 0);
 }
 
+TEST_F(TwoDevices, InOneContextTheSecondCachesItsOwnBinary) {
+  if (!enter()) return;
+  const auto& devices = runtime().inventory().devices;
+  const auto& visible = runtime().selection().visible;
+  const cl::Context both(std::vector{devices[visible[0]].handle, devices[visible[1]].handle});
+  const TemporaryFolder folder;
+  int checks = 0;
+  for (int start = 0; start < 2; ++start) {
+    ProgramCache(devices[visible[1]], both, folder.path())
+        .get({"idle", "kernel void idle(int unused) {}", ""}, [&](const cl::Program&) { return ++checks, ""; });
+  }
+  EXPECT_EQ(checks, 1);
+}
+
 }  // namespace
 }  // namespace xs::test

@@ -71,5 +71,16 @@ TEST(NativeStacks, BadArgumentsAreNamedAndLeaveCAlone) {
   EXPECT_TRUE(on.result() == blocks.c.bytes());
 }
 
+TEST(NativeStacks, AShapeBeyondItsArraysBuildsNothing) {
+  const DeviceArray<int> array(1024);
+  const std::size_t programs = device().programs().size();
+  for (const int extent : {33, 6000, 32768}) {
+    EXPECT_REFUSED(libxstream_smm_multiply(LIBXSTREAM_REAL8, extent, extent, 1, LIBXSTREAM_B_PLAIN, array.data(), 1,
+                                           array.data(), array.data(), array.data(), nullptr),
+                   kArgument, "out of bounds");
+  }
+  EXPECT_EQ(device().programs().size(), programs);
+}
+
 }  // namespace
 }  // namespace xs::test

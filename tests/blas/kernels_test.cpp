@@ -89,6 +89,41 @@ TEST(GemmKernels, AnEntryOfNoClassIsReported) {
   EXPECT_THAT(rerun({"LIBXSTREAM_PARAMS=" + file}).err, testing::HasSubstr("skipped: 'd huge' is no type and class"));
 }
 
+DeviceInfo nvidia_card(int sm, std::size_t static_kibibytes) {
+  DeviceInfo card = ablest_device();
+  card.nvidia_sm = sm;
+  card.local_memory = 48 << 10;
+  card.static_local_memory = static_kibibytes << 10U;
+  return card;
+}
+
+// The most that kernels/blas/gemm_tensor.cl declares, in any layout.
+std::size_t local_bytes(const blas::GemmCandidate& candidate, ElementType type) {
+  const Parameters& p = candidate.choice.parameters;
+  const blas::Tiling tile = candidate.variant->tiling(p);
+  return static_cast<std::size_t>((tile.rows + tile.columns) * (p.at("depth") + 4) * p.at("stages")) * size_of(type);
+}
+
+TEST(GemmKernels, TensorCoresAreUsedWithinTheLocalMemoryThatIsReported) {
+  for (const ElementType type : {ElementType::real8, ElementType::complex8}) {
+    for (const blas::SizeClass size : blas::kSizeClasses) {
+      for (const int sm : {80, 90}) {
+        const auto first = gemm_candidates(blas::gemm_variants(), nvidia_card(sm, 48), {type, size}, "").front();
+        EXPECT_EQ(first.choice.variant, "tensor");
+        EXPECT_LE(local_bytes(first, type), 48U << 10U);
+      }
+      const auto all = gemm_candidates(blas::gemm_variants(), nvidia_card(90, 227), {type, size}, "");
+      const auto other = std::ranges::find_if(all, [](const auto& one) { return one.choice.variant != "tensor"; });
+      EXPECT_LE(local_bytes(*std::prev(other), type), 48U << 10U);
+    }
+  }
+}
+
+TEST(GemmKernels, TensorVariantCanBeForcedOnLaterCards) {
+  EXPECT_EQ(gemm_candidates(blas::gemm_variants(), nvidia_card(100, 48), {}, "tensor").front().choice.variant,
+            "tensor");
+}
+
 using GemmTuning = ToolTest;
 
 TEST_F(GemmTuning, InstallsAWinnerThatExportsAndImports) {

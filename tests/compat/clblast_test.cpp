@@ -203,6 +203,19 @@ TEST(Clblast, ContextsMayComeAndGo) {
   EXPECT_EQ(references(first.context), 1U);
 }
 
+// Scratch memory that has to grow goes to the pool, with a marker from every busy queue.
+TEST(Clblast, NoMarkerKeepsAReleasedQueue) {
+  Caller first;
+  for (const int order : {20, 200}) check(first, every_form(Routine::hemm, ElementType::complex8, order, order, 1)[0]);
+  first.queue = cl::CommandQueue();
+  const auto references = [&] { return first.context.getInfo<CL_CONTEXT_REFERENCE_COUNT>(); };
+  for (int round = 0; round < 20 && references() > 1; ++round) {
+    Caller later;
+    check(later, every_form(Routine::hemm, ElementType::complex8, 9, 5, 1)[0]);
+  }
+  EXPECT_EQ(references(), 1U);
+}
+
 TEST(Clblast, AUserEventInOneQueueHoldsUpNoOther) {
   Caller gated;
   Caller free = gated;

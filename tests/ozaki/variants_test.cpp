@@ -75,6 +75,15 @@ float8 model_bf16(local const short8* lanes, int8 b, float8 sums) {
 }
 )";
 
+TEST(OzakiVariants, XmxNeedsSubGroupsOfSixteenToBeTheSmallest) {
+  DeviceInfo intel;
+  intel.has_intel_xmx = true;
+  intel.smallest_sub_group = 16;
+  EXPECT_EQ(ozaki::forcing_obstacle("xmx", intel), "");
+  intel.smallest_sub_group = 8;
+  EXPECT_THAT(ozaki::forcing_obstacle("xmx", intel), testing::HasSubstr("sub-group"));
+}
+
 TEST(OzakiVariants, XmxIsRightOnAModelOfTheInstruction) {
   ozaki::ProductVariant modelled = *ozaki::find_product_variant("xmx");
   modelled.options = "";

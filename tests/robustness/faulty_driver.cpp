@@ -107,7 +107,7 @@ cl_int FaultyDriver::enqueue(const Command& command, const std::function<cl_int(
 
 cl_int FaultyDriver::finish(cl_command_queue queue, cl_int real_code) {
   const std::lock_guard lock(mutex_);
-  return failed_.erase(queue) > 0 || refuses() ? CL_OUT_OF_RESOURCES : real_code;
+  return failed_.erase(queue) > 0 ? CL_OUT_OF_RESOURCES : real_code;
 }
 
 cl_int FaultyDriver::wait(std::span<const cl_event> events, cl_int real_code) {

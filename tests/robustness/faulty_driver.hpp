@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <functional>
 #include <map>
 #include <mutex>
@@ -17,6 +18,8 @@ enum class Fault {
   late_allocation,  // the buffer is made, but fails at every use, as NVIDIA's do when memory is full
   lost_command,     // the command is accepted, but ends in error, as do all that depend on it
   broken_compiler,  // this build and all later ones fail
+  failed_retain,    // of an event
+  exclusive_card,   // a context is refused, as when another process has the card
 };
 
 class FaultyDriver {
@@ -39,6 +42,9 @@ class FaultyDriver {
     cl_event* event;
   };
 
+  std::atomic<cl_command_queue> last_flushed = nullptr;
+
+  bool strikes(Fault fault);
   bool refuses() { return strikes(Fault::refusal); }
   bool refuses_to_build();
   void count(const void* handle, int change);
@@ -59,7 +65,6 @@ class FaultyDriver {
   bool has_failed(const void* handle);
 
  private:
-  bool strikes(Fault fault);
   void adopt(const void* handle, bool has_failed);
 
   std::recursive_mutex mutex_;

@@ -35,6 +35,10 @@ cl_context clCreateContext(const cl_context_properties* properties, cl_uint num_
                            void(CL_CALLBACK* pfn_notify)(const char* errinfo, const void* private_info, size_t cb,
                                                          void* user_data),
                            void* user_data, cl_int* errcode_ret) {
+  if (driver().strikes(xs::test::Fault::exclusive_card)) {
+    *errcode_ret = CL_INVALID_DEVICE;
+    return nullptr;
+  }
   return driver().create(false, errcode_ret, [&] {
     return REAL(clCreateContext)(properties, num_devices, devices, pfn_notify, user_data, errcode_ret);
   });
@@ -147,10 +151,12 @@ cl_int clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bo
 }
 
 cl_int clFinish(cl_command_queue command_queue) {
+  if (driver().refuses()) return CL_OUT_OF_RESOURCES;  // without waiting
   return driver().finish(command_queue, REAL(clFinish)(command_queue));
 }
 
 cl_int clFlush(cl_command_queue command_queue) {
+  driver().last_flushed = command_queue;
   return driver().refuses() ? CL_OUT_OF_RESOURCES : REAL(clFlush)(command_queue);
 }
 
@@ -284,6 +290,7 @@ cl_int clRetainContext(cl_context context) {
 }
 
 cl_int clRetainEvent(cl_event event) {
+  if (driver().strikes(xs::test::Fault::failed_retain)) return CL_OUT_OF_HOST_MEMORY;
   driver().count(event, 1);
   return REAL(clRetainEvent)(event);
 }

@@ -10,10 +10,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-Settings with(const std::map<std::string, std::string>& variables) {
-  return read_settings(
-      [&](const char* name) { return variables.contains(name) ? variables.at(name).c_str() : nullptr; });
-}
+Settings with(const Environment& variables) { return read_settings(variables); }
 
 TEST(Settings, CacheFolderFollowsTheUsualRules) {
   EXPECT_EQ(with({{"HOME", "/h"}}).cache_folder, "/h/.cache/libxstream");
@@ -39,8 +36,36 @@ TEST(Settings, RankComesFromTheLauncher) {
   EXPECT_EQ(with({{"OMPI_COMM_WORLD_RANK", "3"}}).rank.value().index, 3);
   const Rank rank =
       with({{"SLURM_PROCID", "6"}, {"SLURM_STEP_ID", "0"}, {"SLURM_NTASKS", "8"}, {"SLURM_LOCALID", "2"}}).rank.value();
-  EXPECT_EQ(std::tuple(rank.index, rank.count, rank.on_node), std::tuple(6, 8, 2));
+  EXPECT_EQ(std::pair(rank.index, rank.count), std::pair(6, 8));
   EXPECT_FALSE(with({{"SLURM_PROCID", "0"}}).rank);
+}
+
+TEST(Settings, EveryLauncherTellsTheRankOnTheNode) {
+  // What an mpirun inside a Slurm job inherits from its daemon.
+  const Environment stale = {{"SLURM_PROCID", "1"}, {"SLURM_LOCALID", "0"}, {"SLURM_STEP_ID", "0"}};
+  for (const auto& [global, local] : {std::pair("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_LOCAL_RANK"),
+                                      {"PMI_RANK", "MPI_LOCALRANKID"},
+                                      {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_LOCAL_RANK"},
+                                      {"MVP_COMM_WORLD_RANK", "MVP_COMM_WORLD_LOCAL_RANK"},
+                                      {"PALS_RANKID", "PALS_LOCAL_RANKID"},
+                                      {"SLURM_PROCID", "SLURM_LOCALID"}}) {
+    Environment variables = {{global, "6"}, {local, "3"}};
+    variables.insert(stale.begin(), stale.end());
+    EXPECT_EQ(with(variables).rank.value().index, 6) << global;
+    EXPECT_EQ(with(variables).local_rank, 3) << local;
+    EXPECT_EQ(with({{local, "3"}}).local_rank, 3) << local;
+  }
+  EXPECT_EQ(with({{"PMI_RANK", "5"}, {"SLURM_PROCID", "0"}, {"SLURM_LOCALID", "0"}}).local_rank, 5);
+  EXPECT_EQ(with({{"PMIX_RANK", "5"}, {"SLURM_PROCID", "5"}, {"SLURM_LOCALID", "1"}}).local_rank, 1);
+}
+
+TEST(Settings, UpstreamsVariablesAreObeyedOrNamed) {
+  EXPECT_EQ(with({{"ACC_OPENCL_VERBOSE", "2"}}).verbosity, 2);
+  EXPECT_EQ(with({{"ACC_OPENCL_VERBOSE", "-1"}}).verbosity, 3);
+  EXPECT_EQ(with({{"ACC_OPENCL_VERBOSE", "2"}, {"LIBXSTREAM_VERBOSE", "0"}}).verbosity, 0);
+  const Settings read = with({{"ACC_OPENCL_DEVICE", "1"}, {"ACC_OPENCL_DEVSPLIT", "2"}, {"OPENCL_LIBSMM_SMM_BS", "8"}});
+  EXPECT_THAT(read.complaints,
+              ElementsAre(HasSubstr("ACC_OPENCL_DEVSPLIT has no effect"), HasSubstr("OPENCL_LIBSMM_SMM_BS has no")));
 }
 
 std::vector<DeviceInfo> workstation() {
@@ -68,7 +93,31 @@ std::vector<std::string> visible(const std::map<std::string, std::string>& varia
   return names;
 }
 
-TEST(DeviceSelection, GpusComeFirstAndHideTheCpu) { EXPECT_THAT(visible({}), ElementsAre("H100", "gfx90a", "Iris")); }
+TEST(DeviceSelection, OnlyDevicesLikeTheFirstAreUsedUnasked) {
+  EXPECT_THAT(visible({}), ElementsAre("H100"));
+  EXPECT_THAT(visible({{"ACC_OPENCL_DEVTYPE", "gpu"}}), ElementsAre("H100"));
+  EXPECT_THAT(visible({{"LIBXSTREAM_DEVTYPE", "gpu"}}), ElementsAre("H100", "gfx90a", "Iris"));
+}
+
+TEST(DeviceSelection, CardThatTwoPlatformsOfferCountsOnce) {
+  std::vector<DeviceInfo> devices(4, workstation().front());
+  for (std::size_t index = 0; index < devices.size(); ++index) {
+    devices[index].platform = index < 2 ? "NVIDIA CUDA" : "Portable Computing Language";
+    devices[index].pci_address = index % 2 == 0 ? "0000:3b:00.0" : "0000:5e:00.0";
+  }
+  EXPECT_THAT(select_devices(devices, with({})).visible, ElementsAre(0, 1));
+  EXPECT_THAT(select_devices(devices, with({{"LIBXSTREAM_DEVTYPE", "gpu"}})).visible, ElementsAre(0, 1));
+  EXPECT_THAT(select_devices(devices, with({{"LIBXSTREAM_VENDOR", "portable"}})).visible, ElementsAre(2, 3));
+}
+
+TEST(DeviceSelection, UpstreamsVariablesNarrowTheListUnlessOursAreSet) {
+  EXPECT_THAT(visible({{"ACC_OPENCL_DEVICE", "1"}}), ElementsAre("gfx90a"));
+  EXPECT_THAT(visible({{"ACC_OPENCL_DEVTYPE", "CPU"}}), ElementsAre("Xeon"));
+  EXPECT_THAT(visible({{"ACC_OPENCL_VENDOR", "Intel"}}), ElementsAre("Iris"));
+  EXPECT_THAT(visible({{"ACC_OPENCL_DEVICE", "1"}, {"LIBXSTREAM_DEVICE", "2"}}), ElementsAre("Iris"));
+  EXPECT_THAT(select_devices(workstation(), with({{"ACC_OPENCL_DEVICE", "9"}})).why_none,
+              HasSubstr("ACC_OPENCL_DEVICE=9"));
+}
 
 TEST(DeviceSelection, VariablesNarrowTheList) {
   EXPECT_THAT(visible({{"LIBXSTREAM_DEVTYPE", "CPU"}}), ElementsAre("Xeon"));

@@ -33,6 +33,20 @@ TEST_P(Multiply, LargeBlocksInBothLayoutsOfB) {
   expect_right(ElementType::complex4, {67, 101, 9}, 9);
 }
 
+TEST_P(Multiply, BlocksWhoseExtentsAreArguments) {
+  expect_right(ElementType::real8, {601, 499, 3}, 3, 1000);
+  expect_right(ElementType::complex4, {9, 13, 30001}, 3);
+}
+
+TEST_P(Multiply, TheLargestShapeIsCheckedOnASmallOne) {
+  DeviceInfo info = device().info();
+  info.largest_allocation = 1 << 20;
+  Device small(info);
+  const smm::Problem problem{ElementType::real8, smm::StackKind::uniform, {32768, 32768, 32768}};
+  const smm::Plan plan(small, problem, variant(), {GetParam(), variant().defaults(info, problem), "default"});
+  EXPECT_EQ(plan.problem().shape, problem.shape);
+}
+
 TEST_P(Multiply, StacksOfAnyLength) {
   // The longest gives every team of the largest GPU more than 32 entries.
   for (const int count : {1, 2, 31, 33, 257, 30000, 200000}) expect_right(ElementType::real8, {3, 2, 5}, count);

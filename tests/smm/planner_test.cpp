@@ -50,7 +50,7 @@ void expect_takeover(const Sabotaged& vendor, const char* reason) {
   const std::array<const smm::StackVariant*, 2> family = {&vendor, &smm::portable_variant()};
   smm::Planner planner(device(), family, "");
   testing::internal::CaptureStderr();
-  smm::Plan& plan = planner.plan(kProblem);
+  smm::Plan& plan = *planner.plan(kProblem);
   EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr(reason));
   EXPECT_EQ(plan.choice().variant, "portable");
   Blocks blocks(kProblem.type, 80, 1);
@@ -67,7 +67,7 @@ TEST(Planner, VariantThatDoesNotCompileIsReplacedAndReported) {
 }
 
 TEST(Planner, VariantThatDoesNotLaunchIsReplacedAndReported) {
-  expect_takeover({"long share) {\n  OPEN", "long share, int unset) {\n  OPEN"}, "does not run");
+  expect_takeover({"long share AND_EXTENTS) {", "long share, int unset) {"}, "does not run");
 }
 
 TEST(Planner, FailsWhenNoVariantIsLeft) {
@@ -91,7 +91,7 @@ TEST(Planner, DeviceWithoutFp64DeclinesOnlyTheDoubleTypes) {
         },
         ThrowsMessage<Error>(HasSubstr("has no FP64")));
   }
-  EXPECT_EQ(planner.plan({ElementType::real4, smm::StackKind::mixed_small}).problem().type, ElementType::real4);
+  EXPECT_EQ(planner.plan({ElementType::real4, smm::StackKind::mixed_small})->problem().type, ElementType::real4);
 }
 
 TEST(Planner, EnvironmentForcesAVariant) {

@@ -98,5 +98,35 @@ TEST(Variants, GpuKernelsCompileForNvidiaAndAmd) {
   }
 }
 
+TEST(Variants, AmdAddsNativelyInBothPrecisions) {
+  if (run({"clang", "--version"}).status != 0) GTEST_SKIP() << "clang is not installed";
+  // An older clang knows no gfx950, so it gets that card's macro on another one.
+  for (const char* card : {"-D__gfx90a__", "-D__gfx950__"}) {
+    for (const ElementType type : {ElementType::real4, ElementType::real8}) {
+      EXPECT_THAT(
+          assembly_of(smm::portable_variant(), imagined(DeviceKind::gpu, 0), {type, smm::StackKind::mixed_small},
+                      {"-target", "amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib", "-U__gfx90a__", card}),
+          HasSubstr(is_double(type) ? "global_atomic_add_f64" : "global_atomic_add_f32"));
+    }
+  }
+}
+
+TEST(Variants, IntelAddsNatively) {
+  if (run({"/usr/bin/env", "ocloc", "--help"}).status != 0) GTEST_SKIP() << "ocloc is not installed";
+  DeviceInfo intel = imagined(DeviceKind::gpu, 0);
+  intel.platform = "Intel(R) OpenCL Graphics";
+  intel.has_float_atomics = true;
+  const TemporaryFolder folder;
+  for (const ElementType type : {ElementType::real4, ElementType::real8}) {
+    const smm::Problem problem{type, smm::StackKind::mixed_small};
+    const smm::StackVariant& variant = smm::portable_variant();
+    const ProgramSource source = variant.recipe(intel, problem, variant.defaults(intel, problem)).source;
+    const std::string text = source.text + "#ifdef COMPARE_AND_SWAP\n#error\n#endif\n";
+    const Outcome outcome = run({"/usr/bin/env", "ocloc", "compile", "-device", "pvc", "-out_dir", folder.path(),
+                                 "-file", folder.write("add.cl", text), "-options", source.options});
+    EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+  }
+}
+
 }  // namespace
 }  // namespace xs::test

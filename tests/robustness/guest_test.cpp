@@ -1,0 +1,136 @@
+// A call leaves the process as it was, and works in whatever state it finds the calling thread.
+#include <dlfcn.h>
+#include <gmock/gmock.h>
+#include <pthread.h>
+#include <sched.h>
+
+#include <cfenv>
+#include <csignal>
+#include <thread>
+
+#include "libxstream_kernel.hpp"
+#include "robustness/workloads.hpp"
+#include "runtime/cores.hpp"
+#include "support/device.hpp"
+#include "support/process.hpp"
+
+namespace xs::test {
+namespace {
+
+volatile std::sig_atomic_t last_signal = 0;
+
+struct ProcessState {
+  ProcessState() {
+    for (int signal = 1; signal < NSIG; ++signal) {
+      struct sigaction action {};
+      ::sigaction(signal, nullptr, &action);
+      handlers.push_back(reinterpret_cast<void*>(action.sa_handler));
+      sigset_t mask;
+      ::pthread_sigmask(SIG_BLOCK, nullptr, &mask);
+      is_blocked.push_back(::sigismember(&mask, signal) == 1);
+    }
+    ::sigaltstack(nullptr, &signal_stack);
+  }
+
+  void expect_unchanged() const {
+    const ProcessState now;
+    EXPECT_EQ(now.handlers, handlers);
+    EXPECT_EQ(now.is_blocked, is_blocked);
+    EXPECT_EQ(now.signal_stack.ss_sp, signal_stack.ss_sp);
+    EXPECT_TRUE(now.cores == cores);
+    EXPECT_EQ(now.traps, traps);
+    EXPECT_EQ(now.rounding, rounding);
+  }
+
+  std::vector<void*> handlers;
+  std::vector<bool> is_blocked;
+  stack_t signal_stack{};
+  CoreSet cores = CoreSet::of_thread();
+  int traps = ::fegetexcept(), rounding = std::fegetround();
+};
+
+void bind_to_one_core() {
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(::sched_getcpu(), &one);
+  ASSERT_EQ(::sched_setaffinity(0, sizeof one, &one), 0);
+}
+
+// As a Fortran program that is built with -ffpe-trap has them, on the stack of a thread from a pool.
+void run_as_awkward_caller(std::function<void()> job) {
+  pthread_attr_t attributes;
+  ::pthread_attr_init(&attributes);
+  ::pthread_attr_setstacksize(&attributes, 64 << 10);
+  const auto run = [](void* work) -> void* {
+    for (const int signal : {SIGUSR1, SIGUSR2, SIGTERM, SIGXCPU})
+      std::signal(signal, [](int got) { last_signal = got; });
+    bind_to_one_core();
+    ::feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+    const ProcessState before;
+    (*static_cast<std::function<void()>*>(work))();
+    before.expect_unchanged();
+    std::raise(SIGUSR1);
+    EXPECT_EQ(last_signal, SIGUSR1);
+    return nullptr;
+  };
+  pthread_t thread{};
+  ASSERT_EQ(::pthread_create(&thread, &attributes, run, &job), 0);
+  ::pthread_join(thread, nullptr);
+  ::pthread_attr_destroy(&attributes);
+}
+
+class Guest : public testing::TestWithParam<std::string> {};
+
+TEST_P(Guest, LeavesAFreshProcessAsItWas) {
+  if (!is_child()) return void(rerun({}));
+  run_as_awkward_caller([] { EXPECT_TRUE(workloads().at(GetParam())()); });
+}
+
+INSTANTIATE_TEST_SUITE_P(Interface, Guest, testing::ValuesIn([] {
+                           std::vector<std::string> names;
+                           for (const auto& [name, workload] : workloads()) names.push_back(name);
+                           return names;
+                         }()),
+                         [](const auto& info) { return info.param; });
+
+// The compiler folds the first value, and the device computes the others.
+TEST(GuestKernel, IgnoresAndKeepsTheModesOfAFreshProcess) {
+  if (!is_child()) return void(rerun({"LIBXSTREAM_CACHE=0", "POCL_KERNEL_CACHE=0"}));
+  std::vector<double> values = {0, 0, 0, 1, 0x1p-60};
+  run_as_awkward_caller([&] {
+    std::fesetround(FE_UPWARD);
+    std::feclearexcept(FE_ALL_EXCEPT);
+    {
+      const libxstream::Stream stream;
+      const libxstream::DeviceArray<double> array(values, stream);
+      const libxstream::Kernel kernel(
+          "kernel void odd(global double* x) { x[0] = log(0.0); x[1] = x[3] / x[1]; x[2] = x[3] + x[4]; }", "odd");
+      kernel.launch(stream, 1, array.data());
+      array.download(values, stream);
+    }
+    EXPECT_EQ(std::fetestexcept(FE_ALL_EXCEPT), 0);
+    EXPECT_EQ(std::fegetround(), FE_UPWARD);
+    std::fesetround(FE_TONEAREST);
+  });
+  EXPECT_THAT(values, testing::ElementsAre(-INFINITY, INFINITY, 1, 1, 0x1p-60));
+}
+
+TEST(GuestCores, AreThoseOfAFreshProcessThatOpenMpHasBound) {
+  const char* cores = std::getenv("XS_TEST_CORES");
+  if (cores == nullptr) {
+    if (usable_cores() < 2) GTEST_SKIP() << "needs two cores";
+    return void(rerun({"OMP_PROC_BIND=true", "XS_TEST_CORES=" + std::to_string(usable_cores())}));
+  }
+  ASSERT_NE(::dlopen("libgomp.so.1", RTLD_NOW), nullptr);
+  ASSERT_EQ(CoreSet::of_thread().count(), 1);
+  EXPECT_EQ(usable_cores(), std::atoi(cores));
+  const libxstream::Stream stream;
+  EXPECT_EQ(CoreSet::of_thread().count(), 1);
+  int widest = 0;
+  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task"))
+    widest = std::max(widest, CoreSet::of_thread(std::stoi(thread.path().filename())).count());
+  EXPECT_EQ(widest, std::atoi(cores)) << "the driver's threads share one core";
+}
+
+}  // namespace
+}  // namespace xs::test
