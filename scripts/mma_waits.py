@@ -120,7 +120,7 @@ def missing_waits(listing: str) -> list[str]:
 
 
 def check(file: Path, architecture: str) -> list[str] | None:
-    """None for a file without an FP64 mma."""
+    """None for a file without an FP64 mma, and for a kernel that is too large for the architecture."""
     # An entry of the kernel cache has the source first, then the driver's PTX.
     _, version, ptx = file.read_text(errors="replace").rpartition("\n.version")
     if not version or ".f64.f64.f64.f64" not in ptx:
@@ -128,14 +128,17 @@ def check(file: Path, architecture: str) -> list[str] | None:
     with tempfile.TemporaryDirectory() as folder:
         source, binary = Path(folder, "kernel.ptx"), Path(folder, "kernel.cubin")
         source.write_text(re.sub(r"\.target \w+", f".target {architecture}", version + ptx.split("\0")[0]))
-        subprocess.run(["ptxas", f"-arch={architecture}", source, "-o", binary], check=True)
+        done = subprocess.run(["ptxas", f"-arch={architecture}", source, "-o", binary], capture_output=True, text=True)
+        if done.returncode != 0:
+            return None if "too much shared data" in done.stderr else [done.stderr.strip()]
         return missing_waits(subprocess.check_output(["nvdisasm", "-c", "-hex", binary], text=True))
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a PTX file, or a kernel cache's folder")
-    parser.add_argument("--arch", default="sm_90", help="what to assemble for (default %(default)s)")
+    parser.add_argument("--arch", default="sm_90a",
+                        help="what to assemble for (default %(default)s, as the driver does on sm_90)")
     arguments = parser.parse_args()
     files = [file for path in arguments.paths for file in (sorted(path.glob("*.program")) if path.is_dir() else [path])]
     try:

@@ -26,7 +26,7 @@ TEST(BuildOnce, RemembersAFailedBuildButNotALackOfMemory) {
   EXPECT_EQ(attempts[Status::out_of_memory], 2);
 }
 
-TEST(Programs, InMemoryHaveABound) {
+TEST(ProgramsInMemory, HaveABound) {
   DeviceInfo info = device().info();
   info.max_programs = 2;
   Device small(info);
