@@ -14,24 +14,17 @@
 INLINE bool is_zero(element x) { return x == 0; }
 INLINE element conjugated_if(bool wanted, element x) { return x; }
 INLINE element real_if(bool wanted, element x) { return x; }
+INLINE element times(element a, element b) { return a * b; }
 INLINE element scaled(element factor, element x) { return factor * x; }
-INLINE element reciprocal(element x) { return 1 / x; }
 #else
 #define SCALAR(name) ((element)(name##_re, name##_im))
 INLINE bool is_zero(element x) { return x.x == 0 && x.y == 0; }
 INLINE element conjugated_if(bool wanted, element x) { return (element)(x.x, wanted ? -x.y : x.y); }
 INLINE element real_if(bool wanted, element x) { return (element)(x.x, wanted ? (real)0 : x.y); }
+// Not multiply_add with a sum of zero, which Intel's CPU compiler gets wrong.
+INLINE element times(element a, element b) { return (element)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
 // A real factor must not carry one part's NaN or Inf into the other.
-INLINE element scaled(element factor, element x) {
-  return factor.y == 0 ? factor.x * x : multiply_add(factor, x, (element)(0));
-}
-// Smith's form, in which no square overflows.
-INLINE element reciprocal(element x) {
-  const bool is_flat = fabs(x.x) >= fabs(x.y);
-  const real larger = is_flat ? x.x : x.y, smaller = is_flat ? x.y : x.x;
-  const real ratio = smaller / larger, inverse = 1 / (larger + smaller * ratio);
-  return is_flat ? (element)(inverse, -ratio * inverse) : (element)(ratio * inverse, -inverse);
-}
+INLINE element scaled(element factor, element x) { return factor.y == 0 ? factor.x * x : times(factor, x); }
 #endif
 
 // What a result becomes. `old` is zero where beta is, since C is not read then.

@@ -24,6 +24,14 @@ Matrix upside_down(const Matrix& matrix) {
   return turned;
 }
 
+// The zeros that reference BLAS skips, as flags of kernels/blas/triangular.cl: A's if A stands on the right, and else
+// C's unless A is transposed. In normal form, sides and transposes show in the steps.
+int skipped_zeros(const Call& call) {
+  constexpr int kOfA = 8, kOfC = 16;
+  if (call.c.row_step != 1) return kOfA;
+  return call.a.row_step == 1 ? kOfC : 0;
+}
+
 }  // namespace
 
 void combine(Sequence& sequence, Combination combination) {
@@ -58,7 +66,7 @@ void apply_triangle(Sequence& sequence, const Call& call) {
   sequence.launch(kernels.helper(Helper::triangular, c.type), c.type, ceil_div(c.columns, shape.width),
                   kernels.has_cpu_helpers() ? 1 : shape.order, a, c, static_cast<int>(c.rows),
                   static_cast<int>(c.columns), call.alpha, int{call.routine == Routine::trsm},
-                  int{call.has_unit_diagonal}, a.is_conjugated ? int{kConjugateA} : 0);
+                  int{call.has_unit_diagonal}, (a.is_conjugated ? kConjugateA : 0) | skipped_zeros(call));
 }
 
 }  // namespace xs::blas

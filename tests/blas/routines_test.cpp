@@ -1,6 +1,8 @@
 // Every routine, with every variant that the device can run.
 #include <gmock/gmock.h>
 
+#include <limits>
+#include <span>
 #include <thread>
 
 #include "blas/blas.hpp"
@@ -95,6 +97,75 @@ TEST_P(Routines, FollowReferenceBlas) {
   check_some(Routine::gemv, 9000, 3, 1, 1);
   check_some(Routine::gemv, 600, 500, 1, 1);
   check_some(Routine::axpy, 1, 10007, 1, 1);
+}
+
+template <class Real>
+void scale(Bytes& array, double factor) {
+  for (Real& value : std::span(reinterpret_cast<Real*>(array.data()), array.size() / sizeof(Real)))
+    value = static_cast<Real>(value * factor);
+}
+
+// No reciprocal of these diagonals is a normal number, but the solutions are.
+TEST_P(Routines, SolveWithSubnormalAndHugeDiagonals) {
+  const bool is_wide = is_double(type_);
+  Stream& stream = *device().default_stream();
+  for (const auto& [of_a, of_b] : {std::pair{is_wide ? 0x1p-1030 : 0x1p-132, 0x1p-40},
+                                   {is_wide ? 0x1p-1060 : 0x1p-142, 0x1p-50},
+                                   {is_wide ? 0x1.5p1022 : 0x1.5p126, 0x1p40}}) {
+    for (const Index order : {1, 7, 150}) {
+      const std::vector<Arguments> forms = every_form(Routine::trsm, type_, order, order + 2, 1);
+      for (std::size_t index = 0; index < forms.size() && !HasFailure(); index += order < 100 ? 1 : 5) {
+        if (forms[index].has_unit_diagonal) continue;
+        SCOPED_TRACE(of_a);
+        BlasCase given(forms[index]);
+        (is_wide ? scale<double> : scale<float>)(given.arrays[0], of_a);
+        (is_wide ? scale<double> : scale<float>)(given.arrays[2], of_b);
+        given.check_on_device(stream, [&](const std::array<void*, 3>& operands) {
+          blas::run(stream, kernels_, given.call_on(operands));
+        });
+      }
+    }
+  }
+}
+
+TEST_P(Routines, SkipTheZerosThatReferenceBlasSkips) {
+  using testing::ElementsAre;
+  using Values = std::vector<double>;
+  constexpr double kInf = std::numeric_limits<double>::infinity(), kNaN = std::numeric_limits<double>::quiet_NaN();
+  Stream& stream = *device().default_stream();
+  const std::size_t parts = parts_of(type_);
+  const auto with_parts = [&](const Values& reals) {
+    Values values(reals.size() * parts);
+    for (std::size_t i = 0; i < reals.size(); ++i) values[i * parts] = reals[i];
+    return values;
+  };
+  // A is of order 3, and B is one column or row.
+  const auto result_of = [&](Arguments arguments, const Values& of_a, const Values& of_b) {
+    const apps::DeviceValues a(stream, type_, with_parts(of_a)), b(stream, type_, with_parts(of_b));
+    arguments.type = type_;
+    (arguments.is_on_right ? arguments.n : arguments.m) = 3;
+    arguments.steps = {3, 0, arguments.is_on_right ? 2 : 3};
+    blas::run(stream, kernels_, normal_form(arguments, std::array{a.view(), a.view(), b.view()}));
+    const Values all = b.download(stream);
+    const std::size_t step = parts * (arguments.is_on_right ? 2 : 1);
+    return Values{all[0], all[step], all[2 * step]};
+  };
+  for (const double special : {0.0, kInf, kNaN}) {
+    SCOPED_TRACE(special);
+    const Values a = {special, special, 1, kNaN, 2, 1, kNaN, kNaN, 4};
+    EXPECT_THAT(result_of({.routine = Routine::trsm, .triangle = blas::kLower}, a, {0, 6, 11}), ElementsAre(0, 3, 2));
+    EXPECT_THAT(result_of({.routine = Routine::trmm, .triangle = blas::kLower}, a, {0, 3, 2}), ElementsAre(0, 6, 11));
+  }
+  EXPECT_THAT(result_of({.routine = Routine::trsm, .triangle = blas::kUpper, .on_a = Operation::transpose},
+                        {0, kNaN, kNaN, 1, 2, kNaN, 1, 1, 4}, {0, 6, 11}),
+              testing::Each(testing::IsNan()));
+  const Values a = {2, kNaN, kNaN, 0, 2, kNaN, 0, 1, 4};
+  EXPECT_THAT(
+      result_of({.routine = Routine::trsm, .is_on_right = true, .triangle = blas::kUpper}, a, {kNaN, 0, 6, 0, 11}),
+      ElementsAre(testing::IsNan(), 3, 2));
+  EXPECT_THAT(
+      result_of({.routine = Routine::trmm, .is_on_right = true, .triangle = blas::kUpper}, a, {kNaN, 0, 3, 0, 2}),
+      ElementsAre(testing::IsNan(), 6, 11));
 }
 
 TEST_P(Routines, AreRightWithTheKernelsOfLargerProducts) {
