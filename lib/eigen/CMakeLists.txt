@@ -1,3 +1,4 @@
 xs_add_layer(xstream_eigen
-  SOURCES ../api/eigen.cpp deflation.cpp divide_and_conquer.cpp householder.cpp solver.cpp workspace.cpp
+  SOURCES ../api/eigen.cpp deflation.cpp divide_and_conquer.cpp generalized.cpp householder.cpp solver.cpp
+          workspace.cpp
   PACKAGE libxstream-eigen DESCRIPTION "A symmetric eigensolver on OpenCL devices" REQUIRES libxstream)

@@ -8,6 +8,7 @@
 
 #include "blas/host_transfer.hpp"
 #include "eigen/divide_and_conquer.hpp"
+#include "eigen/generalized.hpp"
 #include "runtime/device.hpp"
 #include "runtime/error.hpp"
 #include "runtime/event.hpp"
@@ -18,13 +19,6 @@ namespace {
 
 using blas::HostMatrix;
 using blas::Routine;
-
-enum class Image { lower, both };
-
-void copy_lower(Workspace& work, const Matrix& from, const Matrix& to, Image image = Image::lower, int exponent = 0) {
-  work.launch(work.kernels.copy_lower, Index{work.n} * work.n, array_of(from), from.column_step, array_of(to),
-              to.column_step, work.n, exponent, static_cast<int>(image == Image::both));
-}
 
 // The largest magnitude in the lower triangle, and the first row that has it, counted from 1.
 struct Largest {
@@ -47,38 +41,6 @@ double finite_magnitude(Workspace& work, const Matrix& a, const Matrix& spare, c
   return largest.magnitude;
 }
 
-// b = L L'. `pivots` gets the squares of L's diagonal.
-void factor(Workspace& work, const Matrix& b, const Matrix& pivots) {
-  if (b.rows <= kGroup) {
-    return work.launch(work.kernels.factor_block, kGroup, array_of(b), work.ld, static_cast<int>(b.rows),
-                       array_of(pivots));
-  }
-  const Index half = blas::ceil_div(b.rows, 2L * kGroup) * kGroup, rest = b.rows - half;
-  const Matrix head = b.block(0, 0, half, half), below = b.block(half, 0, rest, half);
-  const Matrix tail = b.block(half, half, rest, rest);
-  factor(work, head, pivots);
-  blas::run(work.stream, {Routine::trsm, 1, head, {}, 0, below.transposed(), blas::kLower});
-  blas::run(work.stream, {Routine::syrk, -1, below, {}, 1, tail, blas::kLower});
-  factor(work, tail, pivots.row_block(half, rest));
-}
-
-// b = L L' and a = L^-1 a L^-T. Returns the largest magnitude in the new a.
-double reduce_to_standard(Workspace& work, const Matrix& a, const Matrix& b, const Matrix& spare) {
-  finite_magnitude(work, b, spare, "B");
-  factor(work, b, spare);
-  const std::vector<double> pivots = work.fetch(spare.column_block(0, 1));
-  if (const auto bad = std::ranges::find_if_not(pivots, [](double pivot) { return pivot > 0; }); bad != pivots.end()) {
-    fail(Status::argument, "B is not positive definite: its leading minor of order {} is not positive",
-         bad - pivots.begin() + 1);
-  }
-  copy_lower(work, a, a, Image::both);
-  blas::run(work.stream, {Routine::trsm, 1, b, {}, 0, a, blas::kLower});
-  blas::run(work.stream, {Routine::trsm, 1, b, {}, 0, a.transposed(), blas::kLower});
-  const double magnitude = measure(work, a, spare).magnitude;
-  if (std::isinf(magnitude)) fail(Status::argument, "the eigenvalues overflow: B is too nearly singular beside A");
-  return magnitude;
-}
-
 void scale_back(std::vector<double>& values, int exponent, ElementType type) {
   const double limit = is_double(type) ? std::numeric_limits<double>::max() : std::numeric_limits<float>::max();
   for (double& value : values) {
@@ -96,19 +58,25 @@ struct Solution {
 Solution solve_in_place(Workspace& work, const Matrix& a, const std::optional<Matrix>& b) {
   std::array squares = {work.take_square(), work.take_square(), work.take_square()};
   double magnitude = finite_magnitude(work, a, squares[0], "A");
-  if (b) magnitude = reduce_to_standard(work, a, *b, squares[0]);
+  std::optional<Scaling> scaling;
+  if (b) {
+    finite_magnitude(work, *b, squares[0], "B");
+    scaling = reduce_to_standard(work, a, *b, squares[0]);
+    magnitude = measure(work, a, squares[0]).magnitude;
+    if (std::isinf(magnitude)) fail(Status::argument, "the eigenvalues overflow: B is too nearly singular beside A");
+  }
   const int exponent = magnitude > 0 ? std::ilogb(magnitude) : 0;
-  copy_lower(work, a, a, Image::lower, -exponent);
+  work.copy_lower(a, a, Image::lower, -exponent);
 
   std::vector<double> values = solve_tridiagonal(work, tridiagonalize(work, a), squares);
-  scale_back(values, exponent, work.type);
+  scale_back(values, exponent - (scaling ? scaling->exponent : 0), work.type);
   apply_reflectors(work, a, squares[0], squares[1], squares[2]);
-  if (b) blas::run(work.stream, {Routine::trsm, 1, b->transposed(), {}, 0, squares[0], blas::kUpper});
+  if (b) transform_back(work, *scaling, *b, squares[0]);
   work.stream.synchronize();
   return {std::move(values), squares[0]};
 }
 
-void load(Workspace& work, const Matrix& from, const Matrix& to) { copy_lower(work, from, to); }
+void load(Workspace& work, const Matrix& from, const Matrix& to) { work.copy_lower(from, to); }
 void load(Workspace& work, const HostMatrix& from, const Matrix& to) {
   blas::upload(work.stream, from, to, blas::kLower);
 }
@@ -116,7 +84,7 @@ void load(Workspace& work, const HostMatrix& from, const Matrix& to) {
 void store(Workspace& work, const Solution& solution, const std::optional<Matrix>& cholesky, const Problem& problem) {
   blas::run(work.stream, {Routine::axpy, 1, solution.vectors, {}, 0, problem.a});
   try {
-    if (problem.b) copy_lower(work, *cholesky, *problem.b);
+    if (problem.b) work.copy_lower(*cholesky, *problem.b);
     work.send(solution.values, Matrix::column_major(problem.w, work.type, work.n, 1, work.n));
   } catch (const std::exception&) {
     work.stream.lose_work(current_error().what());  // A is overwritten

@@ -35,8 +35,8 @@ class KernelSets {
            info.largest_group);
     }
     ProgramSource source{formatted("eigensolver ({})", name_of(type)), "", ""};
-    source.add({"common/elements.cl", "eigen/common.cl", "eigen/matrices.cl", "eigen/tridiagonal.cl",
-                "eigen/secular.cl", "eigen/merge.cl"});
+    source.add({"common/elements.cl", "eigen/common.cl", "eigen/matrices.cl", "eigen/generalized.cl",
+                "eigen/tridiagonal.cl", "eigen/secular.cl", "eigen/merge.cl"});
     source.define("REAL_BITS", 8L * real_bytes(type)).define("PARTS", 1).define("GROUP", kGroup);
     source.define("TILE", kTile).define("TEAM", kTeam).define("FINISHED_ROWS", kFinishedRows);
     return device_.programs().get(source);
@@ -63,6 +63,10 @@ Kernels::Kernels(const cl::Program& program)
       gather_columns(named(program, "gather_columns")),
       expose_reflectors(named(program, "expose_reflectors")),
       factor_block(named(program, "factor_block")),
+      find_exponents(named(program, "find_exponents")),
+      measure_exponents(named(program, "measure_exponents")),
+      scale_by_diagonal(named(program, "scale_by_diagonal")),
+      symmetrize(named(program, "symmetrize")),
       multiply_column(named(program, "multiply_column")),
       fold_sums(named(program, "fold_sums")),
       finish_column(named(program, "finish_column")),
@@ -107,6 +111,11 @@ std::vector<double> Workspace::fetch(const Matrix& from) const {
     return std::vector<double>(values.begin(), values.end());
   };
   return is_double(type) ? fetch_as(0.0) : fetch_as(0.0F);
+}
+
+void Workspace::copy_lower(const Matrix& from, const Matrix& to, Image image, int exponent) const {
+  launch(kernels.copy_lower, Index{n} * n, array_of(from), from.column_step, array_of(to), to.column_step, n, exponent,
+         static_cast<int>(image == Image::both));
 }
 
 std::vector<std::byte> encoded(std::span<const double> values, ElementType type) {

@@ -20,9 +20,12 @@ struct Kernels {
   explicit Kernels(const cl::Program& program);
 
   Kernel measure_rows, copy_lower, gather_columns, expose_reflectors, factor_block;
+  Kernel find_exponents, measure_exponents, scale_by_diagonal, symmetrize;
   Kernel multiply_column, fold_sums, finish_column;
   Kernel find_roots, find_weights, find_scales, form_vectors, multiply_merges, gather_edges;
 };
+
+enum class Image { lower, both };
 
 class Workspace {
  public:
@@ -44,6 +47,9 @@ class Workspace {
   void launch(Kernel& kernel, Index items, const Arguments&... arguments) const {
     kernel.launch(stream, {static_cast<std::size_t>(blas::ceil_div(items, kGroup)), kGroup}, nullptr, arguments...);
   }
+
+  // to = 2^exponent from, in the lower triangle, and with Image::both in its mirror image too.
+  void copy_lower(const Matrix& from, const Matrix& to, Image image = Image::lower, int exponent = 0) const;
 
   Stream& stream;
   const ElementType type;

@@ -142,6 +142,69 @@ TYPED_TEST(Eigen, SolvesGeneralizedProblems) {
   }
 }
 
+// LAPACK's backward error is below 0.3 n eps in all of the following cases.
+template <class T>
+void expect_as_accurate_as_lapack(const Square& a, const Square& b) {
+  const Eigenproblem<T> problem(a, b);
+  Eigenproblem solved = problem;
+  ASSERT_EQ(solve_on_device(solved), LIBXSTREAM_SUCCESS) << libxstream_last_error();
+  EXPECT_LT(problem.backward_error_of(solved), 1);
+}
+
+// The Hamiltonian and the overlap of Gaussians on a line, in a well. The overlap's condition is about
+// exp(pi^2 / (2 step^2)) / 2.
+std::pair<Square, Square> gaussians(int n, double condition) {
+  const double step = std::numbers::pi / std::sqrt(2 * std::log(2 * condition));
+  const auto square = [&](double steps) { return steps * step * steps * step; };
+  const Square overlap = symmetric(n, [&](int i, int j) { return std::exp(-square(i - j) / 2); });
+  return {symmetric(n,
+                    [&](int i, int j) {
+                      return overlap(i, j) * ((1 - square(i - j)) / 2 - std::exp(-square((i + j - n + 1) / 2.0)));
+                    }),
+          overlap};
+}
+
+TYPED_TEST(Eigen, SolvesWithNearlySingularOverlaps) {
+  for (const int n : is_full_run() ? std::vector{60, 150, 400} : std::vector{60, 150}) {
+    for (int digits = 1; digits <= std::numeric_limits<TypeParam>::digits10; ++digits) {
+      SCOPED_TRACE(formatted("n = {}, condition 1e{}", n, digits));
+      const auto [hamiltonian, overlap] = gaussians(n, std::pow(10, digits));
+      expect_as_accurate_as_lapack<TypeParam>(hamiltonian, overlap);
+    }
+  }
+}
+
+TYPED_TEST(Eigen, SolvesGradedPairsAndThoseAtTheEndsOfTheRange) {
+  constexpr int n = 70, kTop = std::numeric_limits<TypeParam>::max_exponent - 2;
+  const auto expect_solved_times = [](const std::pair<Square, Square>& pair, int of_a, int of_b,
+                                      const std::function<int(int)>& of_row) {
+    SCOPED_TRACE(formatted("A times 2^{}, B times 2^{}, first row times 2^{}", of_a, of_b, of_row(0)));
+    const auto scaled = [&](const Square& matrix, int exponent) {
+      return symmetric(n, [&](int i, int j) { return std::ldexp(matrix(i, j), exponent + of_row(i) + of_row(j)); });
+    };
+    expect_as_accurate_as_lapack<TypeParam>(scaled(pair.first, of_a), scaled(pair.second, of_b));
+  };
+  const auto level = [](int) { return 0; };
+  const std::pair<Square, Square> random = {random_symmetric(n), positive_definite(n)};
+  for (const auto& pair : {random, gaussians(n, sizeof(TypeParam) == 8 ? 1e12 : 1e4)}) {
+    for (const auto& [of_a, of_b] :
+         {std::pair{kTop, kTop}, {-kTop, -kTop}, {kTop - 8, 0}, {8 - kTop, 0}, {0, kTop - 8}, {0, 8 - kTop}})
+      expect_solved_times(pair, of_a, of_b, level);
+    expect_solved_times(pair, 0, 0, [](int i) { return (2 * i - n) * kTop / (2 * n); });
+    expect_solved_times(pair, 0, 0, [](int i) { return (n - 2 * i) * kTop / (2 * n); });
+    expect_solved_times(pair, 0, 0, [](int i) { return (i % 3 - 1) * kTop / 2; });
+  }
+  expect_solved_times(random, -kTop - 12, -kTop - 12, level);  // subnormal
+}
+
+TYPED_TEST(Eigen, ScalesTheVectorsAndTheFactorBack) {
+  for (const double scale : {1e2, 1e30}) {
+    const Square b = positive_definite(70);
+    expect_solved(Eigenproblem<TypeParam>(random_symmetric(70, scale),
+                                          symmetric(70, [&](int i, int j) { return b(i, j) * scale; })));
+  }
+}
+
 TYPED_TEST(Eigen, FindsTheSpectrumOfAChainThroughTheCppInterface) {
   constexpr int n = 50;
   const Eigenproblem<TypeParam> p(tridiagonal(

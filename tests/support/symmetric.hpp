@@ -120,6 +120,37 @@ struct Eigenproblem {
             norm_of(n, [&](int i, int j) { return xbx(i, j) - (i == j ? 1 : 0); }) / unit};
   }
 
+  // The largest |A x - w B x| / ((|A| + |w| |B|) |x|), in units of n eps: how far A and B would have to move to make an
+  // eigenpair exact. A, B and x are first scaled so that B has a unit diagonal, since a norm hides their small rows.
+  [[nodiscard]] double backward_error_of(const Eigenproblem& solved) const {
+    using Wide = long double;
+    std::vector<Wide> roots(n), matrix(n * n), metric(n * n), x(n);
+    for (int i = 0; i < n; ++i) roots[i] = std::sqrt(Wide{b[i + i * ldb]});
+    Wide norm_a = 0, norm_b = 0, worst = 0;
+    for (int j = 0; j < n; ++j) {
+      Wide sum_a = 0, sum_b = 0;
+      for (int i = 0; i < n; ++i) {
+        sum_a += std::abs(matrix[i + j * n] = a[std::max(i, j) + std::min(i, j) * lda] / roots[i] / roots[j]);
+        sum_b += std::abs(metric[i + j * n] = b[std::max(i, j) + std::min(i, j) * ldb] / roots[i] / roots[j]);
+      }
+      norm_a = std::max(norm_a, sum_a), norm_b = std::max(norm_b, sum_b);
+    }
+    for (int k = 0; k < n; ++k) {
+      const Wide value = solved.w[k];
+      Wide squares = 0, length = 0;
+      for (int i = 0; i < n; ++i) length += std::pow(x[i] = solved.a[i + k * lda] * roots[i], 2);
+      for (int j = 0; j < n; ++j) {
+        const Wide *of_a = &matrix[j * n], *of_b = &metric[j * n], *of_x = x.data();
+        Wide residual = 0;
+        for (int i = 0; i < n; ++i) residual += (of_a[i] - value * of_b[i]) * of_x[i];
+        squares += residual * residual;
+      }
+      const Wide error = std::sqrt(squares / length) / (norm_a + std::abs(value) * norm_b);
+      worst = std::isnan(error) ? std::numeric_limits<Wide>::infinity() : std::max(worst, error);
+    }
+    return static_cast<double>(worst / n / std::numeric_limits<T>::epsilon());
+  }
+
   void expect_solution(const Eigenproblem& solved) const {
     EXPECT_TRUE(std::isnan(solved.w[n])) << "W is written beyond its end";
     if (n == 0) return;
