@@ -10,12 +10,19 @@ endfunction()
 #                [STANDALONE])
 # HEADERS is installed as include/<package>/, so that it overwrites no peer's files. PACKAGE is the name for pkg-config,
 # and of the CMake target libxstream::<package>. Its users also link the package that it REQUIRES. A STANDALONE library
-# does not link the runtime.
+# is plain C: it does not link the runtime, and loads a backend with lib/compat/loading/.
 function(xs_add_layer target)
   cmake_parse_arguments(PARSE_ARGV 1 layer STANDALONE "HEADERS;PACKAGE;DESCRIPTION;REQUIRES" SOURCES)
   add_library(${target} SHARED ${layer_SOURCES})
   target_link_libraries(${target} PRIVATE xs_warnings)
-  if(NOT layer_STANDALONE)
+  if(layer_STANDALONE)
+    set(lib ${PROJECT_SOURCE_DIR}/lib)
+    target_sources(${target} PRIVATE ${lib}/compat/loading/loader.c ${lib}/compat/loading/stack.c)
+    target_include_directories(${target} PRIVATE ${lib})
+    target_link_libraries(${target} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+    # Binding a symbol at its first call takes kilobytes of the caller's stack.
+    target_link_options(${target} PRIVATE LINKER:-z,now)
+  else()
     target_link_libraries(${target} PRIVATE xstream xs_build)
   endif()
   target_link_options(${target} PRIVATE LINKER:-z,nodelete)

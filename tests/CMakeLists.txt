@@ -33,6 +33,7 @@ if(LIBXSTREAM_BENCHMARKS)
            COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/bench/suite_test.py ${PROJECT_BINARY_DIR})
 endif()
 
+add_subdirectory(compat/preload)
 add_subdirectory(robustness)
 
 # For scripts/mma_waits.py.

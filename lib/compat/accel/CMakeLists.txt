@@ -1,6 +1,5 @@
 xs_add_layer(accel STANDALONE SOURCES loader.c HEADERS include
              PACKAGE libaccel DESCRIPTION "Offloads gemm and symmetric eigenproblems from host arrays")
-target_link_libraries(accel PRIVATE ${CMAKE_DL_LIBS})
 
 xs_add_layer(accel_xstream SOURCES backend.cpp)
 target_include_directories(accel_xstream PRIVATE include)

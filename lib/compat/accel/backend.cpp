@@ -2,7 +2,6 @@
 #include "compat/accel/backend.h"
 
 #include <cctype>
-#include <cfenv>
 #include <mutex>
 
 #include "api/handles.hpp"
@@ -32,12 +31,7 @@ struct Contexts : api::HandleTable<ctx_opaque_, Context> {
 
 template <class Body>
 int status_of(const char* routine, const Body& body) noexcept {
-  // A program that traps floating-point exceptions must get our verdict on a NaN, not a signal.
-  std::fenv_t callers;
-  std::feholdexcept(&callers);
-  const int status = api::reported(routine, body);
-  std::fesetenv(&callers);
-  return status == LIBXSTREAM_SUCCESS ? 0 : 1;
+  return api::reported(routine, body) == LIBXSTREAM_SUCCESS ? 0 : 1;
 }
 
 template <class Body>

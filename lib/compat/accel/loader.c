@@ -1,36 +1,20 @@
-/* All of libaccel.so. It is C, so that it needs no C++ runtime. */
-#define _GNU_SOURCE
-#include <dlfcn.h>
-#include <limits.h>
+/* libaccel.so. It is C, so that it needs no C++ runtime. */
+#include "compat/loading/loader.h"
+
 #include <stdatomic.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "backend.h"
 #include "libaccel.h"
 
-static char own_folder[PATH_MAX]; /* with its last slash, or empty */
 static const accel_backend* _Atomic loaded;
-
-/* At once, since the loader's path may be relative and the program may change its folder. */
-__attribute__((constructor)) static void find_own_folder(void) {
-  Dl_info self;
-  if (dladdr(own_folder, &self) != 0 && realpath(self.dli_fname, own_folder) != NULL) {
-    strrchr(own_folder, '/')[1] = '\0';
-  } else {
-    own_folder[0] = '\0';
-  }
-}
 
 int load_cuda(void) {
   if (atomic_load(&loaded) != NULL) return 0;
-  char path[PATH_MAX + sizeof "libaccel_xstream.so"];
-  snprintf(path, sizeof path, "%slibaccel_xstream.so", own_folder);
-  void* library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-  const accel_backend* backend = library != NULL ? dlsym(library, ACCEL_BACKEND_SYMBOL) : NULL;
+  LoadedBackend result;
+  load_backend("libaccel_xstream.so", ACCEL_BACKEND_SYMBOL, __builtin_return_address(0), &result);
+  const accel_backend* backend = result.symbol;
   if (backend == NULL) {
-    fprintf(stderr, "libaccel: the backend cannot be loaded: %s\n", dlerror());
+    print_line("libaccel: the backend cannot be loaded: ", result.failure, NULL);
     return 1;
   }
   atomic_store(&loaded, backend);
@@ -39,7 +23,7 @@ int load_cuda(void) {
 
 static const accel_backend* backend_for(const char* routine) {
   const accel_backend* backend = atomic_load(&loaded);
-  if (backend == NULL) fprintf(stderr, "libaccel: %s needs a successful load_cuda() first\n", routine);
+  if (backend == NULL) print_line("libaccel: ", routine, " needs a successful load_cuda() first", NULL);
   return backend;
 }
 

@@ -1,2 +1,4 @@
-xs_add_layer(xstream_blas SOURCES dispatch.cpp next_routine.cpp symbols.cpp)
-target_link_libraries(xstream_blas PRIVATE ${CMAKE_DL_LIBS})
+xs_add_layer(xstream_blas STANDALONE SOURCES binding.c call_site.c dispatch.c next_routine.c objects.c symbols.c)
+
+xs_add_layer(xstream_blas_backend SOURCES backend.cpp)
+add_dependencies(xstream_blas xstream_blas_backend)

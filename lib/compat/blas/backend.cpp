@@ -1,0 +1,138 @@
+// libxstream_blas_backend.so: the calls that the preloaded BLAS finds large enough.
+#include "compat/blas/backend.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <string_view>
+
+#include "blas/arguments.hpp"
+#include "dense/offload.hpp"
+#include "runtime/cores.hpp"
+#include "runtime/error.hpp"
+#include "runtime/guest.hpp"
+#include "runtime/immortal.hpp"
+#include "runtime/log.hpp"
+#include "runtime/runtime.hpp"
+
+namespace xs::compat::blas {
+namespace {
+
+using xs::blas::Arguments;
+using xs::blas::Index;
+using xs::blas::Routine;
+
+Routine routine_of(const FortranCall& call) {
+  constexpr std::array kRoutines = {Routine::gemm,  Routine::symm,  Routine::hemm, Routine::syrk, Routine::herk,
+                                    Routine::syr2k, Routine::her2k, Routine::trmm, Routine::trsm};
+  return kRoutines.at(call.routine);
+}
+
+// Empty for what reference BLAS rejects, which the next BLAS then reports in its own way.
+std::optional<Arguments> valid_arguments(const FortranCall& call) {
+  const auto index_of = [](const char* letter, std::string_view letters) {
+    return letter == nullptr ? 0 : static_cast<int>(letters.find(static_cast<char>(*letter & ~' ')));
+  };
+  const std::array indices = {index_of(call.side, "LR"), index_of(call.triangle, "UL"), index_of(call.trans_a, "NTC"),
+                              index_of(call.diagonal, "NU"), index_of(call.trans_b, "NTC")};
+  if (std::count(indices.begin(), indices.end(), -1) > 0) return std::nullopt;
+
+  const auto values_of = [&](const void* const* integers) {
+    std::array<Index, 3> values{};
+    std::transform(integers, integers + 3, values.begin(),
+                   [&](const void* integer) { return integer != nullptr ? integer_of(&call, integer) : 1; });
+    return values;
+  };
+  Arguments arguments = xs::blas::arguments_for(
+      routine_of(call), kElementTypes.at(std::string_view("sdcz").find(call.type)),
+      {102, 141 + indices[0], 121 + indices[1], 111 + indices[2], 131 + indices[3], 111 + indices[4]},
+      values_of(call.extents), values_of(call.steps));
+  arguments.read_scalars(call.alpha, call.beta);
+  if (!fault_of(arguments).empty()) return std::nullopt;
+  for (const xs::blas::Storage& storage : storage_of(arguments)) {
+    if (storage.name != 0 && (storage.step < 1 || storage.bytes(arguments.type) == SIZE_MAX)) return std::nullopt;
+  }
+  return arguments;
+}
+
+// Each calling thread borrows an Offload of its own.
+class Offloads {
+ public:
+  [[nodiscard]] bool is_usable(bool is_needed) const {
+    if (is_forked_child) return false;
+    if (runtime().device_count() == 0) {
+      warn_once(formatted("the host's BLAS does all work: {}", runtime().selection().why_none));
+      return false;
+    }
+    const bool is_cpu = runtime().inventory().devices[runtime().active_index()].kind == DeviceKind::cpu;
+    if (is_cpu && !is_needed && !settings().blas_min) {
+      if (runtime().selection().is_unasked_cpu)
+        warn_once("no GPU was found, so the host's BLAS does all work. xsinfo says why");
+      return false;
+    }
+    warn_if_on_unasked_cpu("the preloaded BLAS runs");
+    return true;
+  }
+
+  void run(const xs::blas::HostCall& call) {
+    Device& device = runtime().active_device();
+    std::unique_lock lock(mutex_);
+    auto borrowed = idle_.extract(&device);
+    lock.unlock();
+    auto offload = borrowed ? std::move(borrowed.mapped()) : std::make_unique<dense::Offload>(device);
+    offload->run(call);
+    lock.lock();
+    try {
+      idle_.emplace(&device, std::move(offload));
+    } catch (const std::bad_alloc&) {
+      // The call is done, and must not be done again.
+    }
+  }
+
+ private:
+  std::mutex mutex_;
+  std::multimap<const Device*, std::unique_ptr<dense::Offload>> idle_;
+};
+
+bool try_offload(const FortranCall& call, bool is_needed) {
+  const std::optional<Arguments> arguments = valid_arguments(call);
+  if (!arguments) return false;
+  const auto place = [&](std::size_t operand) {
+    return xs::blas::HostView{static_cast<std::byte*>(const_cast<void*>(call.operands[operand]))};
+  };
+  const xs::blas::HostCall normal = normal_form(*arguments, std::array{place(0), place(1), place(2)});
+  if (!is_needed && !normal.reads_operands() && settings().blas_min != 0) return false;
+  if (!immortal<Offloads>().is_usable(is_needed)) return false;
+  immortal<Offloads>().run(normal);
+  return true;
+}
+
+bool offload(const FortranCall* call, bool is_needed) noexcept {
+  return as_guest([&] {
+    const std::string_view name = name_of(routine_of(*call));
+    try {
+      return try_offload(*call, is_needed);
+    } catch (const xs::blas::SpoiledResult& error) {
+      // BLAS has no way to report this, and the program would go on with wrong numbers.
+      report_error_once(formatted("{}: {}", name, error.what()));
+      std::abort();
+    } catch (const std::exception&) {
+      warn_once(formatted("the host's BLAS takes over a call of {}: {}", name, current_error().what()));
+      return false;
+    }
+  });
+}
+
+Threshold threshold() noexcept {
+  return as_guest([] {
+    try {
+      return settings().blas_min ? *settings().blas_min : -break_even_order(usable_cores());
+    } catch (const std::exception&) {
+      return -break_even_order(1);
+    }
+  });
+}
+
+}  // namespace
+}  // namespace xs::compat::blas
+
+extern "C" const BlasBackend xstream_blas_backend_1 = {xs::compat::blas::threshold, xs::compat::blas::offload};

@@ -1,0 +1,134 @@
+#define _GNU_SOURCE
+#include "compat/blas/binding.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+#include "compat/blas/call_site.h"
+#include "compat/blas/objects.h"
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(void*) == 8,
+               "the first four bytes of a 64-bit integer must be its low half");
+
+/* This count is 1 in its low half and negative as a whole, and level 1 takes a negative count for nothing to do. */
+int integer_bits_of(Binding binding) {
+  if (binding.dcopy == NULL) return 0;
+  const int64_t count = 1 - ((int64_t)1 << 32), step = 1, from = 1;
+  int64_t to = 0;
+  ((void (*)(const void*, const void*, const void*, void*, const void*))binding.dcopy)(&count, &from, &step, &to,
+                                                                                       &step);
+  return to != 0 ? 32 : 64;
+}
+
+typedef struct {
+  Objects objects;
+  const Object* ours;
+  const char* name;
+  void* global; /* the next definition in the global scope */
+} Search;
+
+/* In the library and its dependencies, or with a null path in the global scope. It keeps nothing from being unloaded.
+ */
+static void* look_up(const char* path, const char* name) {
+  void* handle = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+  if (handle == NULL) return NULL;
+  void* address = dlsym(handle, name);
+  dlclose(handle);
+  return address;
+}
+
+static void* definition_under(const Search* search, const Object* object) {
+  void* address = object != search->objects.at ? look_up(object->path, search->name) : NULL;
+  return object_at(&search->objects, address) != search->ours ? address : NULL;
+}
+
+/* `root` itself gives the answer, unless it links this library ahead of its BLAS. */
+static void* definition_in_scope(const Search* search, const Object* root) {
+  if (root == search->objects.at || look_up(root->path, search->name) == NULL) return NULL;
+  const Object** scope = scope_of(&search->objects, root);
+  void* address = NULL;
+  for (size_t i = 0; scope != NULL && scope[i] != NULL && address == NULL; ++i)
+    address = definition_under(search, scope[i]);
+  free(scope);
+  return address;
+}
+
+static Binding binding_to(const Search* search, void* routine) {
+  if (routine == NULL) return (Binding){NULL, NULL};
+  const Object* blas = object_at(&search->objects, routine);
+  void* dcopy = blas != NULL ? look_up(blas->path, "dcopy_") : NULL;
+  /* A profiler may stand in for some routines of the global BLAS. */
+  if (dcopy == NULL && routine == search->global) dcopy = look_up(NULL, "dcopy_");
+  return (Binding){routine, dcopy};
+}
+
+/* The global scope comes first, unless its BLAS arrived after the caller had been bound. */
+static Binding binding_of(const Search* search, const Object* caller) {
+  const Objects* objects = &search->objects;
+  void* local = definition_in_scope(search, root_of(objects, caller));
+  const Object *global_blas = object_at(objects, search->global), *local_blas = object_at(objects, local);
+  const bool is_local = global_blas == NULL || (local_blas != NULL && local_blas < global_blas && caller < global_blas);
+  return binding_to(search, is_local ? local : search->global);
+}
+
+/* After a tail call from a function that was called through a pointer, any importer may be the caller. A BLAS with
+ * 32-bit integers is preferred, since it reads the low halves of 64-bit ones, while the reverse reads rubbish. */
+static Binding binding_of_any_importer(const Search* search) {
+  Binding first = {NULL, NULL};
+  for (size_t i = 0; i < search->objects.count; ++i) {
+    const Object* object = &search->objects.at[i];
+    if (!imports(object, search->name)) continue;
+    const Binding binding = binding_of(search, object);
+    if (binding.routine != NULL && integer_bits_of(binding) != 64) return binding;
+    if (first.routine == NULL) first = binding;
+  }
+  return first;
+}
+
+/* For a caller that has this library as its only BLAS, and so has 32-bit integers. */
+static Binding any_binding(const Search* search) {
+  if (search->global != NULL) return binding_to(search, search->global);
+  for (size_t i = 0; i < search->objects.count; ++i) {
+    const Binding binding = binding_to(search, definition_under(search, &search->objects.at[i]));
+    if (binding.routine != NULL && integer_bits_of(binding) != 64) return binding;
+  }
+  void* library = dlopen("libblas.so.3", RTLD_LAZY);
+  if (library == NULL) return (Binding){NULL, NULL};
+  const Binding binding = {dlsym(library, search->name), dlsym(library, "dcopy_")};
+  const bool is_ours = search->ours != NULL && object_at(&search->objects, binding.routine) == search->ours;
+  if (binding.routine != NULL && !is_ours && integer_bits_of(binding) != 64) return binding;
+  dlclose(library);
+  return (Binding){NULL, NULL};
+}
+
+static Binding binding_at(const Search* search, const void* return_address) {
+  const Object* site = object_at(&search->objects, return_address);
+  const Object* called =
+      site != NULL ? object_at(&search->objects, function_called_before(site, return_address)) : NULL;
+  if (called != NULL && imports(called, search->name)) return binding_of(search, called);
+  if (site != NULL && imports(site, search->name)) return binding_of(search, site);
+  return binding_of_any_importer(search);
+}
+
+/* What was loaded with the program, preloaded libraries included, is never unloaded. */
+static bool is_loaded_with_program(const Objects* objects, const Object* object) {
+  const Object** scope = object != NULL ? scope_of(objects, objects->at) : NULL;
+  bool is_early = false;
+  for (size_t i = 0; scope != NULL && scope[i] != NULL; ++i) is_early |= object <= scope[i];
+  free(scope);
+  return is_early;
+}
+
+Binding find_binding(const char* name, const void* return_address, bool* is_final) {
+  static const char marker = 0;
+  Search search = {.objects = list_objects(), .name = name};
+  search.ours = object_at(&search.objects, &marker);
+  /* If this library was itself loaded privately, RTLD_NEXT looks in the scope of whoever loaded it first. */
+  search.global = look_up(NULL, name) != NULL ? dlsym(RTLD_NEXT, name) : NULL;
+  *is_final = is_loaded_with_program(&search.objects, object_at(&search.objects, search.global));
+  Binding binding = *is_final ? binding_to(&search, search.global) : binding_at(&search, return_address);
+  if (binding.routine == NULL) binding = any_binding(&search);
+  free_objects(&search.objects);
+  dlerror(); /* the program must not find our failed lookups there */
+  return binding;
+}

@@ -1,0 +1,19 @@
+/* What the dynamic loader would have bound a caller to, were this library not there. */
+#ifndef XS_COMPAT_BLAS_BINDING_H
+#define XS_COMPAT_BLAS_BINDING_H
+
+#include <stdbool.h>
+
+typedef struct {
+  void* routine; /* null if the process has no other BLAS */
+  void* dcopy;   /* of the same BLAS; may be null */
+} Binding;
+
+/* For the call of `name` that returns to `return_address`. The result `is_final` if it holds for all callers for ever.
+ * Slow, and needs much stack. */
+Binding find_binding(const char* name, const void* return_address, bool* is_final);
+
+/* The width of that BLAS's integers: 32 or 64, or 0 if it does not tell. */
+int integer_bits_of(Binding binding);
+
+#endif

@@ -1,0 +1,12 @@
+/* Which calls of the preloaded BLAS go to the device. */
+#ifndef XS_COMPAT_BLAS_DISPATCH_H
+#define XS_COMPAT_BLAS_DISPATCH_H
+
+#include "compat/blas/backend.h"
+#include "compat/blas/next_routine.h"
+
+/* Returns null if the call is done, and else the routine that must do it. A call that nobody can do cannot fail either,
+ * so it aborts the process. */
+void* dispatch(Symbol* symbol, const void* return_address, FortranCall* call);
+
+#endif
