@@ -42,12 +42,14 @@ KERNEL_OF(GROUP) factor_block(ARRAY(real, a), long ld, int n, ARRAY(real, pivots
   real own_pivot = 0;
   for (int column = 0; column < n; ++column) {
     if (row >= column && row < n) {
-      real pivot = a[column + column * ld], value = a[row + column * ld];
+      // Summed apart, since each small term would be rounded to the element's last place.
+      real squares = 0, products = 0;
       UNROLLED_BY(8) for (int k = 0; k < column; ++k) {
         const real in_pivot_row = a[column + k * ld];
-        pivot -= in_pivot_row * in_pivot_row;
-        value -= a[row + k * ld] * in_pivot_row;
+        squares += in_pivot_row * in_pivot_row;
+        products += a[row + k * ld] * in_pivot_row;
       }
+      const real pivot = a[column + column * ld] - squares, value = a[row + column * ld] - products;
       if (row == column) own_pivot = pivot;
       if (row > column) a[row + column * ld] = value / sqrt(pivot);
     }

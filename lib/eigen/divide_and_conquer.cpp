@@ -46,10 +46,11 @@ class Tree {
         table_(work.packed(work.take(Index{kRealColumns} + kIntColumns), work.n, kRealColumns)),
         int_table_(table_.data.advanced(table_.packed_bytes())) {
     // Every coupling is torn out as a term of rank one.
-    for (std::size_t i = 0; i < couplings_.size(); ++i) {
+    for (std::size_t i = 1; i < couplings_.size(); ++i) {
       values_[i] -= std::abs(couplings_[i]);
       values_[i + 1] -= std::abs(couplings_[i]);
     }
+    if (n_ > 1) tear_first_coupling();
   }
 
   std::vector<double> solve() {
@@ -63,6 +64,21 @@ class Tree {
   }
 
  private:
+  // No reflector touches the first element, so it can be accurate although far smaller than its coupling, as where B is
+  // nearly of rank one. Its neighbour then takes the larger share of the term, which would otherwise swamp it.
+  void tear_first_coupling() {
+    const double coupling = std::abs(couplings_[0]), larger = std::abs(values_[1]);
+    const bool is_uneven = std::abs(values_[0]) < coupling && coupling < larger;
+    const double second = is_uneven ? larger : coupling, first = is_uneven ? coupling / larger * coupling : coupling;
+    values_[0] -= first;
+    values_[1] -= second;
+    if (!is_uneven) return;
+    const double mean = (first + second) / 2;
+    couplings_[0] = std::copysign(mean, couplings_[0]);
+    edges_[0] = std::sqrt(first / mean);
+    edges_[1] = std::sqrt(second / mean);
+  }
+
   void deflate_level(std::size_t width) {
     const double epsilon =
         is_double(work_.type) ? std::numeric_limits<double>::epsilon() : std::numeric_limits<float>::epsilon();
@@ -146,7 +162,7 @@ class Tree {
 
   Workspace& work_;
   std::size_t n_;
-  const std::vector<double>& couplings_;
+  std::vector<double> couplings_;
   std::vector<double> values_;  // of the columns of Q, in no order
   std::vector<double> edges_;   // the rows of Q next to each tear
   std::vector<double> units_;   // at the start of each merge

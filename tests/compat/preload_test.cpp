@@ -11,7 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 using testing::HasSubstr;
 
-class Preload : public ToolTest {
+class PreloadedInAHost : public ToolTest {
  protected:
   [[nodiscard]] Outcome client(const std::string& commands, const std::vector<std::string>& environment) const {
     std::vector<std::string> words = {mocks_ / client_};
@@ -52,27 +52,27 @@ class Preload : public ToolTest {
   std::string client_ = "preload_client";
 };
 
-TEST_F(Preload, SendsEachModuleToItsOwnBlas) {
+TEST_F(PreloadedInAHost, SendsEachModuleToItsOwnBlas) {
   expect_as_without_us("open:a open:64 open:b multiply:b multiply:64 multiply:a multiply:64 multiply:b",
                        "blas_b blas_64 blas_a blas_64 blas_b ");
   expect_as_without_us("open:a multiply:a open:64 multiply_inside:64 multiply_inside:a", "blas_a blas_64 blas_a ");
 }
 
-TEST_F(Preload, FollowsTheLoadersOrderOfScopes) {
+TEST_F(PreloadedInAHost, FollowsTheLoadersOrderOfScopes) {
   expect_as_without_us("open:a_over_b multiply:b", "blas_a ");
   expect_as_without_us("open:b open:a_over_b multiply:b multiply:a_over_b", "blas_b blas_a ");
   expect_as_without_us("global:a open:b open:without_blas multiply:b multiply:without_blas", "blas_a blas_a ");
   expect_as_without_us("open:b global:a multiply:a multiply:b", "blas_a blas_b ");
 }
 
-TEST_F(Preload, LetsModulesBeUnloadedAndOthersTakeTheirPlace) {
+TEST_F(PreloadedInAHost, LetsModulesBeUnloadedAndOthersTakeTheirPlace) {
   expect_as_without_us(
       "open:a multiply:a close:a where:libmock_blas_a.so open:b multiply:b close:b open:64 multiply:64",
       "blas_a none blas_b blas_64 ");
   expect_as_without_us("global:a multiply:a close:a global:64 multiply:64", "blas_a blas_64 ");
 }
 
-TEST_F(Preload, FollowsTailCalls) {
+TEST_F(PreloadedInAHost, FollowsTailCalls) {
   expect_as_without_us("open:64 forward_64:64", "blas_64 ");
   expect_as_without_us("open:a forward:a close:a open:b forward:b", "blas_a blas_b ");
 #ifdef __x86_64__
@@ -83,45 +83,47 @@ TEST_F(Preload, FollowsTailCalls) {
   EXPECT_THAT(client("open:64 forward_64:64 open:a forward:a forward_64:64", {preload()}).out, HasSubstr("blas_a"));
 }
 
-TEST_F(Preload, WorksWhenItIsLinkedAheadOfABlas) {
+TEST_F(PreloadedInAHost, WorksWhenItIsLinkedAheadOfABlas) {
   const std::string commands = "open:64_linked open:b_linked multiply:b_linked multiply:64_linked";
   EXPECT_EQ(client(commands, {}).out, "blas_b blas_64 ");
   EXPECT_EQ(client(commands, {"LIBXSTREAM_BLAS_MIN=0"}).out, "");
 }
 
-TEST_F(Preload, OffloadsWithIntegersOfEitherWidth) {
+TEST_F(PreloadedInAHost, OffloadsWithIntegersOfEitherWidth) {
   EXPECT_EQ(offloading("open:64 open:a multiply:64 multiply:a multiply_inside:64").out, "");
   client_ = "preload_client_64";
   expect_as_without_us("open:64 multiply:64 forward_64:64", "blas_64 blas_64 ");
   EXPECT_EQ(offloading("open:64 multiply:64").out, "");
 }
 
-TEST_F(Preload, ReadsAllOfA64BitInteger) { EXPECT_EQ(offloading("open:64 multiply_wrongly:64").out, "blas_64 "); }
+TEST_F(PreloadedInAHost, ReadsAllOfA64BitInteger) {
+  EXPECT_EQ(offloading("open:64 multiply_wrongly:64").out, "blas_64 ");
+}
 
-TEST_F(Preload, LoadsNothingMoreForSmallCalls) {
+TEST_F(PreloadedInAHost, LoadsNothingMoreForSmallCalls) {
   const std::string commands = "open:a multiply:a where:libOpenCL.so.1 where:libxstream.so.0 where:libstdc++.so.6";
   expect_as_without_us(commands, "blas_a none none none ");
 }
 
-TEST_F(Preload, TakesTheCallersCppRuntime) {
+TEST_F(PreloadedInAHost, TakesTheCallersCppRuntime) {
   const std::string own = bring_own_runtime("libstdc++.so.6");
   EXPECT_EQ(offloading("open:own_runtime multiply:own_runtime where:libstdc++.so.6").out, own + ' ');
 }
 
-TEST_F(Preload, PassesOverAnOlderCppRuntime) {
+TEST_F(PreloadedInAHost, PassesOverAnOlderCppRuntime) {
   bring_own_runtime("libstdc++.so.6.0.1");
   EXPECT_THAT(offloading("open:own_runtime multiply:own_runtime where:libstdc++.so.6").out,
               testing::AllOf(testing::StartsWith("/"), testing::Not(HasSubstr(mocks_.string()))));
 }
 
-TEST_F(Preload, AndLibaccelTakeTheProgramsCppRuntime) {
+TEST_F(PreloadedInAHost, AndLibaccelTakeTheProgramsCppRuntime) {
   client_ = "preload_client_own_runtime";
   const std::string own = bring_own_runtime("libstdc++.so.6");
   EXPECT_EQ(offloading("open:a multiply:a where:libstdc++.so.6").out, own + ' ');
   EXPECT_EQ(client("strict accel:" + (lib_ / "libaccel.so.0").string() + " where:libstdc++.so.6", {}).out, own + ' ');
 }
 
-TEST_F(Preload, LeavesAllToTheHostWithOneWarningIfTheBackendIsMissing) {
+TEST_F(PreloadedInAHost, LeavesAllToTheHostWithOneWarningIfTheBackendIsMissing) {
   fs::copy_file(lib_ / "libxstream_blas.so.0", file("libxstream_blas.so.0"));
   lib_ = home_.path();
   const Outcome outcome = offloading("open:a strict multiply:a multiply:a");
@@ -130,18 +132,18 @@ TEST_F(Preload, LeavesAllToTheHostWithOneWarningIfTheBackendIsMissing) {
                                                  "[^\n]*libxstream_blas_backend[^\n]*\n"));
 }
 
-TEST_F(Preload, NamesASettingThatItIgnores) {
+TEST_F(PreloadedInAHost, NamesASettingThatItIgnores) {
   const Outcome outcome = client("open:a multiply:a", {preload(), "LIBXSTREAM_BLAS_MIN=large"});
   EXPECT_EQ(outcome.out, "blas_a ");
   EXPECT_THAT(outcome.err, HasSubstr("LIBXSTREAM_BLAS_MIN=large is ignored"));
 }
 
-TEST_F(Preload, LeavesAForkedChildToTheHost) {
+TEST_F(PreloadedInAHost, LeavesAForkedChildToTheHost) {
   EXPECT_EQ(offloading("open:a fork multiply:a").out, "blas_a ");
   EXPECT_EQ(offloading("open:a multiply:a fork multiply:a").out, "blas_a ");
 }
 
-TEST_F(Preload, WorksOnTheSmallestStackAndWithTraps) {
+TEST_F(PreloadedInAHost, WorksOnTheSmallestStackAndWithTraps) {
   expect_as_without_us("open:a strict multiply:a", "blas_a ");
   EXPECT_EQ(offloading("open:a strict multiply:a multiply:a").out, "");
 }

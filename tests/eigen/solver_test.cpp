@@ -174,6 +174,23 @@ TYPED_TEST(Eigen, SolvesWithNearlySingularOverlaps) {
   }
 }
 
+// With A = diag(a) and B = 1 1' + small I, the one moderate eigenvalue is the root of sum 1 / (a[i] / w - small) = 1.
+TYPED_TEST(Eigen, FindsTheSmallEigenvalueWhereBIsNearlyOfRankOne) {
+  const double small = sizeof(TypeParam) == 8 ? 0x1p-44 : 0x1p-16;
+  for (const int n : {2, 20, 70}) {
+    Eigenproblem<TypeParam> problem(symmetric(n, [](int i, int j) { return i == j ? 2 + random_real() : 0; }),
+                                    symmetric(n, [&](int i, int j) { return i == j ? 1 + small : 1; }));
+    long double root = 0;
+    for (int round = 0; round < 8; ++round) {
+      long double sum = 0;
+      for (int i = 0; i < n; ++i) sum += 1 / (problem.a[i + i * problem.lda] - small * root);
+      root = 1 / sum;
+    }
+    ASSERT_EQ(solve_on_device(problem), LIBXSTREAM_SUCCESS) << libxstream_last_error();
+    EXPECT_NEAR(problem.w[0], root, 50 * n * kEpsilon<TypeParam> * root) << n;
+  }
+}
+
 TYPED_TEST(Eigen, SolvesGradedPairsAndThoseAtTheEndsOfTheRange) {
   constexpr int n = 70, kTop = std::numeric_limits<TypeParam>::max_exponent - 2;
   const auto expect_solved_times = [](const std::pair<Square, Square>& pair, int of_a, int of_b,
