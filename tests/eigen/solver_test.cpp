@@ -142,7 +142,7 @@ TYPED_TEST(Eigen, SolvesGeneralizedProblems) {
   }
 }
 
-// LAPACK's backward error is below 0.3 n eps in all of the following cases.
+// LAPACK's backward error reaches about 0.1 n eps for such pairs.
 template <class T>
 void expect_as_accurate_as_lapack(const Square& a, const Square& b) {
   const Eigenproblem<T> problem(a, b);

@@ -6,7 +6,8 @@ set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 set(CMAKE_INSTALL_RPATH "$ORIGIN")
 # For the tail calls.
 add_compile_options(-O2)
-add_link_options(LINKER:--no-as-needed)
+# Run paths come before LD_LIBRARY_PATH, which may have a C++ runtime too.
+add_link_options(LINKER:--no-as-needed LINKER:--disable-new-dtags)
 add_custom_target(preload_mocks)
 add_dependencies(unit_tests preload_mocks)
 

@@ -3,6 +3,10 @@
 
 #include "product.h"
 
+#ifndef NAME
+#define NAME "blas"
+#endif
+
 static int64_t value_of(const void* integer) {
   return BITS == 32 ? *(const int32_t*)integer : *(const int64_t*)integer;
 }

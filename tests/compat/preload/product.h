@@ -6,6 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifndef BITS
+#define BITS 32
+#endif
+
 typedef void Gemm(const char* trans_a, const char* trans_b, const void* m, const void* n, const void* k,
                   const double* alpha, const double* a, const void* lda, const double* b, const void* ldb,
                   const double* beta, double* c, const void* ldc, size_t trans_a_length, size_t trans_b_length);
