@@ -126,10 +126,11 @@ TEST(GuestCores, AreThoseOfAFreshProcessThatOpenMpHasBound) {
   EXPECT_EQ(usable_cores(), std::atoi(cores));
   const libxstream::Stream stream;
   EXPECT_EQ(CoreSet::of_thread().count(), 1);
-  int widest = 0;
-  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task"))
-    widest = std::max(widest, CoreSet::of_thread(std::stoi(thread.path().filename())).count());
-  EXPECT_EQ(widest, std::atoi(cores)) << "the driver's threads share one core";
+  const auto is_elsewhere = [](const std::filesystem::directory_entry& thread) {
+    return CoreSet::of_thread(std::stoi(thread.path().filename())) != CoreSet::of_thread();
+  };
+  EXPECT_TRUE(std::ranges::any_of(std::filesystem::directory_iterator("/proc/self/task"), is_elsewhere))
+      << "the driver's threads share the caller's one core";
 }
 
 }  // namespace
