@@ -26,6 +26,16 @@ echo '/* The kernels are in libxstream. */' >"$header"
 endfunction()
 libxstream_write_smm_folder()
 
+# Installing strips the run path that CMake adds, and a shared DBCSR would then not find the library.
+function(libxstream_keep_run_path)
+  get_target_property(library libxstream::libxstream LOCATION)
+  cmake_path(GET library PARENT_PATH folder)
+  if(NOT folder MATCHES "^(/usr)?/lib(64|/[^/]+-linux-[^/]+)?$")
+    set_property(TARGET libxstream::libxstream APPEND PROPERTY INTERFACE_LINK_OPTIONS "LINKER:-rpath,${folder}")
+  endif()
+endfunction()
+libxstream_keep_run_path()
+
 function(libxstream_add_smm target)
   file(GLOB sources "${LIBXSTREAM_SMM_DIR}/*.c")
   target_sources(${target} PRIVATE ${sources})
