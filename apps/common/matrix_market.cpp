@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
+#include <cstdlib>
 #include <optional>
 
 #include "runtime/text.hpp"
@@ -25,7 +27,10 @@ double parse_value(std::string_view word) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error == std::errc::invalid_argument || end != text.data() + text.size())
     refuse("'{}' is no number", excerpt(word));
-  if (error != std::errc()) refuse("{} is beyond the range of double precision", excerpt(word));
+  if (error == std::errc()) return value;
+  // strtod tells the two ends of the range apart, and rounds what is too small to zero.
+  value = std::strtod(text.c_str(), nullptr);
+  if (std::isinf(value)) refuse("{} is beyond the range of double precision", excerpt(word));
   return value;
 }
 
@@ -48,25 +53,64 @@ class Reader {
  public:
   explicit Reader(std::size_t room) : room_(room) {}
 
-  void read(std::string_view line) {
-    if (symmetry_.empty()) return read_banner(split_words(lowercase(line)));
-    const Words words = split_words(line.substr(0, line.find('%')));
+  // The first pass reads the header, and only counts the entries.
+  void survey(const Line& line) {
+    last_line_ = line.number;
+    if (symmetry_.empty()) return read_banner(split_words(lowercase(line.text)));
+    const std::string_view content = line.text.substr(0, line.text.find('%'));
+    if (!has_words(content)) return;
+    if (promised_) {
+      ++present_;
+      return;
+    }
+    read_sizes(split_words(content));
+    line_of_sizes_ = line.number;
+  }
+
+  void end_survey(const std::string& name) {
+    if (!promised_) {
+      refuse("{}:{}: {}", name, last_line_,
+             symmetry_.empty() ? "the file is empty" : "the file ends before the matrix's sizes");
+    }
+    // SciPy before 1.12 writes the zeros on the diagonal of such an array.
+    if (!is_coordinate_ && is_skew() && matrix.is_complex && present_ == *promised_ + matrix.rows) {
+      promised_ = present_;
+      first_below_ = 0;
+    }
+    row_ = first_below_;
+  }
+
+  // A file with the wrong number of entries is only searched for its first fault.
+  void allocate() {
+    if (present_ == *promised_)
+      matrix.values.resize(static_cast<std::size_t>(matrix.rows * matrix.columns) * (matrix.is_complex ? 2 : 1));
+  }
+
+  void read(const Line& line) {
+    if (line.number <= line_of_sizes_) return;
+    const Words words = split_words(line.text.substr(0, line.text.find('%')));
     if (words.empty()) return;
-    if (!promised_) return read_sizes(words);
+    line_ = line.number;
     if (found_++ == *promised_) refuse("there are more entries than the {} that the header gives", *promised_);
     const std::size_t wanted = (is_coordinate_ ? 2 : 0) + values_per_entry_;
     if (words.size() != wanted) {
-      refuse(
-          "an entry has {} number{}, but '{}' has {}{}", wanted, wanted == 1 ? "" : "s", excerpt(line), words.size(),
-          words.size() > wanted && line.find(',') != std::string_view::npos ? "; use decimal points, not commas" : "");
+      refuse("an entry has {} number{}, but '{}' has {}{}", wanted, wanted == 1 ? "" : "s", excerpt(line.text),
+             words.size(),
+             words.size() > wanted && line.text.find(',') != std::string_view::npos ? "; use decimal points, not commas"
+                                                                                    : "");
     }
     is_coordinate_ ? read_coordinate(words) : read_in_order(words);
   }
 
-  // What is missing at the end of the file; empty if nothing.
-  [[nodiscard]] std::string gap() const {
-    if (!promised_) return symmetry_.empty() ? "the file is empty" : "the file ends before the matrix's sizes";
-    return found_ == *promised_ ? "" : formatted("the file ends after {} of {} entries", found_, *promised_);
+  void finish(const std::string& name) const {
+    // Computed matrices have their symmetry only up to rounding, perhaps in single precision.
+    constexpr double kRounding = 1e-5;
+    if (found_ != *promised_)
+      refuse("{}:{}: the file ends after {} of {} entries", name, last_line_, found_, *promised_);
+    if (largest_stray_ > kRounding * largest_) {
+      refuse("{}:{}: the diagonal of a {} matrix must be {}", name, line_of_stray_, symmetry_,
+             is_skew() ? "zero" : "real");
+    }
   }
 
   DenseMatrix matrix;
@@ -80,11 +124,13 @@ class Reader {
     if (words.size() != 5 || (words[0] != "%%matrixmarket" && words[0] != "%matrixmarket") || words[1] != "matrix")
       refuse("a Matrix Market file begins with a line like '%%MatrixMarket matrix array real general'");
     is_coordinate_ = one_of(words[2], "format", {"array", "coordinate"}) == "coordinate";
-    const std::string& field = one_of(words[3], "field", {"real", "double", "integer", "complex", "pattern"});
+    const std::string& field =
+        one_of(words[3], "field", {"real", "double", "integer", "unsigned-integer", "complex", "pattern"});
     if (field == "pattern" && !is_coordinate_) refuse("only a coordinate file can be a pattern");
     matrix.is_complex = field == "complex";
     values_per_entry_ = matrix.is_complex ? 2 : field == "pattern" ? 0 : 1;
     symmetry_ = one_of(words[4], "symmetry", {"general", "symmetric", "skew-symmetric", "hermitian"});
+    if (field == "unsigned-integer" && is_skew()) refuse("a matrix without signs cannot be skew-symmetric");
   }
 
   void read_sizes(const Words& words) {
@@ -101,15 +147,14 @@ class Reader {
     const Index in_array = is_mirrored() ? rows * (rows + (is_skew() ? -1 : 1)) / 2 : rows * columns;
     promised_ = is_coordinate_ ? parse_count(words[2], "count of entries") : in_array;
     matrix.rows = rows, matrix.columns = columns;
-    matrix.values.resize(static_cast<std::size_t>(bytes) / sizeof(double));
-    row_ = is_skew() ? 1 : 0;
+    first_below_ = is_skew() ? 1 : 0;
   }
 
   void read_in_order(const Words& words) {
     add(row_, column_, words);
     if (++row_ < matrix.rows) return;
     ++column_;
-    row_ = is_mirrored() ? column_ + (is_skew() ? 1 : 0) : 0;
+    row_ = is_mirrored() ? column_ + first_below_ : 0;
   }
 
   void read_coordinate(const Words& words) {
@@ -130,8 +175,10 @@ class Reader {
     for (std::size_t part = 0; part < parts; ++part) {
       const double value = values_per_entry_ == 0 ? 1 : parse_value(words[words.size() - parts + part]);
       const bool changes_sign = is_skew() || (part == 1 && symmetry_ == "hermitian");
-      if (changes_sign && row == column && value != 0)
-        refuse("the diagonal of a {} matrix must be {}", symmetry_, is_skew() ? "zero" : "real");
+      if (std::isfinite(value)) largest_ = std::max(largest_, std::abs(value));
+      if (changes_sign && row == column && std::abs(value) > largest_stray_)
+        largest_stray_ = std::abs(value), line_of_stray_ = line_;
+      if (matrix.values.empty()) continue;
       matrix.values[static_cast<std::size_t>(row + column * matrix.rows) * parts + part] += value;
       if (is_mirrored() && row != column)
         matrix.values[static_cast<std::size_t>(column + row * matrix.rows) * parts + part] +=
@@ -144,19 +191,30 @@ class Reader {
   bool is_coordinate_ = false, has_lower_ = false, has_upper_ = false;
   std::size_t values_per_entry_ = 1;
   std::optional<Index> promised_;
-  Index found_ = 0, row_ = 0, column_ = 0;
+  Index present_ = 0, found_ = 0, row_ = 0, column_ = 0;
+  Index first_below_ = 0;  // how far below the diagonal the column of a triangle begins
+  int line_of_sizes_ = 0, last_line_ = 1, line_ = 0, line_of_stray_ = 0;
+  double largest_ = 0, largest_stray_ = 0;  // the second of what should be zero on the diagonal
 };
+
+Reader surveyed(const std::string& name, std::string_view text, std::size_t room) {
+  Reader reader(room);
+  for_each_line(name, text, [&](const Line& line) { reader.survey(line); });
+  reader.end_survey(name);
+  return reader;
+}
 
 }  // namespace
 
+DenseMatrix matrix_market_header(const std::string& name, std::string_view text, std::size_t room) {
+  return surveyed(name, text, room).matrix;
+}
+
 DenseMatrix parse_matrix_market(const std::string& name, std::string_view text, std::size_t room) {
-  Reader reader(room);
-  int last_line = 1;
-  for_each_line(name, text, [&](const Line& line) {
-    reader.read(line.text);
-    last_line = line.number;
-  });
-  if (const std::string gap = reader.gap(); !gap.empty()) refuse("{}:{}: {}", name, last_line, gap);
+  Reader reader = surveyed(name, text, room);
+  reader.allocate();
+  for_each_line(name, text, [&](const Line& line) { reader.read(line); });
+  reader.finish(name);
   return std::move(reader.matrix);
 }
 

@@ -20,6 +20,9 @@ struct DenseMatrix {
 // Throws UsageError with the file and line, also for a matrix of more than `room` bytes.
 DenseMatrix parse_matrix_market(const std::string& name, std::string_view text, std::size_t room);
 
+// The same without the values, for which nothing is allocated.
+DenseMatrix matrix_market_header(const std::string& name, std::string_view text, std::size_t room);
+
 // As an array, with the digits that read back to the same bits.
 std::string matrix_market_text(const DenseMatrix& matrix);
 

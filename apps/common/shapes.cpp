@@ -40,18 +40,16 @@ std::vector<std::string_view> split_at(std::string_view text, std::string_view s
   return parts;
 }
 
-// Words, and nothing that could be meant as a shape: that must be read or refused, never skipped.
-bool is_title(std::string_view line) {
-  std::string plain = with_plain_crosses(line);
+// Two numbers around a cross, as in "water: 3x2".
+bool mentions_shape(std::string_view line) {
+  const std::string plain = with_plain_crosses(line);
   const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
   for (std::size_t at = 1; at + 1 < plain.size(); ++at) {
-    if (plain[at] == 'x' && is_digit(plain[at - 1]) && is_digit(plain[at + 1])) return false;
+    // Upstream's devices have names such as "H100 [0x2330]".
+    const bool is_hexadecimal = plain[at - 1] == '0' && at > 1 && plain[at - 2] == '[';
+    if (plain[at] == 'x' && is_digit(plain[at - 1]) && is_digit(plain[at + 1]) && !is_hexadecimal) return true;
   }
-  std::replace_if(
-      plain.begin(), plain.end(), [](char c) { return std::string_view("()[]{}=").find(c) != std::string_view::npos; },
-      ' ');
-  const std::vector<std::string> words = split_words(plain);
-  return std::count_if(words.begin(), words.end(), parse_whole) < std::min(3L, std::max(1L, std::ssize(words)));
+  return false;
 }
 
 // Upstream's numbered sets: each is an earlier one with some more groups.
@@ -105,12 +103,10 @@ std::vector<Shape> read_shapes(const std::string& path) {
   std::set<Shape> seen;
   Columns columns({"m", "n", "k"});
   bool has_floats = false;
-  for_each_line(path, read_text(path), [&](const Line& line) {
-    if (split_words(line.text).empty() || columns.take_header(line.text)) return;
-    if (shapes.empty() && !columns.has_header() && is_title(line.text)) return;
-    has_floats = has_floats || columns.cell(line.text, "typeid") == "1";
+  const auto add_row = [&](const Line& line) {
+    has_floats = has_floats || parse_whole(columns.cell(line.text, "typeid")) == 1;
     std::vector<Shape> found;
-    if (!columns.has_header() && with_plain_crosses(line.text).find('x') != std::string::npos) {
+    if (!columns.has_other_columns() && with_plain_crosses(line.text).find('x') != std::string::npos) {
       found = parse_shapes(line.text);
     } else {
       const std::vector<int> extents = columns.read(line.text);
@@ -119,7 +115,8 @@ std::vector<Shape> read_shapes(const std::string& path) {
     std::copy_if(found.begin(), found.end(), std::back_inserter(shapes),
                  [&](Shape shape) { return seen.insert(shape).second; });
     if (shapes.size() > kMostShapes) refuse("more than {} shapes", kMostShapes);
-  });
+  };
+  columns.for_each_row(path, read_text(path), add_row, mentions_shape);
   if (has_floats) warn_once(formatted("{}: TYPEID is not read; --type sets the type of all shapes", path));
   if (shapes.empty()) refuse("{}: there is no shape in it; write one such as 23x23x23 on each line", path);
   return shapes;

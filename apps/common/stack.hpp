@@ -28,6 +28,8 @@ struct Stack {
 
   // The shape of all products, if they have one.
   [[nodiscard]] std::optional<smm::Shape> shape() const;
+  // In elements, of A, B and C.
+  [[nodiscard]] long longest_array() const;
 };
 
 // Lines of `m n k a b c`, with offsets from one. Throws UsageError with file and line.
@@ -35,6 +37,9 @@ Stack read_stack(const std::string& path);
 
 // DBCSR's 30000, or fewer for large blocks, so that the host's check takes seconds.
 int usual_stack_size(smm::Shape shape);
+
+// Throws UsageError above the limit.
+void check_stack_size(int size);
 
 // Like DBCSR's: operands that stay in cache, and runs of equal C of the given mean length (0: DBCSR's usual).
 Stack realistic_stack(smm::Shape shape, int size, double c_run_length = 0);

@@ -66,6 +66,12 @@ std::optional<Shape> Stack::shape() const {
   return is_uniform ? std::optional(first) : std::nullopt;
 }
 
+long Stack::longest_array() const {
+  int longest = 0;
+  for (const Product& p : products) longest = std::max({longest, p.a + p.m * p.k, p.b + p.k * p.n, p.c + p.m * p.n});
+  return longest;
+}
+
 Stack read_stack(const std::string& path) {
   std::error_code ignored;
   if (!std::filesystem::exists(path, ignored) && smm::parse_problem(ElementType::real8, path))
@@ -75,13 +81,7 @@ Stack read_stack(const std::string& path) {
   BlocksOfC blocks;
   const std::string text = read_text(path);
   refuse_too_many_rows(path, text);
-  for_each_line(path, text, [&](const Line& line) {
-    if (split_words(line.text).empty() || columns.take_header(line.text)) return;
-    // A title does not have six words that are mostly numbers: that is a damaged first product.
-    if (stack.products.empty() && looks_like_title(line.text)) {
-      const std::vector<std::string> words = split_words(line.text);
-      if (std::count_if(words.begin(), words.end(), parse_whole) < 4) return;
-    }
+  columns.for_each_row(path, text, [&](const Line& line) {
     const std::vector<int> field = columns.read(line.text);
     if (std::min({field[0], field[1], field[2]}) == 0) return;
     const auto [m, n, k] = checked({field[0], field[1], field[2]});

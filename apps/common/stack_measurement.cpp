@@ -1,5 +1,6 @@
 #include "common/stack_measurement.hpp"
 
+#include "runtime/text.hpp"
 #include "runtime/transfer.hpp"
 #include "runtime/usage_error.hpp"
 
@@ -33,12 +34,25 @@ Measurement measure_stack(Stream& stream, smm::Planner& planner, ElementType typ
   return result;
 }
 
-Measurement measure_transposes(Stream& stream, smm::Transposer& transposer, ElementType type, int m, int n, int count,
-                               TimingEffort effort) {
+void check_transposes(int m, int n, int count) {
   const long area = long{m} * n;
   if (area > smm::kLargestTransposeArea)
     refuse("a block of {}x{} has more than {} elements to transpose", m, n, smm::kLargestTransposeArea);
   if (area * count > kLongestArray) refuse("{} blocks of {}x{} need more than {} elements", count, m, n, kLongestArray);
+}
+
+void check_array(const DeviceInfo& device, ElementType type, long elements) {
+  const std::size_t bytes = static_cast<std::size_t>(elements) * size_of(type);
+  if (bytes > device.largest_allocation) {
+    refuse("the stack needs an array of {}, but {} allocates at most {}", describe_bytes(bytes), device.name,
+           describe_bytes(device.largest_allocation));
+  }
+}
+
+Measurement measure_transposes(Stream& stream, smm::Transposer& transposer, ElementType type, int m, int n, int count,
+                               TimingEffort effort) {
+  check_transposes(m, n, count);
+  const long area = long{m} * n;
   const std::vector<double> values = random_values(type, static_cast<std::size_t>(area * count), 1);
   std::vector<double> expected(values.size());
   std::vector<int> offsets;

@@ -18,4 +18,8 @@ Measurement measure_transposes(Stream& stream, smm::Transposer& transposer, Elem
 // Throws UsageError if a variant is forced that the device cannot run in this type.
 void require_variant(const std::string& forced, const DeviceInfo& device, ElementType type);
 
+// Each throws UsageError for what is too large to measure.
+void check_transposes(int m, int n, int count);
+void check_array(const DeviceInfo& device, ElementType type, long elements);
+
 }  // namespace xs::apps

@@ -25,8 +25,7 @@ Product product_of(Shape shape, long a, long b, long c) {
 }
 
 Stack empty_stack(std::string name, int size) {
-  if (size > smm::kLongestMixedStack)
-    refuse("a stack size of {} is above the limit of {}", size, smm::kLongestMixedStack);
+  check_stack_size(size);
   Stack stack{std::move(name), {}};
   stack.products.reserve(static_cast<std::size_t>(size));
   return stack;
@@ -43,6 +42,11 @@ std::vector<long> sparse_row(int length, long& blocks, std::mt19937& random) {
 bool is_sorted_by_dbcsr(Shape shape) { return 2.0 * shape.m * shape.n * shape.k > 4000; }
 
 }  // namespace
+
+void check_stack_size(int size) {
+  if (size > smm::kLongestMixedStack)
+    refuse("a stack size of {} is above the limit of {}", size, smm::kLongestMixedStack);
+}
 
 int usual_stack_size(Shape shape) {
   constexpr double kMostMultiplyAdds = 4e9;

@@ -1,5 +1,6 @@
 #include "common/text_file.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -9,12 +10,18 @@
 #include <memory>
 
 #include "runtime/text.hpp"
+#include "runtime/text_lines.hpp"
 #include "runtime/usage_error.hpp"
 
 namespace xs::apps {
 
-std::string read_text(const std::string& path) {
-  constexpr std::size_t kLargestFile = std::size_t{512} << 20U;
+std::string read_text(const std::string& path, std::size_t most_bytes) {
+  const auto check_size = [&](std::size_t bytes) {
+    if (bytes > most_bytes) refuse("{}: the file is larger than {}", path, describe_bytes(most_bytes));
+  };
+  struct stat status {};
+  if ((path == "-" ? ::fstat(STDIN_FILENO, &status) : ::stat(path.c_str(), &status)) == 0 && S_ISREG(status.st_mode))
+    check_size(static_cast<std::size_t>(status.st_size));
   // zlib passes plain files through.
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(
       path == "-" ? gzdopen(::dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb"), gzclose);
@@ -29,10 +36,12 @@ std::string read_text(const std::string& path) {
     if (code != Z_OK)
       refuse("{}: {}", path, code == Z_ERRNO ? std::strerror(errno) : "the gzip data is damaged or cut short");
     if (count <= 0) return text;
+    const std::string_view piece(chunk.data(), static_cast<std::size_t>(count));
+    check_text(path, piece);
+    check_size(text.size() + piece.size());
     // Doubling to the end would need twice the limit.
-    if (text.size() > kLargestFile / 8 && text.capacity() < kLargestFile) text.reserve(kLargestFile + chunk.size());
-    text.append(chunk.data(), static_cast<std::size_t>(count));
-    if (text.size() > kLargestFile) refuse("{}: the file is larger than {}", path, describe_bytes(kLargestFile));
+    if (text.size() > most_bytes / 8 && text.capacity() < most_bytes) text.reserve(most_bytes);
+    text.append(piece);
   }
 }
 

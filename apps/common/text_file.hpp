@@ -1,10 +1,14 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 
 namespace xs::apps {
 
-// The whole file, unzipped if it is gzip. "-" is standard input. Throws UsageError.
-std::string read_text(const std::string& path);
+inline constexpr std::size_t kLargestText = std::size_t{512} << 20U;
+
+// The whole file, unzipped if it is gzip. "-" is standard input. Throws UsageError, for a file of more than
+// `most_bytes` as soon as that is known.
+std::string read_text(const std::string& path, std::size_t most_bytes = kLargestText);
 
 }  // namespace xs::apps

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <chrono>
 
+#include "runtime/usage_error.hpp"
+
 namespace xs::apps {
 
 double now_in_seconds() {
@@ -37,6 +39,11 @@ Timing time_calls(Stream& stream, const std::function<void()>& call, TimingEffor
   std::vector<double> rounds(static_cast<std::size_t>(effort.rounds));
   for (double& round : rounds) round = time_round(stream, call, calls);
   return summarize(rounds);
+}
+
+void check_repeats(int repeats) {
+  constexpr int kMostRepeats = 100000;
+  if (repeats > kMostRepeats) refuse("{} repeats are above the limit of {}", repeats, kMostRepeats);
 }
 
 }  // namespace xs::apps

@@ -29,4 +29,7 @@ double time_round(Stream& stream, const std::function<void()>& call, int calls);
 int calls_per_round(Stream& stream, const std::function<void()>& call, double seconds_per_round);
 Timing time_calls(Stream& stream, const std::function<void()>& call, TimingEffort effort = {});
 
+// Throws UsageError for more rounds than anyone would wait for.
+void check_repeats(int repeats);
+
 }  // namespace xs::apps

@@ -6,6 +6,7 @@
 #include <ctime>
 #include <random>
 
+#include "runtime/batch_job.hpp"
 #include "runtime/files.hpp"
 #include "runtime/settings.hpp"
 #include "runtime/usage_error.hpp"
@@ -32,13 +33,9 @@ std::filesystem::path store_path(const CommonOptions& options) {
 }
 
 Store open_store(const CommonOptions& options) {
-  if (const auto ranks = files_of_ranks(store_path(options)); !ranks.empty() && !store_path(options).empty()) {
-    say(formatted("runs under an MPI launcher are in files such as {}; xstune merge adds them",
-                  ranks.front().string()));
-  }
-  std::error_code ignored;
-  const bool is_absent = options.database.empty() && !std::filesystem::exists(store_path(options), ignored);
-  return {is_absent ? "" : store_path(options), Store::Access::read};
+  const std::filesystem::path path = store_path(options);
+  if (path.empty() || (options.database.empty() && files_of_store(path).empty())) return {"", Store::Access::read};
+  return read_whole_store(path);
 }
 
 std::string timestamp() {
@@ -52,14 +49,14 @@ std::string timestamp() {
 }
 
 Recorder::Recorder(const CommonOptions& options, const DeviceInfo& device, const std::string& job)
-    : is_named_(!options.database.empty()) {
-  if (options.no_record || store_path(options).empty()) return;
+    : path_(store_path(options)), is_named_(!options.database.empty()) {
+  if (options.no_record || path_.empty()) return;
   attempt([&] {
-    store_.emplace(path_for_rank(store_path(options)), Store::Access::write);
-    store_->execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
-                    {unique_id(), tool_name(), libxstream_version(), own_command(), job, host_name(), device.name,
-                     device.platform, device.driver, timestamp()});
-    run_ = whole_of(store_->select("SELECT last_insert_rowid()").at(0).at(0));
+    store_.emplace(is_named_ ? path_for_task(path_) : path_for_job(path_));
+    (*store_)->execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+                       {unique_id(), tool_name(), libxstream_version(), own_command(), job, host_name(), device.name,
+                        device.platform, device.driver, timestamp()});
+    run_ = whole_of((*store_)->select("SELECT last_insert_rowid()").at(0).at(0));
   });
 }
 
@@ -78,7 +75,7 @@ void Recorder::add_row(const std::string& table, Row values) {
   std::string placeholders;
   for (std::size_t count = 0; count < values.size(); ++count) placeholders += ", ?";
   values.insert(values.begin(), {run_, ++positions_[table]});
-  attempt([&] { store_->execute(formatted("INSERT INTO {} VALUES (NULL, ?, ?{})", table, placeholders), values); });
+  attempt([&] { (*store_)->execute(formatted("INSERT INTO {} VALUES (NULL, ?, ?{})", table, placeholders), values); });
 }
 
 void Recorder::add(const Measurement& measurement) {
@@ -96,14 +93,17 @@ void Recorder::add(const Limits& limits, ElementType type) {
   add({.routine = "limit", .type = precision, .problem = "peak", .timing = {1}, .flops = limits.flops_per_second});
 }
 
-std::vector<Row> Recorder::select(const std::string& sql, const Row& values) {
-  std::vector<Row> rows;
-  if (store_) attempt([&] { rows = store_->select(sql, values); });
-  return rows;
+Store Recorder::history() const {
+  try {
+    if (store_) return read_store_of_task(path_);
+  } catch (const std::exception& error) {
+    say(formatted("{}. No earlier run is resumed", error.what()));
+  }
+  return {"", Store::Access::read};
 }
 
 Exit Recorder::finish(Exit status) {
-  if (store_) attempt([&] { store_->execute("UPDATE runs SET finished_at = ? WHERE id = ?", {timestamp(), run_}); });
+  if (store_) attempt([&] { (*store_)->execute("UPDATE runs SET finished_at = ? WHERE id = ?", {timestamp(), run_}); });
   return status == Exit::done && has_failed_ && is_named_ ? Exit::bad_usage : status;
 }
 

@@ -8,7 +8,7 @@
 #include "common/limits.hpp"
 #include "common/measurement.hpp"
 #include "common/tool.hpp"
-#include "results/store.hpp"
+#include "results/shared_files.hpp"
 
 namespace xs::apps {
 
@@ -31,8 +31,8 @@ class Recorder {
   void add(const Limits& limits, ElementType type);
   // `values` are the table's columns after `position`.
   void add_row(const std::string& table, Row values);
-  // Empty without a store.
-  std::vector<Row> select(const std::string& sql, const Row& values);
+  // What this rank or array task has recorded so far, on any host. Empty if nothing is being recorded.
+  [[nodiscard]] Store history() const;
 
   // Marks the run as complete. A store that --db named and that failed turns `done` into `bad_usage`.
   Exit finish(Exit status);
@@ -40,7 +40,8 @@ class Recorder {
  private:
   void attempt(const std::function<void()>& body);
 
-  std::optional<Store> store_;
+  std::filesystem::path path_;
+  std::optional<StoreWriter> store_;
   bool is_named_;
   bool has_failed_ = false;
   long run_ = 0;

@@ -2,7 +2,10 @@
 
 #include <SQLiteCpp/SQLiteCpp.h>
 
+#include <algorithm>
+#include <array>
 #include <fstream>
+#include <map>
 
 #include "runtime/usage_error.hpp"
 
@@ -11,6 +14,7 @@ namespace {
 
 constexpr long kApplicationId = 0x58535452;  // "XSTR"
 constexpr int kBusyMilliseconds = 60000;
+constexpr std::array kTablesOfRows = {"measurements", "trials", "winners"};
 
 void bind(SQLite::Statement& statement, const Row& values) {
   for (int index = 1; const Value& value : values) {
@@ -63,15 +67,19 @@ void refuse_to_replace_database(const std::filesystem::path& path) {
     refuse("{} is a database, and is not replaced; --db names the one to read", path.string());
 }
 
-Store::Store(const std::filesystem::path& path, Access access, std::span<const char* const> steps) : name_(path) {
+Store::Store(const std::filesystem::path& path, Access access, std::span<const char* const> steps,
+             const std::string& name)
+    : name_(name.empty() ? path.string() : name) {
   std::error_code ignored;
   if (access == Access::write && path.has_parent_path())
     std::filesystem::create_directories(path.parent_path(), ignored);
   // Writable even for reading, since the journal of a killed writer may have to be rolled back.
   const auto open = [&](const std::filesystem::path& file) {
-    const int flags = SQLite::OPEN_READWRITE | (access == Access::write ? SQLite::OPEN_CREATE : 0);
-    database_ =
-        naming(name_, [&] { return std::make_shared<SQLite::Database>(file_name(file), flags, kBusyMilliseconds); });
+    const int flags = SQLite::OPEN_READWRITE | (access == Access::read ? 0 : SQLite::OPEN_CREATE);
+    const char* file_system = access == Access::unshared ? "unix-none" : "";
+    database_ = naming(name_, [&] {
+      return std::make_shared<SQLite::Database>(file_name(file), flags, kBusyMilliseconds, std::string(file_system));
+    });
   };
   open(path);
   const long version = check_version(steps.size());
@@ -140,31 +148,66 @@ void Store::in_transaction(const std::function<void()>& body) {
   }
 }
 
-long Store::merge(const std::filesystem::path& other) {
-  if (Store(other, Access::read).select("SELECT 1 FROM runs LIMIT 1").empty()) return 0;
-  std::error_code ignored;
-  if (std::filesystem::equivalent(other, name_, ignored)) return 0;
+long Store::merge(Store& other) {
+  if (other.select("SELECT 1 FROM runs LIMIT 1").empty()) return 0;
   const auto columns_of = [&](const char* table) {
     const char* sql = "SELECT group_concat(name) FROM pragma_table_info(?) WHERE name NOT IN ('id', 'run')";
     return string_of(select(sql, {table}).at(0).at(0));
   };
+  const auto inserter = [&](const std::string& table, const std::string& columns) {
+    std::string marks = "?";
+    for (auto count = std::ranges::count(columns, ','); count > 0; --count) marks += ", ?";
+    return SQLite::Statement(*database_, formatted("INSERT OR IGNORE INTO {} ({}) VALUES ({})", table, columns, marks));
+  };
   long added = 0;
-  execute("ATTACH ? AS other", {file_name(other)});
+  const auto insert = [&](SQLite::Statement& statement, const Row& row) {
+    added += naming(name_, [&] {
+      statement.reset();
+      statement.clearBindings();
+      bind(statement, row);
+      return statement.exec();
+    });
+  };
   in_transaction([&] {
-    added += execute(
-        formatted("INSERT OR IGNORE INTO main.runs ({0}) SELECT {0} FROM other.runs ORDER BY id", columns_of("runs")));
-    execute(
-        "UPDATE main.runs AS ours SET finished_at = (SELECT finished_at FROM other.runs WHERE uid = ours.uid) WHERE "
-        "finished_at IS NULL");
-    for (const char* table : {"measurements", "trials", "winners"}) {
-      added += execute(formatted(
-          "INSERT OR IGNORE INTO main.{0} (run, {1}) SELECT ours.id, {1} FROM other.{0} AS rows "
-          "JOIN other.runs AS theirs ON theirs.id = rows.run JOIN main.runs AS ours USING (uid) ORDER BY rows.id",
-          table, columns_of(table)));
+    SQLite::Statement runs = inserter("runs", columns_of("runs"));
+    other.for_each(formatted("SELECT {} FROM runs ORDER BY id", columns_of("runs")), {},
+                   [&](const Row& row) { insert(runs, row); });
+    std::map<long, long> our_ids;
+    other.for_each("SELECT id, uid, finished_at FROM runs", {}, [&](const Row& row) {
+      execute("UPDATE runs SET finished_at = ? WHERE uid = ? AND finished_at IS NULL", {row[2], row[1]});
+      our_ids[whole_of(row[0])] = whole_of(select("SELECT id FROM runs WHERE uid = ?", {row[1]}).at(0).at(0));
+    });
+    for (const char* table : kTablesOfRows) {
+      const std::string columns = "run, " + columns_of(table);
+      SQLite::Statement rows = inserter(table, columns);
+      other.for_each(formatted("SELECT {} FROM {} WHERE run IN (SELECT id FROM runs) ORDER BY id", columns, table), {},
+                     [&](Row row) {
+                       row[0] = our_ids.at(whole_of(row[0]));
+                       insert(rows, row);
+                     });
     }
   });
-  execute("DETACH other");
   return added;
+}
+
+// By way of negative numbers, since no two rows may share one meanwhile.
+void Store::number_by_start() {
+  const auto renumber = [&](const char* table, const char* column) {
+    execute(formatted("UPDATE {0} SET {1} = -(SELECT new FROM numbers WHERE old = {0}.{1})", table, column));
+    execute(formatted("UPDATE {0} SET {1} = -{1}", table, column));
+  };
+  const auto number = [&](const char* table, const char* order) {
+    execute("DELETE FROM numbers");
+    execute(formatted("INSERT INTO numbers SELECT id, row_number() OVER (ORDER BY {}) FROM {}", order, table));
+    renumber(table, "id");
+  };
+  in_transaction([&] {
+    execute("CREATE TABLE numbers (old INTEGER PRIMARY KEY, new INTEGER)");
+    number("runs", "started_at, id");
+    for (const char* table : kTablesOfRows) renumber(table, "run");
+    for (const char* table : kTablesOfRows) number(table, "run, position");
+    execute("DROP TABLE numbers");
+  });
 }
 
 }  // namespace xs::apps

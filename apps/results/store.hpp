@@ -32,10 +32,12 @@ void refuse_to_replace_database(const std::filesystem::path& path);
 // Every failure is a UsageError that names the file. A corrupt, foreign or newer file is never written.
 class Store {
  public:
-  enum class Access { read, write };
+  // `unshared` writes without locks, to a file that no other process opens.
+  enum class Access { read, write, unshared };
 
-  // An empty path gives an empty store in memory.
-  Store(const std::filesystem::path& path, Access access, std::span<const char* const> steps = schema_steps());
+  // An empty path gives an empty store in memory. `name` stands for the path in messages.
+  Store(const std::filesystem::path& path, Access access, std::span<const char* const> steps = schema_steps(),
+        const std::string& name = "");
 
   // Users' text goes into `values`, never into `sql`.
   void for_each(const std::string& sql, const Row& values, const std::function<void(const Row&)>& visit);
@@ -45,7 +47,9 @@ class Store {
   void in_transaction(const std::function<void()>& body);
 
   // Adds what `other` has and this lacks. Returns the number of new rows.
-  long merge(const std::filesystem::path& other);
+  long merge(Store& other);
+  // Numbers the runs, and their rows, in the order in which they began.
+  void number_by_start();
 
  private:
   long check_version(std::size_t newest);

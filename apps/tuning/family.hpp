@@ -71,4 +71,7 @@ Family all_families();
 // Why no device at all could use the entry; empty if one could.
 std::string entry_fault(const ParameterEntry& entry);
 
+// Throws UsageError if the data of the target would be past a limit.
+void check_target(const DeviceInfo& device, const Target& target);
+
 }  // namespace xs::apps

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "common/stack_case.hpp"
+#include "common/stack_measurement.hpp"
 #include "common/timing.hpp"
 #include "common/tool.hpp"
 #include "runtime/usage_error.hpp"
@@ -115,6 +116,15 @@ class StackTestbed final : public Testbed {
 Family smm_family() {
   return {describe_stacks,
           [](Device& device, const Target& target) { return std::make_unique<StackTestbed>(device, target); }};
+}
+
+void check_target(const DeviceInfo& device, const Target& target) {
+  // Smaller blocks come in stacks far below any limit.
+  constexpr int kLargeExtent = 200;
+  if (target.family != smm::kFamily) return;
+  const smm::Problem problem = problem_of(target);
+  if (target.stack_file.empty() && std::max({problem.shape.m, problem.shape.n, problem.shape.k}) < kLargeExtent) return;
+  check_array(device, problem.type, stack_for(device, target, problem).longest_array());
 }
 
 }  // namespace xs::apps

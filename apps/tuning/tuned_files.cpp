@@ -2,12 +2,14 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
 #include <map>
 
+#include "results/shared_files.hpp"
+#include "runtime/batch_job.hpp"
+#include "runtime/descriptor.hpp"
 #include "runtime/files.hpp"
 #include "runtime/log.hpp"
 #include "runtime/usage_error.hpp"
@@ -15,19 +17,11 @@
 namespace xs::apps {
 namespace {
 
-// Keeps two tuners from dropping each other's entries. Where the file system has no locks, it does nothing.
-class FolderLock {
- public:
-  explicit FolderLock(const std::filesystem::path& folder) : descriptor_(::open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
-    ::flock(descriptor_, LOCK_EX);
-  }
-  FolderLock(const FolderLock&) = delete;
-  FolderLock& operator=(const FolderLock&) = delete;
-  ~FolderLock() { ::close(descriptor_); }
-
- private:
-  int descriptor_;
-};
+// A tuner that cannot lock the folder keeps to files that no other process writes.
+std::filesystem::path unlocked_path(const std::filesystem::path& path) {
+  static std::map<std::filesystem::path, std::filesystem::path> chosen;
+  return chosen.try_emplace(path, unshared_path(path)).first->second;
+}
 
 std::string file_stem(std::string device) {
   std::replace_if(
@@ -35,13 +29,14 @@ std::string file_stem(std::string device) {
   return device.substr(0, 100);
 }
 
-std::size_t add_to_file(ParameterEntries fresh, const std::filesystem::path& folder, const std::string& stem) {
+std::size_t add_to_file(ParameterEntries fresh, const std::filesystem::path& folder, const std::string& stem,
+                        bool is_locked) {
   ParameterEntries all;
   std::filesystem::path file;
   // A file that we cannot read may be a newer release's, or hold someone's edits, so it is never replaced.
   for (int number = 1; file.empty(); ++number) {
-    const auto candidate =
-        path_for_rank(folder / (number == 1 ? stem + ".json" : formatted("{}-{}.json", stem, number)));
+    const std::filesystem::path plain = folder / (number == 1 ? stem + ".json" : formatted("{}-{}.json", stem, number));
+    const std::filesystem::path candidate = is_locked ? path_for_job(plain) : unlocked_path(plain);
     try {
       if (std::filesystem::exists(candidate)) all = read_parameters(candidate);
       file = candidate;
@@ -72,11 +67,20 @@ std::size_t install(const ParameterEntries& entries, const std::filesystem::path
   if (entries.empty()) return 0;
   if (folder.empty()) throw std::runtime_error("there is no folder for tuned parameters; set HOME or XDG_DATA_HOME");
   std::filesystem::create_directories(folder);
+  // Keeps two tuners on this host from dropping each other's entries.
+  const Descriptor lock(::open(folder.c_str(), O_RDONLY | O_CLOEXEC));
+  const bool is_locked = ::flock(lock.get(), LOCK_EX) == 0;
+  // Without the lock the file is a new one, which must not repeat the others.
+  const ParameterEntries known = is_locked ? ParameterEntries() : read_parameter_folder(folder);
   std::map<std::string, ParameterEntries> by_file;
-  for (const ParameterEntry& entry : entries) by_file[file_stem(entry.device)].push_back(entry);
-  const FolderLock lock(folder);
+  for (const ParameterEntry& entry : entries) {
+    const auto covers = [&](const ParameterEntry& old) {
+      return old.key() == entry.key() && old.tuned_at >= entry.tuned_at;
+    };
+    if (std::ranges::none_of(known, covers)) by_file[file_stem(entry.device)].push_back(entry);
+  }
   std::size_t taken = 0;
-  for (const auto& [stem, fresh] : by_file) taken += add_to_file(fresh, folder, stem);
+  for (const auto& [stem, fresh] : by_file) taken += add_to_file(fresh, folder, stem, is_locked);
   return taken;
 }
 

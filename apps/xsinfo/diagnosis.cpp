@@ -1,14 +1,19 @@
 #include "xsinfo/diagnosis.hpp"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdlib>
-#include <map>
+#include <optional>
+#include <set>
 
 #include "runtime/files.hpp"
 #include "runtime/format.hpp"
+#include "runtime/pocl_cache.hpp"
 #include "runtime/text.hpp"
+#include "runtime/text_lines.hpp"
 
 namespace xs::apps {
 namespace {
@@ -19,30 +24,84 @@ struct KnownDriver {
   std::string file;
   std::string stem;  // of its library's name
   std::vector<std::string> libraries;
+  std::string device_file;
+  std::vector<const char*> filters;  // variables that hide devices
 };
 
 std::vector<KnownDriver> known_drivers() {
   return {
-      {"NVIDIA", "NVIDIA", "nvidia.icd", "libnvidia-opencl", {"libnvidia-opencl.so.1"}},
-      {"AMD", "AMD", "amdocl64.icd", "libamdocl", {"libamdocl64.so", "/opt/rocm/lib/libamdocl64.so"}},
+      {"NVIDIA",
+       "NVIDIA",
+       "nvidia.icd",
+       "libnvidia-opencl",
+       {"libnvidia-opencl.so.1"},
+       "/dev/nvidiactl",
+       {"CUDA_VISIBLE_DEVICES"}},
+      {"AMD",
+       "AMD",
+       "amdocl64.icd",
+       "libamdocl",
+       {"libamdocl64.so", "/opt/rocm/lib/libamdocl64.so"},
+       "/dev/kfd",
+       {"ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"}},
       {"Intel",
        "Intel",
        "intel.icd",
        "libigdrcl",
-       {"libigdrcl.so", "/usr/lib/x86_64-linux-gnu/intel-opencl/libigdrcl.so", "/usr/lib64/intel-opencl/libigdrcl.so"}},
-      {"PoCL", "Portable Computing", "pocl.icd", "libpocl", {"libpocl.so.2"}}};
+       {"libigdrcl.so", "/usr/lib/x86_64-linux-gnu/intel-opencl/libigdrcl.so", "/usr/lib64/intel-opencl/libigdrcl.so"},
+       "/dev/dri/renderD128",
+       {"ZE_AFFINITY_MASK"}},
+      {"PoCL", "Portable Computing", "pocl.icd", "libpocl", {"libpocl.so.2"}, "", {"POCL_DEVICES"}}};
 }
 
-// The library that each vendor file names.
-std::map<std::string, std::string> vendor_files(const std::filesystem::path& folder) {
-  std::map<std::string, std::string> libraries;
-  const auto add = [&](const std::filesystem::path& file) {
-    if (file.extension() == ".icd") libraries[file] = trimmed(read_file(file).value_or(""));
-  };
-  add(folder);  // the loader also accepts one file
+struct VendorFile {
+  std::string library;
+  std::optional<Advice> fault{};
+};
+
+VendorFile check_library(const std::string& source, const std::string& library, const Machine& machine) {
+  const std::string error = machine.load_error(library);
+  if (error.empty()) return {library};
+  return {library, Advice{formatted("{} names '{}', which cannot be loaded: {}.", source, library, error),
+                          "Install what is missing, add its folder to LD_LIBRARY_PATH, or remove the file."}};
+}
+
+VendorFile check_vendor_file(const std::filesystem::path& file, const Machine& machine) {
+  constexpr std::size_t kLargest = 4096;
+  const std::string source = "The vendor file " + file.string();
+  const char* remedy = "It must be a readable file of one line, the name of the driver's library.";
+  std::error_code ignored;
+  if (std::filesystem::is_other(file, ignored)) return {"", Advice{source + " is no plain file.", remedy}};
+  std::optional<std::string> text = read_file(file, kLargest);
+  if (!text) return {"", Advice{formatted("{} cannot be read: {}.", source, why_unread(kLargest)), remedy}};
+  if (text->ends_with('\n')) text->pop_back();
+  const std::string library(trimmed(text->substr(text->starts_with("\xEF\xBB\xBF") ? 3 : 0)));
+  if (library.empty()) return {"", Advice{source + " is empty.", remedy}};
+  VendorFile checked = check_library(source, library, machine);
+  if (!checked.fault && library != *text) {
+    checked.fault = {formatted("{} has a carriage return, blank or byte-order mark beside '{}', which the OpenCL "
+                               "loader takes for part of the name.",
+                               source, library),
+                     "Save it with that name and a Unix line ending, and nothing else."};
+  }
+  return checked;
+}
+
+std::vector<VendorFile> vendor_files(const Machine& machine) {
+  // The loader also accepts one file, or one library.
+  const std::filesystem::path& place = machine.vendor_folder;
+  if (place.extension() == ".icd")
+    return {check_vendor_file(place.has_parent_path() ? place : "/etc/OpenCL/vendors" / place, machine)};
   std::error_code unreadable;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable)) add(entry.path());
-  return libraries;
+  if (!std::filesystem::is_directory(place, unreadable) && place.filename().string().find(".so") != std::string::npos)
+    return {check_library("OCL_ICD_VENDORS", place, machine)};
+  std::set<std::filesystem::path> paths;
+  for (const auto& entry : std::filesystem::directory_iterator(place, unreadable)) {
+    if (entry.path().extension() == ".icd") paths.insert(entry.path());
+  }
+  std::vector<VendorFile> files;
+  for (const std::filesystem::path& path : paths) files.push_back(check_vendor_file(path, machine));
+  return files;
 }
 
 Advice add_vendor_file(const KnownDriver& driver, const std::string& library, const std::filesystem::path& folder) {
@@ -54,49 +113,86 @@ Advice add_vendor_file(const KnownDriver& driver, const std::string& library, co
                     library, driver.file)};
 }
 
+Advice explain_no_device(const KnownDriver& driver, const Machine& machine) {
+  const std::string problem = formatted("{}'s OpenCL driver loads, but offers no device", driver.vendor);
+  const bool is_pocl = driver.device_file.empty();
+  if (is_pocl && !machine.pocl_cache_fault.empty()) {
+    return {formatted("{}: {}.", problem, machine.pocl_cache_fault),
+            "Set POCL_CACHE_DIR to a folder that you can write to."};
+  }
+  const int error = is_pocl ? 0 : machine.access_error(driver.device_file);
+  if (error == ENOENT) {
+    return {
+        formatted("{}: there is no {}.", problem, driver.device_file),
+        "If this machine has such a GPU, load its kernel module, or ask the batch system or container for the GPU."};
+  }
+  if (error != 0) {
+    return {formatted("{}: {}: {}.", problem, driver.device_file, std::generic_category().message(error)),
+            "Join the group that owns that file, or ask the batch system or container for the GPU."};
+  }
+  for (const char* filter : driver.filters) {
+    if (const char* value = machine.environment(filter)) {
+      return {formatted("{}, and {} is '{}'.", problem, filter, excerpt(value)),
+              formatted("Unset {}, or name a device that exists.", filter)};
+    }
+  }
+  return {problem + '.', is_pocl ? "POCL_DEBUG=err xsinfo prints PoCL's own reason."
+                                 : "If this machine has such a GPU, check that the driver supports it and that the "
+                                   "kernel module is of the same version."};
+}
+
+std::string load_error(const std::string& library) {
+  // Never closed: drivers do not survive it.
+  void* handle = ::dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  // What OpenCL's loader asks of a driver first.
+  if (handle != nullptr && ::dlsym(handle, "clGetExtensionFunctionAddress") != nullptr) return "";
+  const char* error = ::dlerror();
+  return error != nullptr ? error : "it is no OpenCL driver";
+}
+
 }  // namespace
 
 Machine this_machine() {
-  Machine machine{"/etc/OpenCL/vendors", [](const std::string& library) {
-                    // Never closed: drivers do not survive it.
-                    return !library.empty() && ::dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr;
-                  }};
+  Machine machine{"/etc/OpenCL/vendors", load_error,
+                  [](const std::string& file) { return ::access(file.c_str(), R_OK | W_OK) == 0 ? 0 : errno; },
+                  [](const char* name) { return std::getenv(name); }};
   for (const char* name : {"OPENCL_VENDOR_PATH", "OCL_ICD_VENDORS"}) {
     if (const char* value = std::getenv(name); value != nullptr && *value != '\0') machine.vendor_folder = value;
   }
-  std::error_code ignored;
-  machine.has_nvidia_gpu = std::filesystem::exists("/dev/nvidiactl", ignored);
+  const SparePoclCache as_when_pocl_started;
+  machine.pocl_cache_fault = pocl_cache_fault();
   return machine;
 }
 
 std::vector<Advice> diagnose(const Inventory& inventory, const Machine& machine) {
   std::vector<Advice> advice;
-  const auto files = vendor_files(machine.vendor_folder);
-  for (const auto& [file, library] : files) {
-    if (machine.can_load(library)) continue;
-    advice.push_back({formatted("The vendor file {} names '{}', which cannot be loaded.", file, library),
-                      "Install that driver, add its folder to LD_LIBRARY_PATH, or remove the file."});
+  const std::vector<VendorFile> files = vendor_files(machine);
+  for (const VendorFile& file : files) {
+    if (file.fault) advice.push_back(*file.fault);
   }
   for (const KnownDriver& driver : known_drivers()) {
     const auto is_working = [&](const PlatformInfo& platform) {
       return platform.device_count > 0 && contains_ignoring_case(platform.name, driver.platform);
     };
-    if (std::any_of(inventory.platforms.begin(), inventory.platforms.end(), is_working)) continue;
+    if (std::ranges::any_of(inventory.platforms, is_working)) {
+      if (driver.vendor == "PoCL" && !machine.pocl_cache_fault.empty()) {
+        advice.push_back({formatted("PoCL cannot build kernels: {}.", machine.pocl_cache_fault),
+                          "Set POCL_CACHE_DIR to a folder that you can write to."});
+      }
+      continue;
+    }
     if (driver.vendor == "PoCL" && !inventory.devices.empty()) continue;
-    const auto file = std::find_if(files.begin(), files.end(), [&](const auto& entry) {
-      return contains_ignoring_case(entry.second, driver.stem);
-    });
-    const auto library = std::find_if(driver.libraries.begin(), driver.libraries.end(), machine.can_load);
+    const auto file = std::ranges::find_if(
+        files, [&](const VendorFile& one) { return contains_ignoring_case(one.library, driver.stem); });
+    const auto library = std::ranges::find_if(
+        driver.libraries, [&](const std::string& name) { return machine.load_error(name).empty(); });
     if (file != files.end()) {
-      if (!machine.can_load(file->second)) continue;
-      advice.push_back(
-          {formatted("{}'s OpenCL driver loads, but offers no device.", driver.vendor),
-           "If this machine has such a device, check its kernel module, your access to /dev/nvidia*, /dev/kfd "
-           "or /dev/dri, and variables such as CUDA_VISIBLE_DEVICES."});
+      if (!file->fault) advice.push_back(explain_no_device(driver, machine));
     } else if (library != driver.libraries.end()) {
       advice.push_back(add_vendor_file(driver, *library, machine.vendor_folder));
-    } else if (driver.vendor == "NVIDIA" && machine.has_nvidia_gpu) {
-      advice.push_back({"There is an NVIDIA GPU, but no libnvidia-opencl.so.1.",
+    } else if (driver.vendor == "NVIDIA" && machine.access_error(driver.device_file) != ENOENT) {
+      advice.push_back({formatted("There is an NVIDIA GPU, but its OpenCL driver cannot be loaded: {}.",
+                                  machine.load_error(driver.libraries.front())),
                         "Install the driver's OpenCL package (nvidia-opencl-icd on Debian); in a container, set "
                         "NVIDIA_DRIVER_CAPABILITIES=compute,utility."});
     }

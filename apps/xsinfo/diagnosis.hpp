@@ -7,13 +7,18 @@
 #include <vector>
 
 #include "runtime/inventory.hpp"
+#include "runtime/settings.hpp"
 
 namespace xs::apps {
 
 struct Machine {
   std::filesystem::path vendor_folder;
-  std::function<bool(const std::string& library)> can_load;
-  bool has_nvidia_gpu = false;
+  // The dynamic loader's words; empty if the library loads.
+  std::function<std::string(const std::string& library)> load_error;
+  // The errno of opening a device file, or 0.
+  std::function<int(const std::string& device_file)> access_error;
+  Environment environment;
+  std::string pocl_cache_fault{};
 };
 
 Machine this_machine();

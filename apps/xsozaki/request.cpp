@@ -6,6 +6,7 @@
 
 #include "common/matrix_market.hpp"
 #include "common/text_file.hpp"
+#include "common/timing.hpp"
 #include "runtime/text.hpp"
 #include "runtime/text_lines.hpp"
 #include "runtime/usage_error.hpp"
@@ -69,8 +70,8 @@ std::vector<double> values_as(ElementType type, DenseMatrix matrix) {
 
 GemmProblem read_problem(const std::string& a_file, const std::string& b_file, const std::string& letter,
                          std::size_t room) {
-  DenseMatrix a = parse_matrix_market(a_file, read_text(a_file), room);
-  DenseMatrix b = parse_matrix_market(b_file, read_text(b_file), room);
+  const std::string a_text = read_text(a_file), b_text = read_text(b_file);
+  const DenseMatrix a = matrix_market_header(a_file, a_text, room), b = matrix_market_header(b_file, b_text, room);
   if (a.columns != b.rows) {
     refuse("the sizes do not match: {} is {}x{} and {} is {}x{}, but A's columns must be as many as B's rows", a_file,
            a.rows, a.columns, b_file, b.rows, b.columns);
@@ -83,7 +84,8 @@ GemmProblem read_problem(const std::string& a_file, const std::string& b_file, c
   const auto name = [](const std::string& file) { return std::filesystem::path(file).filename().string(); };
   return {formatted("{} * {}", name(a_file), name(b_file)),
           arguments,
-          {values_as(type, std::move(a)), values_as(type, std::move(b))}};
+          {values_as(type, parse_matrix_market(a_file, a_text, room)),
+           values_as(type, parse_matrix_market(b_file, b_text, room))}};
 }
 
 ozaki::Options options_of(const std::string& method, const EmulationRequest& request) {
@@ -128,6 +130,7 @@ void EmulationRequest::add_to(CommandLine& command_line) {
 }
 
 std::vector<ozaki::Options> EmulationRequest::runs() const {
+  check_repeats(repeats);
   const ozaki::Options& usual = ozaki::default_options();
   std::string usual_method(name_of(usual.method == ozaki::Method::native ? ozaki::Method::crt : usual.method));
   if (usual.count > 0 && !sweeps) usual_method += formatted(":{}", usual.count);

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "common/shapes.hpp"
+#include "common/stack_measurement.hpp"
 #include "runtime/text.hpp"
 #include "runtime/usage_error.hpp"
 
@@ -64,14 +65,14 @@ void JobOptions::add_to(CommandLine& command_line) {
 }
 
 std::vector<Job> JobOptions::read_jobs() {
-  constexpr int kMostRepeats = 100000;
   std::vector<Job> jobs;
   const auto add = [&](const auto& shapes) {
     for (const Shape shape : shapes) jobs.push_back({shape});
   };
   const std::vector<Shape> listed = listed_shapes();
   add(read_arguments(*this));
-  if (repeats > kMostRepeats) refuse("{} repeats are above the limit of {}", repeats, kMostRepeats);
+  check_repeats(repeats);
+  if (!transpose) check_stack_size(size);
   add(listed);
   for (const std::string& path : stack_files) {
     Stack stack = read_stack(path);
@@ -83,6 +84,20 @@ std::vector<Job> JobOptions::read_jobs() {
   }
   if (jobs.empty()) add(kUsualShapes);
   return jobs;
+}
+
+void JobOptions::check(const Job& job, const DeviceInfo& device) const {
+  if (job.recorded) return check_array(device, element_type(), job.recorded->longest_array());
+  const auto [m, n, k] = job.shape;
+  if (transpose) {
+    check_transposes(m, n, size_of(job));
+    return check_array(device, element_type(), long{m} * n * size_of(job));
+  }
+  // Making the stack takes time, so that is done only where a generous bound on its arrays is past a limit.
+  const double blocks = std::max({2.0 * size_of(job) + 100, 10.0 * counts.c, 1.0 * counts.a, 1.0 * counts.b});
+  const double elements = blocks * std::max({m * n, m * k, k * n});
+  if (elements > std::min<double>(kLongestArray, static_cast<double>(device.largest_allocation) / 16))
+    check_array(device, element_type(), stack_of(job).longest_array());
 }
 
 int JobOptions::size_of(const Job& job) const {

@@ -7,6 +7,7 @@
 
 #include "common/stack.hpp"
 #include "common/stack_options.hpp"
+#include "runtime/device_info.hpp"
 
 namespace xs::apps {
 
@@ -19,6 +20,8 @@ struct JobOptions : StackOptions {
   void add_to(CommandLine& command_line);
   // Upstream's positional form also sets the repeats, the size and the locality.
   std::vector<Job> read_jobs();
+  // Throws UsageError if the job is past a limit.
+  void check(const Job& job, const DeviceInfo& device) const;
   [[nodiscard]] int size_of(const Job& job) const;
   [[nodiscard]] Stack stack_of(const Job& job) const;
 

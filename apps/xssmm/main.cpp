@@ -4,6 +4,7 @@
 #include "common/tool.hpp"
 #include "results/recorder.hpp"
 #include "runtime/error.hpp"
+#include "runtime/runtime.hpp"
 #include "xssmm/jobs.hpp"
 
 namespace xs::apps {
@@ -51,12 +52,14 @@ Section limits_section(const Limits& limits, ElementType type) {
 Exit measure(const CommonOptions& common, JobOptions& options) {
   const std::vector<Job> jobs = options.read_jobs();
   const ElementType type = options.element_type();
-  Device& device = common.open_device();
-  require_variant(common.forced_variant(), device.info(), type);
-  if (const std::string obstacle = type_obstacle(device.info(), type); !obstacle.empty()) {
+  const DeviceInfo& info = runtime().inventory().devices[common.device_index()];
+  require_variant(common.forced_variant(), info, type);
+  if (const std::string obstacle = type_obstacle(info, type); !obstacle.empty()) {
     fail(Status::no_device, "{}; try --type s", obstacle);
   }
+  for (const Job& job : jobs) options.check(job, info);
 
+  Device& device = common.open_device();
   const ScopedStream stream(device, "xssmm");
   smm::Planner planner(device, smm::stack_variants(), common.forced_variant());
   smm::Transposer transposer(device, common.forced_variant());

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "runtime/batch_job.hpp"
 #include "runtime/format.hpp"
 #include "runtime/text.hpp"
 #include "runtime/text_lines.hpp"
@@ -39,7 +40,8 @@ Record row_of(const Target& target, const std::string& variant, std::size_t tria
 std::string CampaignPlan::job(const DeviceInfo& device) const {
   std::string text = formatted("{} {} {} {}", libxstream_version(), device.name, device.driver, budget_seconds);
   for (const Target& target : targets) text += encode(Request{.target = target});
-  return fingerprint(text);
+  // The tasks of an array run side by side, and must not take each other for interrupted.
+  return fingerprint(text + batch_job().task);
 }
 
 Campaign::Campaign(CampaignPlan plan, const DeviceInfo& device, Family family, Workers& workers, Recorder& recorder)
@@ -55,9 +57,10 @@ Campaign::Campaign(CampaignPlan plan, const DeviceInfo& device, Family family, W
 
 void Campaign::recall_interrupted_runs() {
   const Row job = {plan_.job(device_)};
+  Store history = recorder_.history();
   const auto select = [&](const char* columns, const char* table, const char* rest = "") {
-    return recorder_.select(formatted("SELECT {} FROM {} WHERE run IN {} {}", columns, table, kInterruptedRuns, rest),
-                            job);
+    return history.select(formatted("SELECT {} FROM {} WHERE run IN {} {}", columns, table, kInterruptedRuns, rest),
+                          job);
   };
   for (const Row& row : select("type || ' ' || problem", "winners")) finished_.insert(string_of(row[0]));
   const std::vector<Row> trials = select("type || ' ' || problem, parameters, seconds", "trials");

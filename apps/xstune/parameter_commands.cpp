@@ -4,6 +4,7 @@
 #include "common/text_file.hpp"
 #include "params/parameter_sources.hpp"
 #include "results/recorder.hpp"
+#include "runtime/batch_job.hpp"
 #include "runtime/files.hpp"
 #include "runtime/text.hpp"
 #include "runtime/usage_error.hpp"
@@ -30,6 +31,14 @@ ParameterEntries winners_in(Store& store) {
                            string_of(row[4]), parse_parameter_list(string_of(row[5])), string_of(row[6])});
       });
   return entries;
+}
+
+long merge_into(const std::filesystem::path& path, Store& source) {
+  if (has_locks(path) || files_of_store(path).empty()) return StoreWriter(path)->merge(source);
+  // The rows go into a new file, so only the whole store can tell which of them are new.
+  const long added = read_whole_store(path).merge(source);
+  if (added > 0) StoreWriter(path)->merge(source);
+  return added;
 }
 
 }  // namespace
@@ -66,7 +75,7 @@ Exit import_command(int argc, char** argv) {
   command_line.flag("--json", json, "Print the summary as JSON");
   if (!command_line.parse(argc, argv)) return Exit::done;
 
-  ParameterEntries entries = parse_parameters(file, read_text(file));
+  ParameterEntries entries = parse_parameters(file, read_text(file, kLargestDocument));
   for (std::size_t index = 0; index < entries.size(); ++index) {
     const std::string fault = entry_fault(entries[index]);
     if (!fault.empty()) refuse("{}: entry {}: {}; nothing is imported", file, index + 1, fault);
@@ -89,15 +98,15 @@ Exit merge_command(int argc, char** argv) {
   if (store_path(common).empty()) refuse("there is no home folder; name the database with --db");
 
   // Every source is read before anything is written.
-  ParameterEntries winners;
+  Store all("", Store::Access::write);
   for (const std::string& source : sources) {
-    Store other(source, Store::Access::read);
-    const ParameterEntries found = winners_in(other);
-    winners.insert(winners.end(), found.begin(), found.end());
+    std::vector<std::filesystem::path> files = files_of_store(source);
+    if (files.empty()) files = {source};
+    for (const std::filesystem::path& file : files) Snapshot(file).merge_into(all);
   }
-  Store store(store_path(common), Store::Access::write);
-  long added = 0;
-  for (const std::string& source : sources) added += store.merge(source);
+  const std::filesystem::path target = store_path(common);
+  const long added = merge_into(batch_job().task.empty() ? target : path_for_task(target), all);
+  const ParameterEntries winners = winners_in(all);
   return summarize_as({{"rows", "rows added", added},
                        {"winners", "winners installed", static_cast<long>(install(winners, tuned_folder()))}},
                       common.json);

@@ -14,9 +14,11 @@
 #include "runtime/json.hpp"
 #include "runtime/profile_report.hpp"
 #include "runtime/text.hpp"
+#include "runtime/text_lines.hpp"
 #include "runtime/usage_error.hpp"
 #include "smm/candidates.hpp"
 #include "smm/multiply_mixed.hpp"
+#include "xstune/profile_files.hpp"
 
 namespace xs::apps {
 namespace {
@@ -44,7 +46,7 @@ std::vector<Target> targets_in_stack(const std::string& path, ElementType type) 
 class ProfileSum {
  public:
   void add_file(const std::string& path) {
-    const Json document = parse_document(path, read_text(path), kProfileFormat, kProfileVersion);
+    const Json document = parse_document(path, read_text(path, kLargestDocument), kProfileFormat, kProfileVersion);
     for (int number = 1; const Json& entry : document["entries"]) {
       try {
         add_entry(entry);
@@ -75,11 +77,19 @@ class ProfileSum {
   };
 
   void add_entry(const Json& entry) {
-    if (lowercase(entry.at("routine").get<std::string>()) != smm::kFamily) return;
+    const std::string routine = entry.at("routine");
+    if (lowercase(trimmed(routine)) != smm::kFamily) {
+      // Only stacks of products have runs of C.
+      if (entry.value("c_run_length", 0.0) > 0) refuse("the routine of a stack is 'smm', not '{}'", excerpt(routine));
+      return;
+    }
     const std::string letter = entry.at("type"), shape = entry.at("shape");
     const auto type = parse_type(lowercase(letter));
     const auto problem = type ? smm::parse_problem(*type, lowercase(shape)) : std::nullopt;
     if (!problem) refuse("'{} {}' is no type and shape", letter, shape);
+    for (const char* key : {"seconds", "stack_size", "c_run_length"}) {
+      if (entry.value(key, 0.0) < 0) refuse(R"("{}" is negative)", key);
+    }
     const double seconds = std::clamp(entry.at("seconds").get<double>(), 1e-9, 1e9);
     Sum& sum = sums_[*problem];
     sum.seconds += seconds;
@@ -94,6 +104,7 @@ class ProfileSum {
 
 std::vector<Target> read_targets(const StackOptions& options, const std::vector<std::string>& profile_files) {
   const ElementType type = options.element_type();
+  check_stack_size(options.size);
   const std::vector<Shape> listed = options.listed_shapes();
   std::vector<Target> targets;
   std::set<std::string> seen;
@@ -109,11 +120,11 @@ std::vector<Target> read_targets(const StackOptions& options, const std::vector<
     for (const Target& target : targets_in_stack(path, type)) add(target);
   }
   ProfileSum profiles;
+  std::set<std::filesystem::path> added;
   for (const std::string& path : profile_files) {
-    std::error_code ignored;
-    std::vector<std::filesystem::path> files = files_of_ranks(path);
-    if (files.empty() || std::filesystem::exists(path, ignored)) files = {path};
-    for (const std::filesystem::path& file : files) profiles.add_file(file);
+    for (const std::filesystem::path& file : profiles_of_latest_job(path)) {
+      if (added.insert(std::filesystem::absolute(file).lexically_normal()).second) profiles.add_file(file);
+    }
   }
   for (const Target& target : profiles.targets()) add(target);
   for (const std::string& argument : options.arguments) {

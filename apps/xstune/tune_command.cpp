@@ -1,5 +1,3 @@
-
-
 #include <algorithm>
 #include <limits>
 #include <map>
@@ -70,13 +68,6 @@ int default_workers(const DeviceInfo& device) {
   return std::clamp(static_cast<int>(device.memory >> 31U), 1, usable_cores());
 }
 
-std::size_t device_for_rank(const CommonOptions& common) {
-  const auto& rank = settings().rank;
-  if (rank && common.device.empty() && runtime().device_count() > 0)
-    runtime().set_active_device(rank->on_node % runtime().device_count());
-  return common.device_index();
-}
-
 CampaignPlan plan_of(std::vector<Target> targets, const TuneOptions& options, const CommonOptions& common,
                      double started_at) {
   if (const auto& rank = settings().rank) targets = share_of(targets, *rank);
@@ -90,11 +81,14 @@ CampaignPlan plan_of(std::vector<Target> targets, const TuneOptions& options, co
 
 Exit tune(const std::vector<Target>& targets, const TuneOptions& options, const CommonOptions& common,
           double started_at, const std::function<void(const DeviceInfo&)>& check_variant) {
+  constexpr int kMostWorkers = 256;
+  if (options.workers > kMostWorkers) refuse("{} workers are above the limit of {}", options.workers, kMostWorkers);
   const CampaignPlan plan = plan_of(targets, options, common, started_at);
   const double time_limit = parse_duration("--time-limit", options.time_limit);
-  const std::size_t index = device_for_rank(common);
+  const std::size_t index = common.device_index();
   const DeviceInfo& device = runtime().inventory().devices[index];
   check_variant(device);
+  for (const Target& target : plan.targets) check_target(device, target);
   if (!settings().use_tuned_parameters)
     say("LIBXSTREAM_PARAMS=0 is set: programs will ignore the winners until it is unset");
 

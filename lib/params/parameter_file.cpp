@@ -1,8 +1,6 @@
 #include "params/parameter_file.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <set>
 
 #include "runtime/files.hpp"
@@ -54,7 +52,7 @@ ParameterEntries parse_parameters(const std::string& name, std::string_view text
 
 ParameterEntries read_parameters(const std::filesystem::path& file) {
   const std::optional<std::string> text = read_file(file);
-  if (!text) refuse("{}: {}", file.string(), std::strerror(errno));
+  if (!text) refuse("{}: {}", file.string(), why_unread());
   return parse_parameters(file, *text);
 }
 
@@ -67,6 +65,8 @@ ParameterEntries read_parameter_folder(const std::filesystem::path& folder) {
   ParameterEntries all;
   for (const std::filesystem::path& file : files) {
     try {
+      // Opening a pipe would wait for ever.
+      if (std::filesystem::is_other(file, absent)) refuse("{}: this is no plain file", file.string());
       const ParameterEntries entries = read_parameters(file);
       all.insert(all.end(), entries.begin(), entries.end());
     } catch (const UsageError& error) {

@@ -1,6 +1,7 @@
 #include "runtime/files.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,8 +11,8 @@
 #include <cstdio>
 #include <system_error>
 
+#include "runtime/descriptor.hpp"
 #include "runtime/format.hpp"
-#include "runtime/settings.hpp"
 #include "runtime/text.hpp"
 
 namespace xs {
@@ -34,63 +35,68 @@ int write_to(const std::filesystem::path& path, int flags, std::string_view cont
   return ::close(descriptor) != 0 && error == 0 ? errno : error;
 }
 
+void check_written(const std::filesystem::path& path, int error) {
+  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot write " + path.string());
+}
+
 }  // namespace
 
-std::optional<std::string> read_file(const std::filesystem::path& path) {
-  std::FILE* file = std::fopen(path.c_str(), "rbe");
-  if (file == nullptr) return std::nullopt;
+std::optional<std::string> read_descriptor(int descriptor, std::size_t most_bytes) {
+  constexpr std::size_t kChunk = 16384;
+  struct stat status {};
+  if (::fstat(descriptor, &status) != 0) return std::nullopt;
+  const std::size_t expected = S_ISREG(status.st_mode) ? static_cast<std::size_t>(status.st_size) : 0;
   std::string content;
-  std::array<char, 16384> chunk{};
-  while (const std::size_t count = std::fread(chunk.data(), 1, chunk.size(), file)) content.append(chunk.data(), count);
-  const int error = std::ferror(file) != 0 ? errno : 0;
-  std::fclose(file);
-  errno = error;
-  if (error != 0) return std::nullopt;
-  return content;
+  if (expected <= most_bytes) content.reserve(expected + kChunk);
+  while (std::max(expected, content.size()) <= most_bytes) {
+    const std::size_t before = content.size();
+    content.resize(before + kChunk);
+    const ssize_t count = ::read(descriptor, content.data() + before, kChunk);
+    if (count < 0 && errno != EINTR) return std::nullopt;
+    content.resize(before + static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
+    if (count == 0) return content;
+  }
+  errno = EFBIG;
+  return std::nullopt;
+}
+
+std::optional<std::string> read_file(const std::filesystem::path& path, std::size_t most_bytes) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  return file.is_open() ? read_descriptor(file.get(), most_bytes) : std::nullopt;
+}
+
+std::string why_unread(std::size_t most_bytes) {
+  return errno == EFBIG ? formatted("the file is larger than {}", describe_bytes(most_bytes))
+                        : std::generic_category().message(errno);
+}
+
+void replace_file(const std::filesystem::path& path, std::string_view content) {
+  static std::atomic<unsigned> serial = 0;
+  const std::string draft = formatted("{}.{}.{}.{}.tmp", path.string(), host_name(), ::getpid(), serial++);
+  ::unlink(draft.c_str());
+  int error = write_to(draft, O_CREAT | O_EXCL, content);
+  if (error == 0 && std::rename(draft.c_str(), path.c_str()) != 0) error = errno;
+  if (error != 0) ::unlink(draft.c_str());
+  check_written(path, error);
 }
 
 void write_file_atomically(const std::filesystem::path& path, std::string_view content) {
-  static std::atomic<unsigned> serial = 0;
   std::error_code absent;
   const auto kind = std::filesystem::symlink_status(path, absent).type();
-  int error = 0;
-  if (!absent && kind != std::filesystem::file_type::regular) {
-    // A rename would replace the link, pipe or device (/dev/stdout, say) itself.
-    error = write_to(path, O_CREAT | O_TRUNC, content);
-  } else {
-    const std::string draft = formatted("{}.{}.{}.{}.tmp", path.string(), host_name(), ::getpid(), serial++);
-    error = write_to(draft, O_CREAT | O_TRUNC | O_NOFOLLOW, content);
-    if (error == 0 && std::rename(draft.c_str(), path.c_str()) != 0) error = errno;
-    if (error != 0) ::unlink(draft.c_str());
-  }
-  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot write " + path.string());
+  if (absent || kind == std::filesystem::file_type::regular) return replace_file(path, content);
+  check_written(path, write_to(path, O_CREAT | O_TRUNC, content));
+}
+
+bool make_private_folder(const std::filesystem::path& folder) {
+  ::mkdir(folder.c_str(), S_IRWXU);
+  struct stat status {};
+  return ::lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == ::geteuid() &&
+         (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
 std::string host_name() {
   std::array<char, 256> name{};
   return ::gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "unknown";
-}
-
-std::vector<std::filesystem::path> files_of_ranks(const std::filesystem::path& path) {
-  std::vector<std::filesystem::path> files;
-  std::error_code ignored;
-  for (const auto& item :
-       std::filesystem::directory_iterator(path.has_parent_path() ? path.parent_path() : ".", ignored)) {
-    const std::string name = item.path().filename(), start = path.stem().string() + '.', end = path.extension();
-    if (name.size() <= start.size() + end.size() || !name.starts_with(start) || !name.ends_with(end)) continue;
-    const std::string host_and_rank = name.substr(start.size(), name.size() - start.size() - end.size());
-    const std::size_t dot = host_and_rank.rfind('.');
-    if (dot != std::string::npos && parse_int(host_and_rank.substr(dot + 1))) files.push_back(item.path());
-  }
-  std::sort(files.begin(), files.end());
-  return files;
-}
-
-std::filesystem::path path_for_rank(const std::filesystem::path& path) {
-  const std::optional<Rank>& rank = settings().rank;
-  if (!rank) return path;
-  return path.parent_path() /
-         formatted("{}.{}.{}{}", path.stem().string(), host_name(), rank->index, path.extension().string());
 }
 
 }  // namespace xs

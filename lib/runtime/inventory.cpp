@@ -2,6 +2,7 @@
 
 #include "runtime/error.hpp"
 #include "runtime/log.hpp"
+#include "runtime/pocl_cache.hpp"
 
 namespace xs {
 namespace {
@@ -45,6 +46,7 @@ Inventory ask_platforms(std::string& failure) {
 
 // The inventory lasts for the process, so a driver that fails once is asked again.
 Inventory take_inventory() {
+  const SparePoclCache spare_cache;
   std::string failure;
   Inventory inventory = ask_platforms(failure);
   if (failure.empty()) return inventory;

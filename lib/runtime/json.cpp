@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/text.hpp"
+#include "runtime/text_lines.hpp"
 #include "runtime/usage_error.hpp"
 
 namespace xs {
@@ -26,10 +26,7 @@ bool is_nested_too_deeply(std::string_view text) {
 }  // namespace
 
 Json parse_document(const std::string& name, std::string_view text, std::string_view format, int newest_version) {
-  if (text.find('\0') != std::string_view::npos)
-    refuse("{}: this is a binary or UTF-16 file; save it as UTF-8 text", name);
-  constexpr std::size_t kLargestDocument = std::size_t{32} << 20U;
-  if (text.size() > kLargestDocument) refuse("{}: the file is larger than {}", name, describe_bytes(kLargestDocument));
+  check_text(name, text);
   if (is_nested_too_deeply(text)) refuse("{}: its brackets are nested too deeply", name);
   Json document;
   try {

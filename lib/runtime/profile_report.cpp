@@ -1,7 +1,9 @@
 #include "runtime/profile_report.hpp"
 
 #include <algorithm>
+#include <chrono>
 
+#include "runtime/batch_job.hpp"
 #include "runtime/files.hpp"
 #include "runtime/format.hpp"
 #include "runtime/json.hpp"
@@ -11,6 +13,12 @@
 
 namespace xs {
 namespace {
+
+double unix_time() {
+  return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+const double loaded_at = unix_time();
 
 double ratio(double dividend, double divisor) { return divisor > 0 ? dividend / divisor : 0; }
 
@@ -70,9 +78,15 @@ void save_profile() {
                          {"version", kProfileVersion},
                          {"host", host_name()},
                          {"rank", rank ? Json(rank->index) : Json()},
+                         {"ranks", rank ? rank->count : 0},
+                         {"job", batch_job().id},
+                         {"task", batch_job().task},
+                         {"launch", batch_job().launch},
+                         {"started_at", loaded_at},
+                         {"saved_at", unix_time()},
                          {"entries", entries}};
   try {
-    write_file_atomically(path_for_rank(settings().profile_file), json_text(document, 2) + '\n');
+    write_file_atomically(path_for_task(settings().profile_file), json_text(document, 2) + '\n');
   } catch (const std::exception& error) {
     warn_once(formatted("the usage profile is not saved: {}", error.what()));
   }

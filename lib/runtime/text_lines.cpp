@@ -1,6 +1,8 @@
 #include "runtime/text_lines.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 #include "runtime/text.hpp"
 #include "runtime/usage_error.hpp"
@@ -17,9 +19,14 @@ void refuse_spreadsheet_error(std::string_view line) {
 
 }  // namespace
 
-void for_each_line(const std::string& name, std::string_view text, const std::function<void(const Line&)>& visit) {
+void check_text(const std::string& name, std::string_view text) {
   if (text.find('\0') != std::string_view::npos)
     refuse("{}: this is a binary or UTF-16 file; save it as UTF-8 text", name);
+}
+
+void for_each_line(const std::string& name, std::string_view text, const LineVisitor& visit,
+                   const LineVisitor& visit_comment) {
+  check_text(name, text);
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   std::string_view rest = text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
   for (int number = 1; !rest.empty(); ++number) {
@@ -32,7 +39,12 @@ void for_each_line(const std::string& name, std::string_view text, const std::fu
       constexpr std::size_t kLongestLine = std::size_t{4} << 20U;
       if (content.size() > kLongestLine) refuse("the line is longer than {}", describe_bytes(kLongestLine));
       refuse_spreadsheet_error(line);
-      if (!content.empty()) visit({number, content});
+      if (!content.empty()) {
+        visit({number, content});
+      } else if (const std::size_t start = line.find_first_not_of("# \t");
+                 visit_comment && start != std::string_view::npos && line.size() <= kLongestLine) {
+        visit_comment({number, trimmed(line.substr(start))});
+      }
     } catch (const UsageError& error) {
       refuse("{}:{}: {}", name, number, error.what());
     }
@@ -56,13 +68,18 @@ std::vector<std::string> split_words(std::string_view text) {
   return words;
 }
 
+bool has_words(std::string_view text) {
+  // Most lines show it by their first character.
+  return (!text.empty() && text.front() >= '0' && text.front() <= '9') || !split_words(text).empty();
+}
+
 std::optional<int> parse_whole(std::string_view word) {
   if (word.starts_with('+')) word.remove_prefix(1);
-  // Not ".000", which may as well group thousands.
-  for (const std::string_view zeros : {".0", ".00"}) {
-    if (word.ends_with(zeros)) return parse_int(word.substr(0, word.size() - zeros.size()));
-  }
-  return parse_int(word);
+  if (const std::optional<int> plain = parse_int(word)) return plain;
+  if (word.ends_with(".000") || word.find(',') != std::string_view::npos) return std::nullopt;
+  const std::optional<double> real = parse_real(word);
+  if (!real || std::abs(*real) > std::numeric_limits<int>::max() || *real != std::trunc(*real)) return std::nullopt;
+  return static_cast<int>(*real);
 }
 
 std::string excerpt(std::string_view text) {

@@ -6,6 +6,7 @@
 #include "common/stack.hpp"
 #include "runtime/files.hpp"
 #include "runtime/usage_error.hpp"
+#include "smm/upstream_parameters.hpp"
 #include "support/process.hpp"
 
 namespace xs::apps {
@@ -72,6 +73,43 @@ TEST_F(Input, BadShapeListNamesTheLine) {
   EXPECT_EQ(shapes_in("2024-05-01 H100 run\n5x5x5\n").size(), 1);
   EXPECT_THAT([&] { shapes_in("# nothing\n"); }, ThrowsMessage<UsageError>(HasSubstr("no shape")));
   EXPECT_THAT([&] { shapes_in(std::string("5\0x\0", 4)); }, ThrowsMessage<UsageError>(HasSubstr("UTF-16")));
+}
+
+TEST_F(Input, MistypedFirstRowIsNoTitle) {
+  for (const std::string first : {"23 23 2O", "2O 2O 2O", "O5 5 5", "l3,l3,l3", "five 5 5", "23 23", "23", "23.5 23 23",
+                                  "2Ox2Ox2O", "23-23-23", "nan nan nan", "23 23 2O water", "K N N", "23.000 5 5"}) {
+    EXPECT_THAT([&] { shapes_in(first + "\n5 5 5\n"); }, ThrowsMessage<UsageError>(HasSubstr("list.txt:1:"))) << first;
+  }
+  for (const std::string first : {"x y z 1 1 1", "l l l 1 1 1", "2 3 4", "two 3 4 1 1 1", "m n k a b d"}) {
+    EXPECT_THAT([&] { stack_in(first + "\n2 3 4 1 1 1\n"); }, ThrowsMessage<UsageError>(HasSubstr("a.stack:1:")))
+        << first;
+  }
+  EXPECT_THAT([] { smm::parse_upstream_rows("u.csv", "Card;3;5;5;5;9;1;1;1\nTYPEID;M;N;K;BS;BM;BN\n"); },
+              ThrowsMessage<UsageError>(HasSubstr("u.csv:1: there is no header")));
+  EXPECT_THAT([] { smm::parse_upstream_rows("u.csv", "TYPEID;M;N;K;GFLOPS;BS;BM;BN\n3;5;5;5;9O0;1;1;1\n"); },
+              ThrowsMessage<UsageError>(HasSubstr("u.csv:2: GFLOPS is '9O0'")));
+}
+
+TEST_F(Input, TitlesAreSkipped) {
+  for (const std::string title : {"H2O-64", "Run 3", "2024 benchmark shapes", "Exported 2024-05-01 12:30:00", "-----",
+                                  "Shapes as M N K", "Table 1: block sizes", "Größen"}) {
+    EXPECT_EQ(shapes_in(title + "\n5 13 7\n"), (Shapes{{5, 13, 7}})) << title;
+    EXPECT_EQ(stack_in(title + "\n2 3 4 1 9 5\n"), (std::vector{2, 3, 4, 0, 8, 4})) << title;
+  }
+}
+
+TEST_F(Input, ListsAsNumPySavesThem) {
+  for (const char* text :
+       {"5.000000000000000000e+00 1.300000000000000000e+01 7.000000000000000000e+00\n", "5.000000,13.000000,7.000000\n",
+        "# k n m\n7 13 5\n", "# count,K,N,M\n900,7,13,5\n", "# count k n m\n900,7,13,5\n", "count k n m\n900 7 13 5\n",
+        "# Water\n# k n m\n# of today\n7 13 5\n# the end\n", "# m n k\n5x13x7\n", "# k n m are in the paper\n5 13 7\n",
+        "# k n m\nm n k\n5 13 7\n", "# m n k\n5 13 7\n# k n m\n7 13 5\n"}) {
+    EXPECT_EQ(shapes_in(text), (Shapes{{5, 13, 7}})) << text;
+  }
+  EXPECT_EQ(stack_in("# c b a m n k\n5.0e+00 9.0e+00 2.726495e+06 2.0e+00 3.0e+00 4.0e+00\n"),
+            (std::vector{2, 3, 4, 2726494, 8, 4}));
+  for (const char* text : {"5 5 5\n5.5e+00 5 5\n", "5 5 5\n3e+09 5 5\n", "# m n k count\n5 5 5 9\n5 5 9\n"})
+    EXPECT_THROW(shapes_in(text), UsageError) << text;
 }
 
 TEST_F(Input, StackFilesAsPeopleSaveThem) {

@@ -1,9 +1,12 @@
 // What the tools keep on disk, under many processes and a full disk; and the limits on what they read.
+#include <sys/stat.h>
 #include <zlib.h>
 
 #include <thread>
 
+#include "params/parameter_file.hpp"
 #include "runtime/files.hpp"
+#include "runtime/usage_error.hpp"
 #include "support/tools.hpp"
 
 namespace xs::test {
@@ -98,6 +101,46 @@ TEST_F(Limits, PastEachTheRefusalIsQuickAndClear) {
   const std::string vast =
       home_.write("vast.mtx", "%%MatrixMarket matrix coordinate real general\n9000000 9000000 1\n1 1 1\n");
   expect_refused({"xsozaki", "--a", vast, "--b", vast}, "vast.mtx:2");
+}
+
+TEST_F(Limits, AFileIsNotReadPastItsLimit) {
+  const std::string huge = home_.write("huge.json", "{");
+  std::filesystem::resize_file(huge, std::uintmax_t{8} << 30U);
+  expect_refused({"xssmm", "--shapes", huge}, "larger than 512 MiB");
+  expect_refused({"xstune", "import", huge}, "larger than 32 MiB");
+  expect_refused({"xstune", "--profile", huge}, "larger than 32 MiB");
+  expect_refused({"xstune", "--profile", zipped("bomb.gz", std::string(1U << 20U, ' '), 4000)}, "larger than 32 MiB");
+  expect_refused({"xssmm", "--stack", "/dev/zero"}, "binary");
+  expect_refused({"xstune", "merge", "/dev/zero"}, "no plain file");
+  for (const std::string& path : {huge, std::string("/dev/zero")})
+    EXPECT_THAT([&] { read_parameters(path); }, testing::ThrowsMessage<UsageError>(HasSubstr("larger than 32 MiB")));
+  EXPECT_EQ(read_file(home_.write("three", "abc"), 3), "abc");
+  EXPECT_EQ(read_file(file("three"), 2), std::nullopt);
+}
+
+TEST_F(Limits, APipeAmongTheParametersHoldsNothingUp) {
+  ASSERT_EQ(::mkfifo(file("pipe.json").c_str(), 0600), 0);
+  EXPECT_THAT(read_parameter_folder(home_.path()), testing::IsEmpty());
+}
+
+TEST_F(Limits, ArgumentsAreCheckedBeforeAnythingIsBuilt) {
+  const std::string header = "%%MatrixMarket matrix array real general\n";
+  const std::string one = home_.write("one.mtx", header + "1 1\n1\n");
+  for (const std::vector<std::string>& command : std::vector<std::vector<std::string>>{
+           {"xssmm", "5x5x5", "--size", "2000000000"},
+           {"xssmm", "5x5x5", "32768x32768x32768"},
+           {"xssmm", "5x5x5", "900x900x900", "--size", "30000"},
+           {"xssmm", "--transpose", "5x5", "100x100"},
+           {"xstune", "5x5x5", "32768x32768x32768"},
+           {"xstune", "5x5x5", "--size", "2000000000"},
+           {"xstune", "5x5x5", "--workers", "257"},
+           {"xsozaki", "8", "--repeats", "2000000000"},
+           {"xsozaki", "--a", one, "--b", home_.write("short.mtx", header + "1 1000000\n")}}) {
+    const Outcome outcome = tool(command, {"LIBXSTREAM_VERBOSE=2"});
+    EXPECT_EQ(outcome.status, 2) << outcome.err;
+    EXPECT_THAT(outcome.err, testing::Not(testing::ContainsRegex("compiled|loaded")));
+    EXPECT_FALSE(std::filesystem::exists(file("libxstream"))) << command.back();
+  }
 }
 
 }  // namespace

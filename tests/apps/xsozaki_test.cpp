@@ -25,6 +25,16 @@ TEST(MatrixMarket, EveryFormatAndSymmetryIsRead) {
   EXPECT_EQ(read(mtx("coordinate complex hermitian\n2 2 1\n2 1 1 2\n")), (Values{0, 0, 1, 2, 1, -2, 0, 0}));
 }
 
+TEST(MatrixMarket, WhatSciPyWritesIsRead) {
+  EXPECT_EQ(read(mtx("array unsigned-integer general\n%\n2 1\n7\n18446744073709551615\n")), (Values{7, 0x1p64}));
+  EXPECT_EQ(read(mtx("array real general\n4 1\n3.1e-400\n-1e-4932\n4.9e-324\nInfinity\n")),
+            (Values{0, 0, 0x1p-1074, INFINITY}));
+  EXPECT_EQ(read(mtx("coordinate complex hermitian\n2 2 2\n1 1 0 1.3e-18\n2 1 1 1\n")),
+            (Values{0, 1.3e-18, 1, 1, 1, -1, 0, 0}));
+  for (const std::string entries : {"1 2\n", "0 0\n1 2\n0 0\n"})
+    EXPECT_EQ(read(mtx("array complex skew-symmetric\n2 2\n" + entries)), (Values{0, 0, 1, 2, -1, -2, 0, 0}));
+}
+
 TEST(MatrixMarket, AnUntidyFileReadsLikeACleanOne) {
   EXPECT_EQ(
       read("\xEF\xBB\xBF\r\n%%MATRIXMARKET Matrix ARRAY Real General\r\n% made by hand\r\n\r\n 5\t1 \r\n1.5D+03\r\n"
@@ -54,6 +64,7 @@ TEST(MatrixMarket, ABrokenFileIsRefusedWithItsLine) {
            {mtx("array real general\n2 1\n1,5\n"), "use decimal points"},
            {mtx("coordinate real general\n2 2 1\n0 1 1\n"), "m.mtx:3: the entry (0, 1) lies outside"},
            {mtx("coordinate real symmetric\n2 2 2\n2 1 1\n1 2 1\n"), "m.mtx:4: a symmetric file lists one triangle"},
+           {mtx("array complex hermitian\n2 2\n1 0.5\n1 1\n1 0\n"), "m.mtx:3: the diagonal of a hermitian"},
            {mtx("coordinate real skew-symmetric\n2 2 1\n1 1 1\n"), "m.mtx:3: the diagonal of a skew"}}) {
     EXPECT_THAT([&text = text] { read(text); }, testing::ThrowsMessage<UsageError>(HasSubstr(message)));
   }

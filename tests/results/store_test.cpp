@@ -146,13 +146,44 @@ TEST_F(Results, ReportDoesNotReplaceADatabase) {
 TEST_F(Results, MergeTakesWhatASourceHasGainedSince) {
   record("Alpha", 1, 1);
   Store joined(file("joined.db"), Store::Access::write);
-  EXPECT_EQ(joined.merge(database_), 6);
+  EXPECT_EQ(Snapshot(database_).merge_into(joined), 6);
   record("Beta", 2, 2);
-  EXPECT_EQ(joined.merge(database_), 6);
-  EXPECT_EQ(joined.merge(database_), 0);
+  EXPECT_EQ(Snapshot(database_).merge_into(joined), 6);
+  EXPECT_EQ(Snapshot(database_).merge_into(joined), 0);
   EXPECT_THAT(
       joined.select("SELECT device, seconds FROM measurements JOIN runs ON runs.id = run WHERE problem = '5x5x5'"),
       ElementsAre(Row{"Alpha", 1.0}, Row{"Beta", 2.0}));
+}
+
+TEST_F(Results, FilesOfRanksAreReadWithTheStoreInTheOrderOfTime) {
+  const std::string named = database_;
+  for (const auto& [name, device] :
+       {std::pair{"store.b.0.db", "first"}, {"store.db", "second"}, {"store.a.0.db", "third"}}) {
+    database_ = file(name);
+    record(device, 1, 1);
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+  std::ignore = home_.write("store.c.0.db", "broken");
+  const test::Outcome outcome = tool({"xstune", "results", "--db", named, "--shape", "5x5x5", "--json"});
+  std::vector<std::pair<int, std::string>> runs;
+  const json document = json::parse(outcome.out);
+  for (const json& row : document["measurements"]) runs.emplace_back(row["run"], row["device"]);
+  EXPECT_THAT(runs, ElementsAre(testing::Pair(3, "third"), testing::Pair(2, "second"), testing::Pair(1, "first")));
+  EXPECT_THAT(outcome.err, HasSubstr("store.c.0.db: file is not a database; the file is skipped"));
+}
+
+TEST_F(Results, SnapshotShowsTheLastCommitAndLeavesTheWriterAlone) {
+  record("card", 1, 1);
+  Store writer(database_, Store::Access::unshared);
+  writer.execute("PRAGMA cache_size = 1");  // so that the file changes before the commit
+  writer.in_transaction([&] {
+    writer.execute("UPDATE runs SET device = 'changed', command = zeroblob(1000000)");
+    writer.execute("UPDATE measurements SET parameters = zeroblob(100000)");
+    ASSERT_GT(std::filesystem::file_size(database_), 1000000);
+    EXPECT_THAT(Snapshot(database_).open().select("SELECT device FROM runs"), ElementsAre(Row{"card"}));
+  });
+  EXPECT_THAT(open().select("SELECT device FROM runs"), ElementsAre(Row{"changed"}));
+  EXPECT_THAT(open().select("PRAGMA integrity_check"), ElementsAre(Row{"ok"}));
 }
 
 // The file was written by release 0.1.0, and must open whole in every later one.

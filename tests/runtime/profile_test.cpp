@@ -57,6 +57,19 @@ TEST(Profile, EachRankHasAFileOfItsOwn) {
   EXPECT_TRUE(std::filesystem::exists(folder.path() / ("run." + host_name() + ".3.json")));
 }
 
+TEST(Profile, EachTaskOfAnArrayHasAFileOfItsOwn) {
+  if (is_child()) return multiply_and_exit();
+  const TemporaryFolder folder;
+  for (const char* name : {"run.json", "run-7.json"})
+    rerun({"LIBXSTREAM_PROFILE=" + (folder.path() / name).string(), "SLURM_ARRAY_JOB_ID=90", "SLURM_ARRAY_TASK_ID=7"});
+  const auto document =
+      nlohmann::json::parse(read_file(folder.path() / ("run." + host_name() + ".job90_7.0.json")).value_or(""));
+  EXPECT_EQ(document["job"], "90");
+  EXPECT_EQ(document["task"], "7");
+  EXPECT_LT(document["started_at"], document["saved_at"]);
+  EXPECT_TRUE(std::filesystem::exists(folder.path() / "run-7.json"));
+}
+
 TEST(Profile, UnwritableFileIsAWarning) {
   if (is_child()) return multiply_and_exit();
   EXPECT_THAT(rerun({"LIBXSTREAM_PROFILE=/proc/none/run.json"}).err, HasSubstr("cannot write /proc/none/run.json"));

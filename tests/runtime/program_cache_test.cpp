@@ -1,15 +1,20 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <thread>
 
 #include "runtime/error.hpp"
 #include "runtime/files.hpp"
 #include "runtime/kernel.hpp"
 #include "runtime/memory.hpp"
+#include "runtime/text.hpp"
 #include "support/device.hpp"
 #include "support/process.hpp"
 
 namespace xs::test {
 namespace {
 
+namespace fs = std::filesystem;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
@@ -102,6 +107,64 @@ TEST_F(Programs, FolderThatOthersCanWriteIsNotUsed) {
   std::filesystem::permissions(folder_.path(), std::filesystem::perms::all);
   get();
   EXPECT_EQ(compilations_, 2);
+}
+
+class SharedCache : public testing::Test {
+ protected:
+  void open_to_group() const { fs::permissions(folder_.path(), fs::perms::group_all, fs::perm_options::add); }
+  void store() const { DiskCache(folder_.path()).store("name", {"code", "passed"}); }
+  [[nodiscard]] bool loads() const { return DiskCache(folder_.path()).load("name").has_value(); }
+  static bool is_open(const fs::path& path) {
+    return (fs::status(path).permissions() & (fs::perms::group_write | fs::perms::others_write)) != fs::perms::none;
+  }
+
+  TemporaryFolder folder_;
+  fs::path entry_ = folder_.path() / (fingerprint("name") + ".program");
+};
+
+TEST_F(SharedCache, FolderMadeUnderUmask002IsClosedAndUsed) {
+  open_to_group();
+  store();
+  EXPECT_FALSE(is_open(folder_.path()));
+  EXPECT_TRUE(loads());
+}
+
+TEST_F(SharedCache, AGroupsFolderStaysOpenAndGetsAPrivateOneInside) {
+  store();
+  std::ignore = folder_.write("notes.txt", "");
+  open_to_group();
+  EXPECT_FALSE(loads());
+  store();
+  EXPECT_TRUE(loads());
+  EXPECT_TRUE(is_open(folder_.path()));
+  const fs::path own = folder_.path() / (".libxstream-" + std::to_string(::geteuid()));
+  EXPECT_FALSE(is_open(own));
+  fs::permissions(own, fs::perms::all);
+  EXPECT_FALSE(loads());
+}
+
+TEST_F(SharedCache, EntryThatOthersCouldHaveWrittenIsReplaced) {
+  store();
+  fs::permissions(entry_, fs::perms::group_write, fs::perm_options::add);
+  EXPECT_FALSE(loads());
+  store();
+  EXPECT_TRUE(loads());
+  if (::geteuid() != 0) return;
+  ASSERT_EQ(::chown(entry_.c_str(), 65534, 65534), 0);
+  EXPECT_FALSE(loads());
+}
+
+TEST_F(SharedCache, LinksPipesAndHugeFilesAreMisses) {
+  const std::string other = folder_.write("thesis.txt", "mine");
+  fs::create_symlink(other, entry_);
+  store();
+  EXPECT_EQ(read_file(other), "mine");
+  EXPECT_TRUE(loads());
+  fs::resize_file(entry_, std::uintmax_t{100} << 30U);
+  EXPECT_FALSE(loads());
+  fs::remove(entry_);
+  ASSERT_EQ(::mkfifo(entry_.c_str(), 0600), 0);
+  EXPECT_FALSE(loads());
 }
 
 TEST_F(Programs, CacheKeepsUnderItsCapWhatWasUsedLast) {

@@ -3,6 +3,7 @@
 
 #include "libxstream_dbcsr.h"
 #include "results/store.hpp"
+#include "runtime/batch_job.hpp"
 #include "runtime/files.hpp"
 #include "support/stacks.hpp"
 #include "support/tools.hpp"
@@ -83,6 +84,18 @@ TEST_F(Xstune, ResumesAfterAKill) {
   EXPECT_THAT(resumed.err, HasSubstr("resuming after"));
   EXPECT_EQ(worker_caches(), 0);
   EXPECT_THAT(store().select("SELECT 1 FROM trials GROUP BY parameters HAVING count(*) > 1"), testing::IsEmpty());
+}
+
+TEST_F(Xstune, ARequeuedTaskResumesOnAnotherHost) {
+  const std::string task = "SLURM_ARRAY_TASK_ID=3";
+  EXPECT_EQ(run({"bash", "-c", kSignalAfterATrial, program("xstune"), "TERM"}, {data_home(), task}).status, 1);
+  std::filesystem::rename(files_of_tasks(file("libxstream/results.db")).at(0),
+                          file("libxstream/results.far.job_3.0.db"));
+
+  const Outcome resumed = tool({"xstune", "5x5x5", "--size", "100", "--budget", "25s"}, {task});
+
+  EXPECT_EQ(resumed.status, 0) << resumed.err;
+  EXPECT_THAT(resumed.err, HasSubstr("resuming after"));
 }
 
 TEST_F(Xstune, LeavesARunningTunersFolderAndTheUsersOwnAlone) {
