@@ -1,7 +1,9 @@
 #include "runtime/program_cache.hpp"
 
+#include <algorithm>
 #include <chrono>
 
+#include "runtime/driver_calls.hpp"
 #include "runtime/embedded_files.hpp"
 #include "runtime/error.hpp"
 #include "runtime/log.hpp"
@@ -13,10 +15,13 @@ namespace {
 
 constexpr const char* kPassed = "passed";
 
+// A program is built for one device. Drivers list an empty binary for each other one in its context, or none.
 std::string binary_of(const cl::Program& program) {
   try {
-    const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>();
-    return binaries.empty() ? "" : std::string(binaries.front().begin(), binaries.front().end());
+    for (const auto& binary : program.getInfo<CL_PROGRAM_BINARIES>()) {
+      if (!binary.empty()) return {binary.begin(), binary.end()};
+    }
+    return "";
   } catch (const cl::Error&) {
     return "";
   }
@@ -53,6 +58,14 @@ ProgramSource& ProgramSource::define(std::string_view name, long value) {
   return *this;
 }
 
+ProgramSource& ProgramSource::add_atomics(const DeviceInfo& device) {
+  define("NVIDIA_SM", device.nvidia_sm);
+  // For Ponte Vecchio, Intel's compiler of 2022 fails in its own headers under OpenCL C 3.0.
+  if (device.has_float_atomics && device.nvidia_sm == 0)
+    options += device.platform.starts_with("Intel") ? " -cl-std=CL2.0" : " -cl-std=CL3.0";
+  return add({"common/atomics.cl"});
+}
+
 ProgramCache::ProgramCache(const DeviceInfo& device, const cl::Context& context, const std::filesystem::path& folder)
     : device_(device), context_(context), disk_(folder, settings().cache_size) {}
 
@@ -62,9 +75,11 @@ cl::Program ProgramCache::get(const ProgramSource& source, const FirstUseCheck& 
   std::unique_lock table_lock(mutex_);
   const auto place = entries_.try_emplace(identity).first;
   ++place->second.visitors;
+  place->second.last_use = ++clock_;
   table_lock.unlock();
   try {
-    cl::Program program = provide(identity, source, check, place->second);
+    cl::Program program;
+    call_compiler([&] { program = provide(identity, source, check, place->second); });
     leave(place);
     return program;
   } catch (...) {
@@ -76,6 +91,10 @@ cl::Program ProgramCache::get(const ProgramSource& source, const FirstUseCheck& 
 void ProgramCache::leave(Entries::iterator place) {
   const std::lock_guard lock(mutex_);
   if (--place->second.visitors == 0 && place->second.program() == nullptr) entries_.erase(place);
+  if (entries_.size() <= device_.max_programs) return;
+  const auto oldest = std::ranges::min_element(
+      entries_, {}, [](const auto& entry) { return std::pair(entry.second.visitors, entry.second.last_use); });
+  if (oldest->second.visitors == 0) entries_.erase(oldest);
 }
 
 cl::Program ProgramCache::provide(const std::string& identity, const ProgramSource& source, const FirstUseCheck& check,
