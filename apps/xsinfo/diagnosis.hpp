@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "runtime/inventory.hpp"
-#include "runtime/settings.hpp"
 
 namespace xs::apps {
 
@@ -17,7 +16,7 @@ struct Machine {
   std::function<std::string(const std::string& library)> load_error;
   // The errno of opening a device file, or 0.
   std::function<int(const std::string& device_file)> access_error;
-  Environment environment;
+  std::function<const char*(const char* name)> environment;
   std::string pocl_cache_fault{};
 };
 

@@ -7,6 +7,7 @@
 #include "runtime/files.hpp"
 #include "runtime/format.hpp"
 #include "runtime/immortal.hpp"
+#include "runtime/settings.hpp"
 #include "runtime/text.hpp"
 
 namespace xs {
@@ -46,7 +47,7 @@ struct ProcessJob {
 
 }  // namespace
 
-BatchJob read_batch_job(const Environment& environment) {
+BatchJob read_batch_job(const std::function<const char*(const char*)>& environment) {
   const auto value_of = [&](const char* name) {
     const char* value = environment(name);
     return std::string(trimmed(value == nullptr ? "" : value));

@@ -2,11 +2,10 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "runtime/settings.hpp"
 
 namespace xs {
 
@@ -17,8 +16,8 @@ struct BatchJob {
   std::string launch;  // tells one mpirun or srun from the next
 };
 
-// Under Slurm, PBS, Torque, LSF or Grid Engine.
-BatchJob read_batch_job(const Environment& environment);
+// Under Slurm, PBS, Torque, LSF or Grid Engine. `environment` is like getenv.
+BatchJob read_batch_job(const std::function<const char*(const char*)>& environment);
 const BatchJob& batch_job();
 
 // "run.json" becomes "run.HOST.TAG.RANK.json". The tag may be empty; without a launcher the rank is 0.
