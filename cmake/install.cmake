@@ -3,7 +3,7 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/libxstream)
 
 install(TARGETS xstream xstream_static EXPORT libxstream-targets)
 install(DIRECTORY lib/include/ TYPE INCLUDE)
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 install(EXPORT libxstream-targets NAMESPACE libxstream:: DESTINATION ${package_folder})
