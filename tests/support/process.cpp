@@ -32,6 +32,11 @@ std::string TemporaryFolder::write(const std::string& name, const std::string& c
 
 Outcome run(const std::vector<std::string>& command, const std::vector<std::string>& environment) {
   std::vector<std::string> words = {"env"};
+  // Inside a batch job, the tools would write other files.
+  for (const char* name : {"SLURM_JOB_ID", "SLURM_ARRAY_JOB_ID", "SLURM_ARRAY_TASK_ID", "SLURM_STEP_ID", "PBS_JOBID",
+                           "PBS_ARRAY_ID", "LSB_JOBID", "JOB_ID"}) {
+    words.insert(words.end(), {"-u", name});
+  }
   for (const std::string name : {"XDG_CACHE_HOME", "XDG_DATA_HOME"})
     words.push_back(name + '=' + std::getenv(name.c_str()));
   words.insert(words.end(), environment.begin(), environment.end());
