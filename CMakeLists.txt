@@ -53,7 +53,7 @@ target_include_directories(xs_build INTERFACE ${PROJECT_SOURCE_DIR}/lib ${PROJEC
 target_link_libraries(xs_build INTERFACE OpenCL::OpenCL Threads::Threads nlohmann_json::nlohmann_json)
 target_include_directories(xs_build SYSTEM INTERFACE $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
 target_precompile_headers(xs_build INTERFACE <algorithm> <filesystem> <functional> <map> <shared_mutex>
-                          lib/runtime/format.hpp lib/runtime/opencl.hpp)
+                          lib/support/format.hpp lib/runtime/opencl.hpp)
 add_library(xs_warnings INTERFACE)
 target_compile_options(xs_warnings INTERFACE -Wall -Wextra -Wconversion $<$<BOOL:${LIBXSTREAM_WERROR}>:-Werror>)
 

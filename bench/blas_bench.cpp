@@ -8,11 +8,11 @@
 #include "bench/side_by_side.hpp"
 #include "blas/arguments.hpp"
 #include "blas/blas.hpp"
-#include "common/device_values.hpp"
+#include "cases/device_values.hpp"
 #include "dense/offload.hpp"
-#include "runtime/format.hpp"
+#include "runtime/memory/transfer.hpp"
 #include "runtime/runtime.hpp"
-#include "runtime/transfer.hpp"
+#include "support/format.hpp"
 
 namespace xs::bench {
 namespace {
@@ -30,7 +30,7 @@ struct Problem {
     if (arguments.routine != Routine::axpy) arguments.beta = 0;
     for (std::size_t operand = 0; operand < 3; ++operand) {
       const blas::Storage storage = storage_of(arguments).at(operand);
-      arguments.steps.at(operand) = storage.length;
+      arguments.strides.at(operand) = storage.length;
       const auto count = static_cast<std::size_t>(std::max<Index>(1, storage.length * storage.lines));
       // Drawing is slow, so a prime number of values repeats.
       const std::vector<double> drawn =
@@ -90,13 +90,13 @@ void beside_cublas(benchmark::State& state, const Arguments& arguments) {
   const std::array<double, 2> wide_one{1, 0}, zero{};
   const std::array<float, 2> narrow_one{1, 0};
   const auto number = [](auto value) { return static_cast<int>(value); };
-  const auto& steps = problem.arguments.steps;
+  const auto& strides = problem.arguments.strides;
   const Contender peer{[&] {
                          cuda->gemm(capital_of(arguments.type), number(arguments.on_a), number(arguments.on_b),
                                     number(arguments.m), number(arguments.n), number(arguments.k),
                                     is_wide ? static_cast<const void*>(&wide_one) : &narrow_one, theirs[0].get(),
-                                    number(steps[0]), theirs[1].get(), number(steps[1]), &zero, theirs[2].get(),
-                                    number(steps[2]));
+                                    number(strides[0]), theirs[1].get(), number(strides[1]), &zero, theirs[2].get(),
+                                    number(strides[2]));
                        },
                        [&] { cuda->synchronize(); }};
   peer.call();
@@ -114,11 +114,11 @@ void call_clblast(const PeerLibrary& library, const Problem& problem, cl_mem res
   const auto size = [](Index value) { return static_cast<std::size_t>(value); };
   const auto invoke = [&](auto flags, auto alpha, auto middle) {
     const auto all = std::tuple_cat(
-        std::tuple(102), flags, std::tuple(alpha, problem.on_device[0].view().buffer, size(0), size(given.steps[0])),
-        middle, std::tuple(result, size(0), size(given.steps[2]), &queue, static_cast<cl_event*>(nullptr)));
+        std::tuple(102), flags, std::tuple(alpha, problem.on_device[0].view().buffer, size(0), size(given.strides[0])),
+        middle, std::tuple(result, size(0), size(given.strides[2]), &queue, static_cast<cl_event*>(nullptr)));
     std::apply([&](auto... each) { library.call(name, each...); }, all);
   };
-  const std::tuple b(problem.on_device[1].view().buffer, size(0), size(given.steps[1]));
+  const std::tuple b(problem.on_device[1].view().buffer, size(0), size(given.strides[1]));
   const int side = 141, lower = 122, on_a = 111 + static_cast<int>(given.on_a),
             on_b = 111 + static_cast<int>(given.on_b);
   const std::size_t m = size(given.m), n = size(given.n), k = size(given.k);
@@ -143,9 +143,8 @@ void beside_clblast(benchmark::State& state, const Arguments& arguments) {
   const apps::DeviceValues result(*problem.stream, arguments.type, problem.values[2]);
   const Device& device = problem.stream->device();
   const cl::CommandQueue queue(device.context(), device.info().handle);
-  const auto in_double =
-      parts_of(arguments.type) == 1 ? call_clblast<double, double> : call_clblast<cl_double2, double>;
-  const auto in_single = parts_of(arguments.type) == 1 ? call_clblast<float, float> : call_clblast<cl_float2, float>;
+  const auto in_double = !is_complex(arguments.type) ? call_clblast<double, double> : call_clblast<cl_double2, double>;
+  const auto in_single = !is_complex(arguments.type) ? call_clblast<float, float> : call_clblast<cl_float2, float>;
   const Contender peer{
       [&] { (is_double(arguments.type) ? in_double : in_single)(library, problem, result.view().buffer, queue()); },
       [&] { queue.finish(); }};
@@ -231,7 +230,7 @@ void beside_a_copy(benchmark::State& state, const Arguments& given) {
   const bool is_axpy = given.routine == Routine::axpy;
   const Index n = given.n;
   Arguments arguments = given;
-  arguments.steps = {is_axpy ? 1 : n, 1, 1};
+  arguments.strides = {is_axpy ? 1 : n, 1, 1};
   const std::size_t element = size_of(given.type), bytes = storage_of(arguments)[0].bytes(given.type),
                     vector = static_cast<std::size_t>(n) * element;
   const Pattern a(*stream, given.type, bytes, 1), x(*stream, given.type, is_axpy ? element : vector, 2),
@@ -300,7 +299,7 @@ void register_blas() {
     add("copy", beside_a_copy, square(Routine::axpy, type, (Index{1} << 30U) / static_cast<Index>(size_of(type))));
     for (const Routine routine : {Routine::symm, Routine::hemm, Routine::syrk, Routine::herk, Routine::syr2k,
                                   Routine::her2k, Routine::trmm, Routine::trsm}) {
-      if (parts_of(type) == 2 || !is_hermitian(routine)) add("clblast", beside_clblast, square(routine, type, n), 3);
+      if (is_complex(type) || !is_hermitian(routine)) add("clblast", beside_clblast, square(routine, type, n), 3);
     }
   }
   for (const auto& [rows, columns, depth] :

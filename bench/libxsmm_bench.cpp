@@ -10,7 +10,7 @@
 
 #include "bench/side_by_side.hpp"
 #include "bench/smm_bench.hpp"
-#include "common/stack_case.hpp"
+#include "cases/stack_case.hpp"
 #include "runtime/runtime.hpp"
 
 namespace xs::bench {

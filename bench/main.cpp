@@ -3,9 +3,9 @@
 
 #include "bench/blas_bench.hpp"
 #include "bench/smm_bench.hpp"
-#include "common/tool.hpp"
+#include "cli/tool.hpp"
 #include "runtime/runtime.hpp"
-#include "runtime/usage_error.hpp"
+#include "support/usage_error.hpp"
 
 int main(int argc, char** argv) {
   return xs::apps::run_tool("xsbench", [&] {

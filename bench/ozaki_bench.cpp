@@ -3,9 +3,9 @@
 
 #include "bench/cuda_peer.hpp"
 #include "bench/side_by_side.hpp"
-#include "common/emulation_case.hpp"
-#include "runtime/format.hpp"
+#include "cases/emulation_case.hpp"
 #include "runtime/runtime.hpp"
+#include "support/format.hpp"
 
 namespace xs::bench {
 namespace {

@@ -9,7 +9,7 @@
 #include "bench/side_by_side.hpp"
 #include "libxstream.hpp"
 #include "libxstream_dbcsr.h"
-#include "runtime/memory.hpp"
+#include "runtime/memory/memory.hpp"
 #include "runtime/runtime.hpp"
 #include "smm/plan.hpp"
 

@@ -4,14 +4,14 @@
 
 #include <deque>
 
-#include "common/shapes.hpp"
-#include "common/stack.hpp"
-#include "common/timing.hpp"
+#include "cases/timing.hpp"
+#include "io/shapes.hpp"
+#include "io/stack.hpp"
 #include "libxstream.hpp"
 #include "results/recorder.hpp"
-#include "runtime/format.hpp"
 #include "runtime/runtime.hpp"
 #include "smm/candidates.hpp"
+#include "support/format.hpp"
 
 namespace xs::bench {
 namespace {

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "common/timing.hpp"
+#include "cases/timing.hpp"
 
 namespace xs::bench {
 

@@ -2,9 +2,9 @@
 
 #include <benchmark/benchmark.h>
 
-#include "common/stack_measurement.hpp"
-#include "runtime/format.hpp"
+#include "cases/stack_measurement.hpp"
 #include "runtime/runtime.hpp"
+#include "support/format.hpp"
 
 namespace xs::bench {
 namespace {

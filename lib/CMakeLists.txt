@@ -19,7 +19,7 @@ target_link_libraries(xs_objects PRIVATE xs_build xs_warnings)
 target_compile_options(xs_objects PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 set_target_properties(xs_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 set_source_files_properties(api/status.cpp PROPERTIES COMPILE_DEFINITIONS LIBXSTREAM_VERSION="${PROJECT_VERSION}")
-set_source_files_properties(runtime/format.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(support/format.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 # The standard that a library's headers need. A user's folder without a C++ compiler would refuse any.
 function(xs_require_cxx target standard)

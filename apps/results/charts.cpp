@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "runtime/format.hpp"
+#include "support/format.hpp"
 
 namespace xs::apps {
 namespace {

@@ -6,14 +6,14 @@
 #include <map>
 
 #include "results/charts.hpp"
-#include "runtime/format.hpp"
+#include "support/format.hpp"
 
 namespace xs::apps {
 namespace {
 
 // They keep the page quick to make and to open, however large the store is.
-constexpr long kMostDevices = 8, kNewestRows = 20000, kMostBars = 300, kMostSearches = 8;
-constexpr std::size_t kMostCases = 2000;
+constexpr long kMaxDevices = 8, kNewestRows = 20000, kMaxBars = 300, kMaxSearches = 8;
+constexpr std::size_t kMaxCases = 2000;
 
 constexpr const char* kHead = R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
@@ -41,7 +41,7 @@ Cases latest_cases(Store& store, const std::string& device) {
                            kOnDevice),
                  {device, kNewestRows}, [&](const Row& row) {
                    const std::string routine = string_of(row[0]);
-                   if (cases.size() >= kMostCases && routine == "smm") return;
+                   if (cases.size() >= kMaxCases && routine == "smm") return;
                    if (string_of(row[7]) == "fixed") return;  // a sweep's counts have charts of their own
                    cases.try_emplace({routine, string_of(row[1]), string_of(row[2]), whole_of(row[3])},
                                      Case{number_of(row[4]), number_of(row[5]), number_of(row[6])});
@@ -100,7 +100,7 @@ std::string speed_by_shape(Store& store, const std::string& device) {
                            "rate, max(tuned_at) "
                            "FROM winners WHERE {} GROUP BY family, type, problem, variant ORDER BY rate DESC LIMIT ?2",
                            kOnDevice),
-                 {device, kMostBars}, [&](const Row& row) {
+                 {device, kMaxBars}, [&](const Row& row) {
                    pairs.push_back({string_of(row[0]), number_of(row[1]), number_of(row[2])});
                  });
   return paired_bars(pairs, "default", "tuned", "GFLOP/s");
@@ -110,7 +110,7 @@ std::string search_progress(Store& store, const std::string& device) {
   std::vector<Series> series;
   const std::string latest =
       formatted("SELECT run, type, problem FROM winners WHERE {} ORDER BY id DESC LIMIT ?2", kOnDevice);
-  for (const Row& search : store.select(latest, {device, kMostSearches})) {
+  for (const Row& search : store.select(latest, {device, kMaxSearches})) {
     Series& one = series.emplace_back(Series{string_of(search[1]) + ' ' + string_of(search[2]), Series::Mark::line});
     const auto trials = store.select(
         "SELECT elapsed, seconds FROM trials WHERE run = ? AND type = ? AND problem = ? AND seconds > 0 ORDER BY "
@@ -181,7 +181,7 @@ std::string html_report(Store& store, const std::string& device_filter) {
   const auto devices = store.select(
       "SELECT device, driver, count(*), max(started_at) AS latest FROM runs WHERE instr(lower(device), lower(?)) > 0 "
       "GROUP BY device ORDER BY latest DESC LIMIT ?",
-      {device_filter, kMostDevices});
+      {device_filter, kMaxDevices});
   page += formatted(
       "<p>{}</p>\n",
       devices.empty()

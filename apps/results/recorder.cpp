@@ -7,9 +7,9 @@
 #include <random>
 
 #include "runtime/batch_job.hpp"
-#include "runtime/files.hpp"
 #include "runtime/settings.hpp"
-#include "runtime/usage_error.hpp"
+#include "support/files.hpp"
+#include "support/usage_error.hpp"
 
 namespace xs::apps {
 namespace {

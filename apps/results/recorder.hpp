@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "common/limits.hpp"
-#include "common/measurement.hpp"
-#include "common/tool.hpp"
+#include "cases/limits.hpp"
+#include "cases/measurement.hpp"
+#include "cli/tool.hpp"
 #include "results/shared_files.hpp"
 
 namespace xs::apps {

@@ -7,10 +7,10 @@
 #include <cstdlib>
 #include <random>
 
-#include "common/tool.hpp"
+#include "cli/tool.hpp"
 #include "runtime/batch_job.hpp"
-#include "runtime/descriptor.hpp"
-#include "runtime/usage_error.hpp"
+#include "support/descriptor.hpp"
+#include "support/usage_error.hpp"
 
 namespace xs::apps {
 namespace {
@@ -98,10 +98,10 @@ Snapshot::Folder::~Folder() {
 
 // The journal is copied first, so that it can undo a commit that is under way.
 Snapshot::Snapshot(const fs::path& file) : original_(file), copy_(fs::path(folder_.path) / "copy.db") {
-  constexpr int kMostAttempts = 1000;
+  constexpr int kMaxAttempts = 1000;
   std::error_code ignored;
   if (fs::is_other(file, ignored)) refuse("{}: this is no plain file", file.string());
-  for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
+  for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
     const auto header = header_of(file);
     const std::string_view start(header.data());
     if (!start.empty() && start != "SQLite format 3") refuse("{}: file is not a database", file.string());

@@ -7,7 +7,7 @@
 #include <fstream>
 #include <map>
 
-#include "runtime/usage_error.hpp"
+#include "support/usage_error.hpp"
 
 namespace xs::apps {
 namespace {

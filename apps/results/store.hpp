@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "common/report.hpp"
+#include "cli/report.hpp"
 
 namespace SQLite {
 class Database;

@@ -15,10 +15,10 @@ Family all_families() {
           [](Device& device, const Target& target) { return family_of(target).open(device, target); }};
 }
 
-std::string entry_fault(const ParameterEntry& entry) {
-  if (entry.family == blas::kGemmFamily) return blas::gemm_entry_fault(entry);
-  if (entry.family == ozaki::kFamily) return ozaki::entry_fault(entry);
-  return entry.family == smm::kFamily ? smm::entry_fault(entry) : family_fault(entry);
+std::string validate_entry(const ParameterEntry& entry) {
+  if (entry.family == blas::kGemmFamily) return blas::validate_gemm_entry(entry);
+  if (entry.family == ozaki::kFamily) return ozaki::validate_entry(entry);
+  return entry.family == smm::kFamily ? smm::validate_entry(entry) : validate_family(entry);
 }
 
 }  // namespace xs::apps

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "params/parameter_file.hpp"
-#include "runtime/device.hpp"
+#include "runtime/device/device.hpp"
+#include "select/parameter_file.hpp"
 
 namespace xs::apps {
 
@@ -69,7 +69,7 @@ Family gemm_family();
 Family all_families();
 
 // Why no device at all could use the entry; empty if one could.
-std::string entry_fault(const ParameterEntry& entry);
+std::string validate_entry(const ParameterEntry& entry);
 
 // Throws UsageError if the data of the target would be past a limit.
 void check_target(const DeviceInfo& device, const Target& target);

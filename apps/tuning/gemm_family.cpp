@@ -8,11 +8,11 @@
 
 #include "blas/blas.hpp"
 #include "blas/kernels.hpp"
-#include "common/device_values.hpp"
-#include "common/timing.hpp"
-#include "common/tool.hpp"
-#include "runtime/transfer.hpp"
-#include "runtime/usage_error.hpp"
+#include "cases/device_values.hpp"
+#include "cases/timing.hpp"
+#include "cli/tool.hpp"
+#include "runtime/memory/transfer.hpp"
+#include "support/usage_error.hpp"
 #include "tuning/family.hpp"
 
 namespace xs::apps {

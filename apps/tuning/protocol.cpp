@@ -5,7 +5,7 @@
 #include <array>
 #include <cerrno>
 
-#include "runtime/json.hpp"
+#include "support/json.hpp"
 
 namespace xs::apps {
 

@@ -4,7 +4,7 @@
 #include <csignal>
 #include <optional>
 
-#include "common/timing.hpp"
+#include "cases/timing.hpp"
 #include "runtime/error.hpp"
 #include "tuning/protocol.hpp"
 

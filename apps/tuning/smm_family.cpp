@@ -2,12 +2,12 @@
 #include <map>
 #include <optional>
 
-#include "common/stack_case.hpp"
-#include "common/stack_measurement.hpp"
-#include "common/timing.hpp"
-#include "common/tool.hpp"
-#include "runtime/usage_error.hpp"
+#include "cases/stack_case.hpp"
+#include "cases/stack_measurement.hpp"
+#include "cases/timing.hpp"
+#include "cli/tool.hpp"
 #include "smm/candidates.hpp"
+#include "support/usage_error.hpp"
 #include "tuning/family.hpp"
 
 namespace xs::apps {

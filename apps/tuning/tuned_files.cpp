@@ -9,10 +9,10 @@
 
 #include "results/shared_files.hpp"
 #include "runtime/batch_job.hpp"
-#include "runtime/descriptor.hpp"
-#include "runtime/files.hpp"
-#include "runtime/log.hpp"
-#include "runtime/usage_error.hpp"
+#include "support/descriptor.hpp"
+#include "support/files.hpp"
+#include "support/log.hpp"
+#include "support/usage_error.hpp"
 
 namespace xs::apps {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "params/parameter_file.hpp"
+#include "select/parameter_file.hpp"
 
 namespace xs::apps {
 

@@ -12,10 +12,10 @@ constexpr std::size_t kChallengers = 4;
 constexpr std::size_t kFinalRounds = 7;
 
 // The tuning of one target.
-class Contest {
+class TuningRun {
  public:
-  Contest(Workers& workers, const Target& target, const Description& description, Search& search,
-          const Tuner::TrialListener& on_trial)
+  TuningRun(Workers& workers, const Target& target, const Description& description, Search& search,
+            const Tuner::TrialListener& on_trial)
       : workers_(workers), target_(target), description_(description), search_(search), on_trial_(on_trial) {}
 
   // The first worker makes the data while the others compile. Returns the programs that compiled.
@@ -56,24 +56,24 @@ class Contest {
 
   // The best of hundreds of timings owes part of its lead to luck, so the leaders are timed again, in turn.
   std::optional<Verdict> decide() {
-    std::vector<Entrant> entrants = admit_entrants();
+    std::vector<Candidate> candidates = admit_candidates();
     for (std::size_t round = 0; round < kFinalRounds; ++round) {
-      for (Entrant& entrant : entrants) {
-        if (entrant.rounds.size() < round) continue;
-        const Reply reply = ask({Request::Kind::time, target_, entrant.finalist.parameters});
-        if (reply.has_time()) entrant.rounds.push_back(reply.seconds);
+      for (Candidate& candidate : candidates) {
+        if (candidate.rounds.size() < round) continue;
+        const Reply reply = ask({Request::Kind::time, target_, candidate.finalist.parameters});
+        if (reply.has_time()) candidate.rounds.push_back(reply.seconds);
       }
     }
-    std::erase_if(entrants, [](const Entrant& entrant) { return entrant.rounds.size() < kFinalRounds; });
-    if (entrants.empty()) return std::nullopt;
+    std::erase_if(candidates, [](const Candidate& candidate) { return candidate.rounds.size() < kFinalRounds; });
+    if (candidates.empty()) return std::nullopt;
     Verdict verdict{{}, {}, load_};
-    const Entrant* winner = &entrants.front();
-    for (Entrant& entrant : entrants) {
-      entrant.finalist.timing = summarize(entrant.rounds);
-      if (entrant.finalist.parameters == description_.defaults) verdict.defaults = entrant.finalist;
-      if (entrant.finalist.timing.seconds < winner->finalist.timing.seconds &&
-          wins_clearly(entrant.rounds, entrants.front().rounds))
-        winner = &entrant;
+    const Candidate* winner = &candidates.front();
+    for (Candidate& candidate : candidates) {
+      candidate.finalist.timing = summarize(candidate.rounds);
+      if (candidate.finalist.parameters == description_.defaults) verdict.defaults = candidate.finalist;
+      if (candidate.finalist.timing.seconds < winner->finalist.timing.seconds &&
+          wins_clearly(candidate.rounds, candidates.front().rounds))
+        winner = &candidate;
     }
     verdict.winner = winner->finalist;
     return verdict;
@@ -82,23 +82,23 @@ class Contest {
   [[nodiscard]] bool is_prepared() const { return is_prepared_; }
 
  private:
-  struct Entrant {
+  struct Candidate {
     Finalist finalist;
     std::vector<double> rounds{};
   };
 
   // The incumbent comes first. Each is checked once more, since its trial may be from an interrupted run.
-  std::vector<Entrant> admit_entrants() {
+  std::vector<Candidate> admit_candidates() {
     std::vector<Parameters> names = {description_.incumbent, description_.defaults};
     for (const Search::Result& leader : search_.best(kChallengers)) names.push_back(leader.parameters);
-    std::vector<Entrant> entrants;
+    std::vector<Candidate> candidates;
     for (auto name = names.begin(); name != names.end(); ++name) {
       if (std::find(names.begin(), name, *name) != name || search_.has_failed(*name)) continue;
       if (workers_.run({Request::Kind::compile, target_, *name}).status != "ok") continue;
       const Reply reply = ask({Request::Kind::trial, target_, *name, std::numeric_limits<double>::min()});
-      if (reply.has_time()) entrants.push_back({{*name, {}, reply.error}});
+      if (reply.has_time()) candidates.push_back({{*name, {}, reply.error}});
     }
-    return entrants;
+    return candidates;
   }
 
   [[nodiscard]] double best_seconds() const {
@@ -138,19 +138,21 @@ class Contest {
 
 std::optional<Verdict> Tuner::tune(const Target& target, const Description& description, Search& search,
                                    double deadline, const TrialListener& on_trial) {
-  Contest contest(workers_, target, description, search, on_trial);
-  for (bool is_first = true; is_first || now_in_seconds() + 1.5 * compile_seconds_ + contest.final_seconds() < deadline;
+  TuningRun tuning_run(workers_, target, description, search, on_trial);
+  for (bool is_first = true;
+       is_first || now_in_seconds() + 1.5 * compile_seconds_ + tuning_run.final_seconds() < deadline;
        is_first = false) {
     const std::size_t ready = workers_.ready_count();
-    const std::vector<Search::Program> programs = search.next(contest.is_prepared() || ready <= 2 ? ready : ready - 1);
+    const std::vector<Search::Program> programs =
+        search.next(tuning_run.is_prepared() || ready <= 2 ? ready : ready - 1);
     if (programs.empty()) break;
     const double start = now_in_seconds();
-    const std::vector<Search::Program> compiled = contest.compile(programs);
+    const std::vector<Search::Program> compiled = tuning_run.compile(programs);
     // The first round includes making the data.
     if (!is_first || compile_seconds_ == 0) compile_seconds_ = now_in_seconds() - start;
-    for (const Search::Program& program : compiled) contest.try_out(program, deadline);
+    for (const Search::Program& program : compiled) tuning_run.try_out(program, deadline);
   }
-  return contest.decide();
+  return tuning_run.decide();
 }
 
 bool wins_clearly(const std::vector<double>& challenger, const std::vector<double>& incumbent) {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "common/timing.hpp"
+#include "cases/timing.hpp"
 #include "tuning/search.hpp"
 #include "tuning/workers.hpp"
 

@@ -10,7 +10,7 @@
 #include <fstream>
 #include <system_error>
 
-#include "runtime/files.hpp"
+#include "support/files.hpp"
 
 namespace xs::apps {
 namespace {

@@ -14,9 +14,9 @@
 #include <system_error>
 #include <utility>
 
-#include "common/environment.hpp"
-#include "common/timing.hpp"
-#include "runtime/format.hpp"
+#include "cases/timing.hpp"
+#include "cli/environment.hpp"
+#include "support/format.hpp"
 
 namespace xs::apps {
 namespace {

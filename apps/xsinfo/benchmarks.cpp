@@ -2,13 +2,13 @@
 #include <cmath>
 #include <cstring>
 
-#include "common/limits.hpp"
-#include "common/stack_measurement.hpp"
-#include "common/tool.hpp"
-#include "runtime/event.hpp"
-#include "runtime/format.hpp"
-#include "runtime/text.hpp"
-#include "runtime/transfer.hpp"
+#include "cases/limits.hpp"
+#include "cases/stack_measurement.hpp"
+#include "cli/tool.hpp"
+#include "runtime/memory/transfer.hpp"
+#include "runtime/stream/event.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
 #include "xsinfo/sections.hpp"
 
 namespace xs::apps {

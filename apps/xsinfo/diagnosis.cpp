@@ -9,11 +9,11 @@
 #include <optional>
 #include <set>
 
-#include "runtime/files.hpp"
-#include "runtime/format.hpp"
-#include "runtime/pocl_cache.hpp"
-#include "runtime/text.hpp"
-#include "runtime/text_lines.hpp"
+#include "io/text_lines.hpp"
+#include "runtime/quirks/pocl_cache.hpp"
+#include "support/files.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace xs::apps {
 namespace {
@@ -116,8 +116,8 @@ Advice add_vendor_file(const KnownDriver& driver, const std::string& library, co
 Advice explain_no_device(const KnownDriver& driver, const Machine& machine) {
   const std::string problem = formatted("{}'s OpenCL driver loads, but offers no device", driver.vendor);
   const bool is_pocl = driver.device_file.empty();
-  if (is_pocl && !machine.pocl_cache_fault.empty()) {
-    return {formatted("{}: {}.", problem, machine.pocl_cache_fault),
+  if (is_pocl && !machine.pocl_cache_error.empty()) {
+    return {formatted("{}: {}.", problem, machine.pocl_cache_error),
             "Set POCL_CACHE_DIR to a folder that you can write to."};
   }
   const int error = is_pocl ? 0 : machine.access_error(driver.device_file);
@@ -160,7 +160,7 @@ Machine this_machine() {
     if (const char* value = std::getenv(name); value != nullptr && *value != '\0') machine.vendor_folder = value;
   }
   const SparePoclCache as_when_pocl_started;
-  machine.pocl_cache_fault = pocl_cache_fault();
+  machine.pocl_cache_error = pocl_cache_error();
   return machine;
 }
 
@@ -175,8 +175,8 @@ std::vector<Advice> diagnose(const Inventory& inventory, const Machine& machine)
       return platform.device_count > 0 && contains_ignoring_case(platform.name, driver.platform);
     };
     if (std::ranges::any_of(inventory.platforms, is_working)) {
-      if (driver.vendor == "PoCL" && !machine.pocl_cache_fault.empty()) {
-        advice.push_back({formatted("PoCL cannot build kernels: {}.", machine.pocl_cache_fault),
+      if (driver.vendor == "PoCL" && !machine.pocl_cache_error.empty()) {
+        advice.push_back({formatted("PoCL cannot build kernels: {}.", machine.pocl_cache_error),
                           "Set POCL_CACHE_DIR to a folder that you can write to."});
       }
       continue;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/inventory.hpp"
+#include "runtime/device/inventory.hpp"
 
 namespace xs::apps {
 
@@ -17,7 +17,7 @@ struct Machine {
   // The errno of opening a device file, or 0.
   std::function<int(const std::string& device_file)> access_error;
   std::function<const char*(const char* name)> environment;
-  std::string pocl_cache_fault{};
+  std::string pocl_cache_error{};
 };
 
 Machine this_machine();

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "runtime/format.hpp"
 #include "runtime/runtime.hpp"
-#include "runtime/text.hpp"
 #include "smm/stack_variant.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
 #include "xsinfo/diagnosis.hpp"
 #include "xsinfo/sections.hpp"
 

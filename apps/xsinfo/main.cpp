@@ -1,5 +1,5 @@
-#include "common/stack_measurement.hpp"
-#include "common/tool.hpp"
+#include "cases/stack_measurement.hpp"
+#include "cli/tool.hpp"
 #include "runtime/runtime.hpp"
 #include "xsinfo/sections.hpp"
 

@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "common/report.hpp"
+#include "cli/report.hpp"
 #include "results/recorder.hpp"
-#include "runtime/device.hpp"
+#include "runtime/device/device.hpp"
 
 namespace xs::apps {
 

@@ -1,7 +1,7 @@
 #include <functional>
 
-#include "common/stack_measurement.hpp"
-#include "common/tool.hpp"
+#include "cases/stack_measurement.hpp"
+#include "cli/tool.hpp"
 #include "runtime/error.hpp"
 #include "xsinfo/sections.hpp"
 
@@ -17,9 +17,9 @@ class SelfTests {
       : section_(section), recorder_(recorder), device_(device), stream_(device, "xsinfo") {}
 
   void test(const smm::StackVariant& variant, ElementType type) {
-    std::string obstacle = type_obstacle(device_.info(), type);
-    if (obstacle.empty()) obstacle = variant.obstacle(device_.info(), {type});
-    if (!obstacle.empty()) return add_row(variant, type, "", Value(), "skipped: " + obstacle);
+    std::string unsupported_reason = unsupported_type_reason(device_.info(), type);
+    if (unsupported_reason.empty()) unsupported_reason = variant.unsupported_reason(device_.info(), {type});
+    if (!unsupported_reason.empty()) return add_row(variant, type, "", Value(), "skipped: " + unsupported_reason);
 
     // Alone in its family, so that no other variant can cover for it.
     const smm::StackVariant* const family = &variant;

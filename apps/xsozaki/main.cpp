@@ -2,12 +2,12 @@
 #include <array>
 #include <utility>
 
-#include "common/matrix_market.hpp"
-#include "common/report.hpp"
-#include "common/tool.hpp"
+#include "cli/report.hpp"
+#include "cli/tool.hpp"
+#include "io/matrix_market.hpp"
 #include "results/recorder.hpp"
-#include "runtime/files.hpp"
-#include "runtime/usage_error.hpp"
+#include "support/files.hpp"
+#include "support/usage_error.hpp"
 #include "xsozaki/request.hpp"
 
 namespace xs::apps {
@@ -72,7 +72,7 @@ Section problem_section(const EmulationCase& product) {
   const blas::Arguments& arguments = product.problem().arguments;
   return {"problem",
           formatted("{}GEMM {}; errors are |C - exact| / (|A||B|), the largest of {} entries",
-                    parts_of(arguments.type) == 2 ? 'Z' : 'D', product.problem().name, product.samples()),
+                    is_complex(arguments.type) ? 'Z' : 'D', product.problem().name, product.samples()),
           Section::Form::record,
           {{{"name", "", product.problem().name},
             {"type", "", std::string(name_of(arguments.type))},
@@ -101,7 +101,7 @@ void write_product(EmulationCase& product, const ozaki::Options& options, const 
   const int parts = parts_of(c.type);
   DenseMatrix matrix{c.rows, c.columns, parts == 2};
   for (blas::Index column = 0; column < c.columns; ++column) {
-    const auto first = padded.begin() + column * c.column_step * parts;
+    const auto first = padded.begin() + column * c.column_stride * parts;
     matrix.values.insert(matrix.values.end(), first, first + c.rows * parts);
   }
   write_file_atomically(file, matrix_market_text(matrix));

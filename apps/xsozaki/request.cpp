@@ -4,12 +4,12 @@
 #include <filesystem>
 #include <utility>
 
-#include "common/matrix_market.hpp"
-#include "common/text_file.hpp"
-#include "common/timing.hpp"
-#include "runtime/text.hpp"
-#include "runtime/text_lines.hpp"
-#include "runtime/usage_error.hpp"
+#include "cases/timing.hpp"
+#include "io/matrix_market.hpp"
+#include "io/text_file.hpp"
+#include "io/text_lines.hpp"
+#include "support/text.hpp"
+#include "support/usage_error.hpp"
 
 namespace xs::apps {
 namespace {
@@ -48,21 +48,21 @@ blas::Arguments arguments_of(const std::vector<std::string>& words, ElementType 
   arguments.alpha = scalar(5, "ALPHA", 1), arguments.beta = scalar(6, "BETA", 0);
   if (arguments.alpha == 0.0) refuse("with ALPHA = 0 there is no product to measure");
   const std::array<blas::Storage, 3> storage = storage_of(arguments);
-  arguments.steps = {size(7, "LDA", storage[0].length), size(8, "LDB", storage[1].length), size(9, "LDC", m)};
+  arguments.strides = {size(7, "LDA", storage[0].length), size(8, "LDB", storage[1].length), size(9, "LDC", m)};
   return arguments;
 }
 
 void require_valid(const blas::Arguments& arguments, std::size_t room) {
-  if (const std::string fault = fault_of(arguments); !fault.empty()) throw UsageError(fault);
+  if (const std::string fault = validate(arguments); !fault.empty()) throw UsageError(fault);
   for (const blas::Storage& storage : storage_of(arguments)) {
     if (storage.bytes(arguments.type) <= room) continue;
-    refuse("{} of {}x{} takes {}, but there is memory for only {}", storage.name, storage.step, storage.lines,
+    refuse("{} of {}x{} takes {}, but there is memory for only {}", storage.name, storage.stride, storage.lines,
            describe_bytes(storage.bytes(arguments.type)), describe_bytes(room));
   }
 }
 
 std::vector<double> values_as(ElementType type, DenseMatrix matrix) {
-  if (matrix.is_complex || parts_of(type) == 1) return std::move(matrix.values);
+  if (matrix.is_complex || !is_complex(type)) return std::move(matrix.values);
   std::vector<double> values(2 * matrix.values.size());
   for (std::size_t at = 0; at < matrix.values.size(); ++at) values[2 * at] = matrix.values[at];
   return values;
@@ -107,7 +107,7 @@ ozaki::Options options_of(const std::string& method, const EmulationRequest& req
     options.workspace = parse_bytes(request.workspace).value_or(0);
     if (options.workspace == 0) refuse("--workspace takes a size such as 512M, not '{}'", excerpt(request.workspace));
   }
-  if (const std::string fault = options_fault(options); !fault.empty()) throw UsageError(fault);
+  if (const std::string fault = validate(options); !fault.empty()) throw UsageError(fault);
   return options;
 }
 

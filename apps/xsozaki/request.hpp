@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "common/command_line.hpp"
-#include "common/emulation_case.hpp"
+#include "cases/emulation_case.hpp"
+#include "cli/command_line.hpp"
 
 namespace xs::apps {
 

@@ -4,10 +4,10 @@
 #include <array>
 #include <set>
 
-#include "common/shapes.hpp"
-#include "common/stack_measurement.hpp"
-#include "runtime/text.hpp"
-#include "runtime/usage_error.hpp"
+#include "cases/stack_measurement.hpp"
+#include "io/shapes.hpp"
+#include "support/text.hpp"
+#include "support/usage_error.hpp"
 
 namespace xs::apps {
 namespace {

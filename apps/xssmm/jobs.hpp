@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "common/stack.hpp"
-#include "common/stack_options.hpp"
-#include "runtime/device_info.hpp"
+#include "io/stack.hpp"
+#include "io/stack_options.hpp"
+#include "runtime/device/device_info.hpp"
 
 namespace xs::apps {
 

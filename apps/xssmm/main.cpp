@@ -1,7 +1,7 @@
-#include "common/limits.hpp"
-#include "common/report.hpp"
-#include "common/stack_measurement.hpp"
-#include "common/tool.hpp"
+#include "cases/limits.hpp"
+#include "cases/stack_measurement.hpp"
+#include "cli/report.hpp"
+#include "cli/tool.hpp"
 #include "results/recorder.hpp"
 #include "runtime/error.hpp"
 #include "runtime/runtime.hpp"
@@ -54,8 +54,8 @@ Exit measure(const CommonOptions& common, JobOptions& options) {
   const ElementType type = options.element_type();
   const DeviceInfo& info = runtime().inventory().devices[common.device_index()];
   require_variant(common.forced_variant(), info, type);
-  if (const std::string obstacle = type_obstacle(info, type); !obstacle.empty()) {
-    fail(Status::no_device, "{}; try --type s", obstacle);
+  if (const std::string unsupported_reason = unsupported_type_reason(info, type); !unsupported_reason.empty()) {
+    fail(Status::no_device, "{}; try --type s", unsupported_reason);
   }
   for (const Job& job : jobs) options.check(job, info);
 

@@ -4,10 +4,10 @@
 #include <numeric>
 #include <utility>
 
+#include "io/text_lines.hpp"
 #include "runtime/batch_job.hpp"
-#include "runtime/format.hpp"
-#include "runtime/text.hpp"
-#include "runtime/text_lines.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
 #include "tuning/tuned_files.hpp"
 
 namespace xs::apps {
@@ -129,12 +129,12 @@ bool Campaign::tune(const Target& target, double deadline, Section& results) {
   results.records.push_back(row_of(target, description.variant, search.trials(), *verdict));
   say(formatted("{}: best {:.1f} us of {} trials{}", target.name(), 1e6 * verdict->winner.timing.seconds,
                 search.trials(), time_left()));
-  crown(target, description.variant, *verdict);
+  save_best(target, description.variant, *verdict);
   return true;
 }
 
 // The parameters are saved first: once the store has a winner, a resumed run skips its target.
-void Campaign::crown(const Target& target, const std::string& variant, const Verdict& verdict) {
+void Campaign::save_best(const Target& target, const std::string& variant, const Verdict& verdict) {
   const ParameterEntry entry{
       device_.name, target.family, target.type, target.problem, variant, verdict.winner.parameters, timestamp()};
   try {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "common/report.hpp"
+#include "cli/report.hpp"
 #include "results/recorder.hpp"
 #include "tuning/tuner.hpp"
 
@@ -34,7 +34,7 @@ class Campaign {
  private:
   void recall_interrupted_runs();
   bool tune(const Target& target, double deadline, Section& results);
-  void crown(const Target& target, const std::string& variant, const Verdict& verdict);
+  void save_best(const Target& target, const std::string& variant, const Verdict& verdict);
   [[nodiscard]] double seconds_left() const { return end_ - now_in_seconds(); }
 
   CampaignPlan plan_;

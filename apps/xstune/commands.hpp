@@ -1,7 +1,7 @@
 // xstune's commands. Each reads the arguments that follow its name.
 #pragma once
 
-#include "common/tool.hpp"
+#include "cli/tool.hpp"
 
 namespace xs::apps {
 

@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "results/recorder.hpp"
-#include "runtime/text.hpp"
-#include "runtime/usage_error.hpp"
+#include "support/text.hpp"
+#include "support/usage_error.hpp"
 #include "xstune/commands.hpp"
 
 namespace xs::apps {

@@ -1,14 +1,14 @@
 // xstune ozaki: measures up to how many moduli emulation beats native arithmetic, size by size.
 #include <limits>
 
-#include "common/emulation_case.hpp"
-#include "common/report.hpp"
+#include "cases/emulation_case.hpp"
+#include "cli/report.hpp"
+#include "io/text_lines.hpp"
 #include "ozaki/crossover.hpp"
-#include "params/parameter_sources.hpp"
 #include "results/recorder.hpp"
-#include "runtime/text.hpp"
-#include "runtime/text_lines.hpp"
-#include "runtime/usage_error.hpp"
+#include "select/parameter_sources.hpp"
+#include "support/text.hpp"
+#include "support/usage_error.hpp"
 #include "tuning/tuned_files.hpp"
 #include "xstune/commands.hpp"
 
@@ -25,7 +25,7 @@ struct Crossover {
 // By bisection, with the guard's time counted.
 int most_moduli_within(double seconds, Stream& stream, const blas::Call& call, ozaki::Options options) {
   options.tolerance = std::numeric_limits<double>::infinity();
-  int pays = 0, too_many = ozaki::kMostModuli + 1;
+  int pays = 0, too_many = ozaki::kMaxModuli + 1;
   while (too_many - pays > 1) {
     options.count = (pays + too_many) / 2;
     const auto multiply = [&] { ozaki::gemm(stream, call, options); };

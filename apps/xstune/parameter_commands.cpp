@@ -1,13 +1,13 @@
 // The commands that move parameters and results between files.
 #include <algorithm>
 
-#include "common/text_file.hpp"
-#include "params/parameter_sources.hpp"
+#include "io/text_file.hpp"
 #include "results/recorder.hpp"
 #include "runtime/batch_job.hpp"
-#include "runtime/files.hpp"
-#include "runtime/text.hpp"
-#include "runtime/usage_error.hpp"
+#include "select/parameter_sources.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "support/usage_error.hpp"
 #include "tuning/family.hpp"
 #include "tuning/tuned_files.hpp"
 #include "xstune/commands.hpp"
@@ -77,7 +77,7 @@ Exit import_command(int argc, char** argv) {
 
   ParameterEntries entries = parse_parameters(file, read_text(file, kLargestDocument));
   for (std::size_t index = 0; index < entries.size(); ++index) {
-    const std::string fault = entry_fault(entries[index]);
+    const std::string fault = validate_entry(entries[index]);
     if (!fault.empty()) refuse("{}: entry {}: {}; nothing is imported", file, index + 1, fault);
   }
   const std::string now = timestamp();

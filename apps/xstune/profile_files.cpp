@@ -5,14 +5,14 @@
 #include <map>
 #include <set>
 
-#include "common/text_file.hpp"
-#include "common/tool.hpp"
+#include "cli/tool.hpp"
+#include "io/text_file.hpp"
 #include "runtime/batch_job.hpp"
-#include "runtime/files.hpp"
-#include "runtime/json.hpp"
-#include "runtime/profile_report.hpp"
-#include "runtime/text.hpp"
-#include "runtime/usage_error.hpp"
+#include "runtime/profile/profile_report.hpp"
+#include "support/files.hpp"
+#include "support/json.hpp"
+#include "support/text.hpp"
+#include "support/usage_error.hpp"
 
 namespace xs::apps {
 namespace {

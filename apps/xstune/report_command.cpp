@@ -1,6 +1,6 @@
 #include "results/html_report.hpp"
 #include "results/recorder.hpp"
-#include "runtime/files.hpp"
+#include "support/files.hpp"
 #include "xstune/commands.hpp"
 
 namespace xs::apps {

@@ -1,6 +1,6 @@
-#include "common/row_printer.hpp"
+#include "cli/row_printer.hpp"
 #include "results/recorder.hpp"
-#include "runtime/usage_error.hpp"
+#include "support/usage_error.hpp"
 #include "xstune/commands.hpp"
 
 namespace xs::apps {

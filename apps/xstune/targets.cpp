@@ -7,17 +7,17 @@
 #include <set>
 
 #include "blas/gemm_variant.hpp"
-#include "common/stack.hpp"
-#include "common/text_file.hpp"
-#include "common/tool.hpp"
-#include "runtime/files.hpp"
-#include "runtime/json.hpp"
-#include "runtime/profile_report.hpp"
-#include "runtime/text.hpp"
-#include "runtime/text_lines.hpp"
-#include "runtime/usage_error.hpp"
+#include "cli/tool.hpp"
+#include "io/stack.hpp"
+#include "io/text_file.hpp"
+#include "io/text_lines.hpp"
+#include "runtime/profile/profile_report.hpp"
 #include "smm/candidates.hpp"
 #include "smm/multiply_mixed.hpp"
+#include "support/files.hpp"
+#include "support/json.hpp"
+#include "support/text.hpp"
+#include "support/usage_error.hpp"
 #include "xstune/profile_files.hpp"
 
 namespace xs::apps {

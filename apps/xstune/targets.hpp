@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/stack_options.hpp"
+#include "io/stack_options.hpp"
 #include "runtime/settings.hpp"
 #include "tuning/family.hpp"
 

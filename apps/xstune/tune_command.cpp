@@ -2,12 +2,12 @@
 #include <limits>
 #include <map>
 
-#include "common/stack_measurement.hpp"
-#include "params/parameter_sources.hpp"
-#include "runtime/cores.hpp"
+#include "cases/stack_measurement.hpp"
 #include "runtime/runtime.hpp"
-#include "runtime/text.hpp"
-#include "runtime/usage_error.hpp"
+#include "select/parameter_sources.hpp"
+#include "support/cores.hpp"
+#include "support/text.hpp"
+#include "support/usage_error.hpp"
 #include "xstune/campaign.hpp"
 #include "xstune/commands.hpp"
 #include "xstune/targets.hpp"
@@ -81,8 +81,8 @@ CampaignPlan plan_of(std::vector<Target> targets, const TuneOptions& options, co
 
 Exit tune(const std::vector<Target>& targets, const TuneOptions& options, const CommonOptions& common,
           double started_at, const std::function<void(const DeviceInfo&)>& check_variant) {
-  constexpr int kMostWorkers = 256;
-  if (options.workers > kMostWorkers) refuse("{} workers are above the limit of {}", options.workers, kMostWorkers);
+  constexpr int kMaxWorkers = 256;
+  if (options.workers > kMaxWorkers) refuse("{} workers are above the limit of {}", options.workers, kMaxWorkers);
   const CampaignPlan plan = plan_of(targets, options, common, started_at);
   const double time_limit = parse_duration("--time-limit", options.time_limit);
   const std::size_t index = common.device_index();

@@ -11,7 +11,7 @@ INLINE int2 first_element(int rows, int lanes) {
 
 // C = alpha (A_1 + ... + A_terms) + beta C, for the elements with lowest <= i - j <= highest.
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void combine(MATRIX_ARGUMENT(const, a), int terms,
-                                                                       long term_step, MATRIX_ARGUMENT(, c), int rows,
+                                                                       long term_stride, MATRIX_ARGUMENT(, c), int rows,
                                                                        int columns, int lanes, SCALAR_ARGUMENT(alpha),
                                                                        SCALAR_ARGUMENT(beta), int lowest, int highest,
                                                                        int flags) {
@@ -30,7 +30,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void combine(MATRIX_AR
     // Without a branch, so that the loads of several terms are in flight together.
     UNROLLED_BY(TERMS_AT_ONCE) for (int term = 1; term < terms; ++term) {
       UNROLLED for (int e = 0; e < BATCH; ++e) {
-        sum[e] += (&AT(a, min(first.x + (batch + e) * lanes, rows - 1), first.y))[term * term_step];
+        sum[e] += (&AT(a, min(first.x + (batch + e) * lanes, rows - 1), first.y))[term * term_stride];
       }
     }
     UNROLLED for (int e = 0; e < BATCH; ++e) {

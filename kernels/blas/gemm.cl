@@ -3,20 +3,20 @@
 // k columns. Only the elements with lowest <= i - j <= highest are written.
 // With k cut into slices, slice s writes to the s-th of several matrices C that lie behind each other.
 
-#define GEMM_ARGUMENTS                                                                                               \
-  MATRIX_ARGUMENT(const, a), MATRIX_ARGUMENT(const, b), global element *c_buffer, long c_offset, long c_step, int m, \
+#define GEMM_ARGUMENTS                                                                                                 \
+  MATRIX_ARGUMENT(const, a), MATRIX_ARGUMENT(const, b), global element *c_buffer, long c_offset, long c_stride, int m, \
       int n, int k, int slice_depth, SCALAR_ARGUMENT(alpha), SCALAR_ARGUMENT(beta), int lowest, int highest, int flags
 
 typedef struct {
   global const element* first;
-  long row_step, column_step;
+  long row_stride, column_stride;
   int rows;
 } operand;
 
 typedef struct {
   operand a, b;
   global element* c;
-  long c_step;
+  long c_stride;
   int depth;                      // 0 if the tile lies outside the band
   int lowest, highest, diagonal;  // as differences of the tile's own indices
   element alpha, beta;
@@ -33,10 +33,10 @@ INLINE tile_job locate_tile(GEMM_ARGUMENTS) {
   const uint height = min(strip, tiles_m - first);
   const int row = (first + within % height) * TILE_M, column = within / height * TILE_N, start = slice * slice_depth;
   const long shift = (long)column - row;
-  tile_job job = {{&AT(a, row, start), a_row_step, a_column_step, min(m - row, TILE_M)},
-                  {&AT(b, column, start), b_row_step, b_column_step, min(n - column, TILE_N)},
-                  c_buffer + c_offset + row + (column + (long)slice * n) * c_step,
-                  c_step,
+  tile_job job = {{&AT(a, row, start), a_row_stride, a_column_stride, min(m - row, TILE_M)},
+                  {&AT(b, column, start), b_row_stride, b_column_stride, min(n - column, TILE_N)},
+                  c_buffer + c_offset + row + (column + (long)slice * n) * c_stride,
+                  c_stride,
                   min(slice_depth, k - start),
                   near_tile(lowest + shift),
                   near_tile(highest + shift),
@@ -48,9 +48,10 @@ INLINE tile_job locate_tile(GEMM_ARGUMENTS) {
   return job;
 }
 
-#define MY_TILE                                                                                                       \
-  locate_tile(a_buffer, a_offset, a_row_step, a_column_step, b_buffer, b_offset, b_row_step, b_column_step, c_buffer, \
-              c_offset, c_step, m, n, k, slice_depth, alpha_re, alpha_im, beta_re, beta_im, lowest, highest, flags)
+#define MY_TILE                                                                                                     \
+  locate_tile(a_buffer, a_offset, a_row_stride, a_column_stride, b_buffer, b_offset, b_row_stride, b_column_stride, \
+              c_buffer, c_offset, c_stride, m, n, k, slice_depth, alpha_re, alpha_im, beta_re, beta_im, lowest,     \
+              highest, flags)
 
 // The rows of a column that are written: from first_row() up to, but without, end_row().
 INLINE int first_row(const tile_job* job, int column) { return max(0, job->lowest + column); }

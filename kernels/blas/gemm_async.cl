@@ -30,7 +30,7 @@ INLINE void copy_async(uint to, global const element* from, int bytes, bool exis
 // This work-item's place in an operand.
 typedef struct {
   global const element* from;
-  long line_step;
+  long line_stride;
   uint to;  // bytes into a stage
   int rows_left, first_column;
   bool takes_part;
@@ -40,9 +40,9 @@ INLINE cursor first_cursor(operand source, int rows, bool by_rows, int place) {
   const int line = (uint)item_id() / LANES(rows, by_rows);
   const int along = (uint)item_id() % LANES(rows, by_rows) * WIDTH(by_rows);
   const int row = by_rows ? line : along, column = by_rows ? along : line;
-  const long line_step = by_rows ? source.row_step : source.column_step;
-  const cursor first = {source.first + line * line_step + along,
-                        line_step,
+  const long line_stride = by_rows ? source.row_stride : source.column_stride;
+  const cursor first = {source.first + line * line_stride + along,
+                        line_stride,
                         (place + STAGED_AT(rows, by_rows, row, column)) * sizeof(element),
                         source.rows - row,
                         column,
@@ -56,7 +56,7 @@ INLINE void copy_one(const cursor* at, int rows, bool by_rows, int copy, uint st
   const int row = by_rows ? line : along, column = by_rows ? along : line;
   if (!at->takes_part) return;
   copy_async(stage + at->to + STAGED_AT(rows, by_rows, row, column) * sizeof(element),
-             at->from + line * at->line_step + along, WIDTH(by_rows) * sizeof(element),
+             at->from + line * at->line_stride + along, WIDTH(by_rows) * sizeof(element),
              (row < at->rows_left) & (column < columns_left - at->first_column));
 }
 
@@ -72,8 +72,8 @@ INLINE void copy_share(cursor* a, cursor* b, int share, uint stage, int columns_
   }
   if (share < STEPS - 2) return;
   __asm__ volatile("cp.async.commit_group;");
-  a->from += A_BY_ROWS ? DEPTH : DEPTH * a->line_step;
-  b->from += B_BY_ROWS ? DEPTH : DEPTH * b->line_step;
+  a->from += A_BY_ROWS ? DEPTH : DEPTH * a->line_stride;
+  b->from += B_BY_ROWS ? DEPTH : DEPTH * b->line_stride;
 }
 
 INLINE void await_next_stage(void) {

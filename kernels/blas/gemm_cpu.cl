@@ -11,29 +11,29 @@ typedef PASTE(REAL, LANES) aligned_vector;
 typedef aligned_vector vector __attribute__((aligned(sizeof(real))));
 #endif
 
-INLINE void put_element(local real* to, int part_step, element value) {
+INLINE void put_element(local real* to, int part_stride, element value) {
 #if PARTS == 1
   *to = value;
 #else
   to[0] = value.x;
-  to[part_step] = value.y;
+  to[part_stride] = value.y;
 #endif
 }
 
-INLINE element get_element(const real* from, int part_step) {
+INLINE element get_element(const real* from, int part_stride) {
 #if PARTS == 1
   return *from;
 #else
-  return (element)(from[0], from[part_step]);
+  return (element)(from[0], from[part_stride]);
 #endif
 }
 
 // As [strip][column][part][row].
 INLINE void pack_a(local real* to, operand a, int depth, bool conjugates) {
-  const int whole = PARTS == 1 && a.row_step == 1 ? a.rows / STRIP * STRIP : 0;
+  const int whole = PARTS == 1 && a.row_stride == 1 ? a.rows / STRIP * STRIP : 0;
   for (int column = 0; column < depth; ++column) {
     for (int row = 0; row < whole; row += STRIP) {
-      global const vector* from = (global const vector*)(a.first + row + column * a.column_step);
+      global const vector* from = (global const vector*)(a.first + row + column * a.column_stride);
       UNROLLED for (int i = 0; i < EACH_M; ++i)((local vector*)(to + row * DEPTH + column * STRIP))[i] = from[i];
     }
   }
@@ -44,7 +44,7 @@ INLINE void pack_a(local real* to, operand a, int depth, bool conjugates) {
       for (int column = 0; column < depth; ++column) {
         UNROLLED for (int lane = 0; lane < LANES; ++lane) {
           const int i = first + lane;
-          const element value = a.first[(row + min(i, height - 1)) * a.row_step + column * a.column_step];
+          const element value = a.first[(row + min(i, height - 1)) * a.row_stride + column * a.column_stride];
           put_element(to + (row * DEPTH + column * STRIP) * PARTS + i, STRIP, conjugated_if(conjugates, value));
         }
       }
@@ -57,7 +57,7 @@ INLINE void pack_b(local real* to, operand b, int row, int depth) {
   for (int column = 0; column < depth; ++column) {
     UNROLLED for (int j = 0; j < EACH_N; ++j) {
       put_element(to + column * PARTS * EACH_N + j, EACH_N,
-                  b.first[min(row + j, b.rows - 1) * b.row_step + column * b.column_step]);
+                  b.first[min(row + j, b.rows - 1) * b.row_stride + column * b.column_stride]);
     }
   }
 }
@@ -88,7 +88,7 @@ INLINE void store_strip(const tile_job* job, const sums* sum, int row, int colum
   if (first_row(job, column + EACH_N - 1) <= row &&
       row + STRIP <= min(end_row(job, column), end_row(job, column + EACH_N - 1))) {
     UNROLLED for (int j = 0; j < EACH_N; ++j) {
-      global vector* c = (global vector*)(job->c + row + (column + j) * job->c_step);
+      global vector* c = (global vector*)(job->c + row + (column + j) * job->c_stride);
       UNROLLED for (int i = 0; i < EACH_M; ++i) c[i] =
           job->alpha * sum->at[j][0][i] + (beta == 0 ? (vector)(0) : beta * c[i]);
     }
@@ -97,7 +97,7 @@ INLINE void store_strip(const tile_job* job, const sums* sum, int row, int colum
 #endif
   const sums in_memory = *sum;  // a copy, so that the sums themselves can stay in registers
   ROLLED for (int j = 0; j < EACH_N; ++j) {
-    global element* c = job->c + (column + j) * job->c_step;
+    global element* c = job->c + (column + j) * job->c_stride;
     const int end = min(row + STRIP, end_row(job, column + j));
     ROLLED for (int i = max(row, first_row(job, column + j)); i < end; ++i) {
       c[i] = updated(job->alpha, get_element((const real*)in_memory.at[j] + i - row, STRIP), beta,
@@ -122,7 +122,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm(GEMM_ARGUMENTS) 
         store_strip(&job, &sum, row, column, start == 0 ? job.beta : SCALAR(one));
       }
     }
-    job.a.first += DEPTH * job.a.column_step;
-    job.b.first += DEPTH * job.b.column_step;
+    job.a.first += DEPTH * job.a.column_stride;
+    job.b.first += DEPTH * job.b.column_stride;
   }
 }

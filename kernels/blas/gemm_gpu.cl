@@ -25,7 +25,7 @@ INLINE void store_sums(const tile_job* job, const sums* sum) {
       const int column = column_of(pair + j), first = first_row(job, column);
       const int end = is_zero(job->beta) ? 0 : end_row(job, column);
       UNROLLED for (int i = 0; i < EACH_M; ++i) {
-        old[j][i] = row_of(i) >= first && row_of(i) < end ? job->c[row_of(i) + column * job->c_step] : (element)(0);
+        old[j][i] = row_of(i) >= first && row_of(i) < end ? job->c[row_of(i) + column * job->c_stride] : (element)(0);
       }
     }
     UNROLLED for (int j = 0; j < 2; ++j) {
@@ -33,7 +33,7 @@ INLINE void store_sums(const tile_job* job, const sums* sum) {
       UNROLLED for (int i = 0; i < EACH_M; ++i) {
         const element value = updated(job->alpha, sum->at[pair + j][i], job->beta, old[j][i], job->flags,
                                       row_of(i) - column == job->diagonal);
-        if (row_of(i) >= first && row_of(i) < end) job->c[row_of(i) + column * job->c_step] = value;
+        if (row_of(i) >= first && row_of(i) < end) job->c[row_of(i) + column * job->c_stride] = value;
       }
     }
   }

@@ -8,13 +8,14 @@
 // Row and column of a work-item's element. Neighbours take neighbours in global memory.
 INLINE int2 place_of(const operand* source, int rows, int copy) {
   const uint index = item_id() + copy * GROUP;
-  return source->row_step == 1 ? (int2)(index % rows, index / rows) : (int2)(index / DEPTH, index % DEPTH);
+  return source->row_stride == 1 ? (int2)(index % rows, index / rows) : (int2)(index / DEPTH, index % DEPTH);
 }
 
 INLINE element fetch(const operand* source, int rows, int copy, int start, int depth) {
   const int2 place = place_of(source, rows, copy);
   if (place.x >= source->rows || place.y >= min(DEPTH, depth - start)) return 0;
-  return (source->first + start * source->column_step)[place.x * source->row_step + place.y * source->column_step];
+  return (source->first +
+          start * source->column_stride)[place.x * source->row_stride + place.y * source->column_stride];
 }
 
 INLINE void deposit(local element* stage, const operand* source, int rows, int copy, element value) {

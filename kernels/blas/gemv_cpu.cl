@@ -6,7 +6,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemv(GEMV_ARGUMENTS) 
   const bool conjugates = flags & CONJUGATE_A;
   element sum[256];
   for (int i = 0; i < height; ++i) sum[i] = 0;
-  if (a_row_step == 1) {
+  if (a_row_stride == 1) {
     for (int p = start; p < end; ++p) {
       global const element* a = &AT(a, first, p);
       for (int i = 0; i < height; ++i) sum[i] = multiply_add(conjugated_if(conjugates, a[i]), AT(x, p, 0), sum[i]);

@@ -2,8 +2,8 @@
 
 #define SCALAR_ARGUMENT(name) real name##_re, real name##_im
 #define MATRIX_ARGUMENT(qualifier, name) \
-  global qualifier element *name##_buffer, long name##_offset, long name##_row_step, long name##_column_step
-#define AT(name, row, column) name##_buffer[name##_offset + (row)*name##_row_step + (column)*name##_column_step]
+  global qualifier element *name##_buffer, long name##_offset, long name##_row_stride, long name##_column_stride
+#define AT(name, row, column) name##_buffer[name##_offset + (row)*name##_row_stride + (column)*name##_column_stride]
 
 #define CONJUGATE_A 1
 #define CONJUGATE_SUM 2

@@ -1,4 +1,4 @@
-// C = alpha A C or alpha A^-1 C in place, for a lower triangle A of up to ORDER rows. Negative steps turn an upper
+// C = alpha A C or alpha A^-1 C in place, for a lower triangle A of up to ORDER rows. Negative strides turn an upper
 // triangle into a lower one. Solving is by substitution, and nothing is multiplied with the triangle's zeros.
 #define TRIANGULAR_ARGUMENTS                                                                                   \
   MATRIX_ARGUMENT(const, a), MATRIX_ARGUMENT(, c), int order, int columns, SCALAR_ARGUMENT(alpha), int solves, \

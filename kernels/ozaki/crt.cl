@@ -1,4 +1,4 @@
-// Scheme II: a plane of residues for each of up to MOST_PLANES moduli. The host defines WORDS, the 32-bit words of a
+// Scheme II: a plane of residues for each of up to MAX_PLANES moduli. The host defines WORDS, the 32-bit words of a
 // scaled term, and LIMBS, the 40-bit limbs of the product of the moduli. Scheme's constructor makes the tables.
 
 // The largest shift that keeps the 2-norm within `limit`. The difference of two floats' bits holds that of their logs.
@@ -61,12 +61,12 @@ kernel __attribute__((reqd_work_group_size(256, 1, 1))) void combine(global cons
   const target it = THIS_TARGET();
   if (!it.is_inside) return;
   sums += sums_at + (long)it.tile * planes * QUADS + it.quad, table += table_at;
-  uint packed[MOST_PLANES];
-  UNROLLED for (int plane = 0; plane < MOST_PLANES; ++plane) packed[plane] = plane < planes ? sums[plane * QUADS] : 0;
+  uint packed[MAX_PLANES];
+  UNROLLED for (int plane = 0; plane < MAX_PLANES; ++plane) packed[plane] = plane < planes ? sums[plane * QUADS] : 0;
 
   double4 limbs[LIMBS];
   UNROLLED for (int l = 0; l < LIMBS; ++l) limbs[l] = 0;
-  UNROLLED for (int plane = 0; plane < MOST_PLANES; ++plane) {
+  UNROLLED for (int plane = 0; plane < MAX_PLANES; ++plane) {
     const uint four = packed[plane];
     const double4 residues = (double4)(four & 255, four >> 8 & 255, four >> 16 & 255, four >> 24);
     UNROLLED for (int l = 0; l < LIMBS; ++l) limbs[l] += residues * table[1 + plane].limbs[l];

@@ -10,9 +10,10 @@
 #define FORM_CONJUGATED 4
 
 // Steps count elements; `vectors` and `depth` count those of the real product.
-#define OPERAND_ARGUMENTS \
-  global const double *restrict data, long data_at, long vector_step, long depth_step, int vectors, int depth, int form
-#define THIS_STRAND(sections) strand_of(data + data_at, vector_step, depth_step, vectors, depth, form, sections)
+#define OPERAND_ARGUMENTS                                                                                          \
+  global const double *restrict data, long data_at, long vector_stride, long depth_stride, int vectors, int depth, \
+      int form
+#define THIS_STRAND(sections) strand_of(data + data_at, vector_stride, depth_stride, vectors, depth, form, sections)
 
 typedef struct {
   int vector, lane, section;  // lane: which of the eight strands; section: which part of the depth
@@ -22,10 +23,10 @@ typedef struct {
   double sign;
 } strand;
 
-INLINE strand strand_of(global const double* data, long vector_step, long depth_step, int vectors, int depth, int form,
-                        uint sections) {
+INLINE strand strand_of(global const double* data, long vector_stride, long depth_stride, int vectors, int depth,
+                        int form, uint sections) {
   // Neighbouring items and groups follow the direction in which memory is contiguous.
-  const bool is_across = vector_step < depth_step;
+  const bool is_across = vector_stride < depth_stride;
   const uint item = get_local_id(0), group = get_group_id(0), bands = CEIL_DIV(vectors, GROUP_VECTORS);
   strand it;
   it.vector = is_across ? group % bands * GROUP_VECTORS + item % 32
@@ -36,9 +37,9 @@ INLINE strand strand_of(global const double* data, long vector_step, long depth_
 
   const int is_complex = form & FORM_COMPLEX, is_twinned = (form & FORM_TWINNED) != 0;
   const int is_odd = it.lane & is_complex, is_twin = it.vector & is_twinned, is_imaginary = is_odd ^ is_twin;
-  const long element = (it.vector >> is_twinned) * vector_step + (it.lane >> is_complex) * depth_step;
+  const long element = (it.vector >> is_twinned) * vector_stride + (it.lane >> is_complex) * depth_stride;
   it.first = data + element * (1 + is_complex) + is_imaginary;
-  it.stride = 8 * depth_step;
+  it.stride = 8 * depth_stride;
   it.sign = (is_imaginary && (form & FORM_CONJUGATED)) != (is_twinned && is_odd && !is_twin) ? -1 : 1;
   return it;
 }

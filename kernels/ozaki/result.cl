@@ -1,12 +1,12 @@
 // From exact integers to C. A work-item takes one quad, and a work-group of 256 takes eight columns of a tile.
 
 // `columns` counts those of the real product.
-#define RESULT_ARGUMENTS                                                                                               \
-  global const summary *restrict of_rows, long of_rows_at, global const summary *restrict of_columns,                  \
-      long of_columns_at, int planes, global double *restrict c, long c_at, long row_step, long column_step, int rows, \
-      int columns, int is_complex, double alpha_re, double alpha_im, double beta_re, double beta_im
-#define THIS_TARGET()                                                                                         \
-  target_of(of_rows + of_rows_at, of_columns + of_columns_at, c + c_at, row_step, column_step, rows, columns, \
+#define RESULT_ARGUMENTS                                                                                         \
+  global const summary *restrict of_rows, long of_rows_at, global const summary *restrict of_columns,            \
+      long of_columns_at, int planes, global double *restrict c, long c_at, long row_stride, long column_stride, \
+      int rows, int columns, int is_complex, double alpha_re, double alpha_im, double beta_re, double beta_im
+#define THIS_TARGET()                                                                                             \
+  target_of(of_rows + of_rows_at, of_columns + of_columns_at, c + c_at, row_stride, column_stride, rows, columns, \
             is_complex, (double2)(alpha_re, alpha_im), (double2)(beta_re, beta_im))
 
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
 } target;
 
 INLINE target target_of(global const summary* of_rows, global const summary* of_columns, global double* c,
-                        long row_step, long column_step, int rows, int columns, int is_complex, double2 alpha,
+                        long row_stride, long column_stride, int rows, int columns, int is_complex, double2 alpha,
                         double2 beta) {
   const uint tiles_down = CEIL_DIV(rows, TILE_ROWS);
   target it;
@@ -30,8 +30,8 @@ INLINE target target_of(global const summary* of_rows, global const summary* of_
   it.has_lower = row + 8 < rows, it.has_right = column + 1 < columns;
   it.upper = of_rows[min(row, rows - 1)], it.lower = of_rows[min(row + 8, rows - 1)];
   it.left = of_columns[min(column, columns - 1)], it.right = of_columns[min(column + 1, columns - 1)];
-  it.c = c + row * row_step * (1 + is_complex) + column * column_step;
-  it.to_lower = 8 * row_step * (1 + is_complex), it.to_right = is_complex ? 1 : column_step;
+  it.c = c + row * row_stride * (1 + is_complex) + column * column_stride;
+  it.to_lower = 8 * row_stride * (1 + is_complex), it.to_right = is_complex ? 1 : column_stride;
   it.alpha = alpha, it.beta = beta;
   return it;
 }

@@ -60,7 +60,7 @@ kernel __attribute__((reqd_work_group_size(256, 1, 1))) void scan(OPERAND_ARGUME
   }
 }
 
-// `listed` counts the vectors with NaN or Inf, and then holds the first MOST_LISTED of them.
+// `listed` counts the vectors with NaN or Inf, and then holds the first MAX_LISTED of them.
 kernel void summarize(global const partial* partials, long partials_at, int sections, int vectors,
                       global summary* summaries, long summaries_at, global int* listed, long listed_at) {
   const int vector = get_global_id(0);
@@ -72,7 +72,7 @@ kernel void summarize(global const partial* partials, long partials_at, int sect
   summary result = {0, 0, 1, 0};
   if (all.largest >= as_ulong((double)INFINITY)) {
     const int position = atomic_inc(listed + listed_at);
-    if (position < MOST_LISTED) listed[listed_at + 1 + position] = vector;
+    if (position < MAX_LISTED) listed[listed_at + 1 + position] = vector;
   } else if (all.largest != 0) {
     const int field = all.largest >> 52;
     result.exponent = field > 0 ? field - 1022 : -1010 - (int)clz(all.largest);

@@ -22,7 +22,7 @@ INLINE void multiply_run(global const int* stack, const int* own, int count, int
           prefetch_block(b + stack[3 * own[e + PREFETCH] + 1], K * N);
         }
         global const int* entry = stack + 3 * own[e];
-        multiply_tile(&sum, ROWS, N, row, column, a + entry[0], b + entry[1], K, B_STEP_K, B_STEP_N);
+        multiply_tile(&sum, ROWS, N, row, column, a + entry[0], b + entry[1], K, B_STRIDE_K, B_STRIDE_N);
       }
       add_tile(&sum, ROWS, N, row, column, c);
     }

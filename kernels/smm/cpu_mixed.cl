@@ -4,7 +4,7 @@ INLINE void multiply_without_vectors(product p, global const element* a, global 
   for (int j = 0; j < p.n; ++j) {
     for (int i = 0; i < p.m; ++i) {
       element sum = 0;
-      for (int l = 0; l < p.k; ++l) sum = multiply_add(a[l * p.m + i], b[l * p.b_step_k + j * p.b_step_n], sum);
+      for (int l = 0; l < p.k; ++l) sum = multiply_add(a[l * p.m + i], b[l * p.b_stride_k + j * p.b_stride_n], sum);
       c[j * p.m + i] += sum;
     }
   }
@@ -16,7 +16,7 @@ INLINE void multiply_by_tiles(product p, global const element* a, global const e
     ROLLED for (int row = 0; row < rows; row += TILE_M * LANES) {
       tile sum;
       clear_tile(&sum);
-      multiply_tile(&sum, rows, p.n, row, column, a, b, p.k, p.b_step_k, p.b_step_n);
+      multiply_tile(&sum, rows, p.n, row, column, a, b, p.k, p.b_stride_k, p.b_stride_n);
       add_tile(&sum, rows, p.n, row, column, c);
     }
   }

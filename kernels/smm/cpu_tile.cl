@@ -26,14 +26,14 @@ INLINE void clear_tile(tile* sum) {
 
 // `rows` is at least LANES.
 INLINE void multiply_tile(tile* sum, int rows, int columns, int row, int column, global const element* a,
-                          global const element* b, int k, int b_step_k, int b_step_n) {
+                          global const element* b, int k, int b_stride_k, int b_stride_n) {
   global const real* from_a = (global const real*)a;
-  UNROLLED_BY(DEPTH) for (int step = 0; step < k; ++step, from_a += rows, b += b_step_k) {
+  UNROLLED_BY(DEPTH) for (int step = 0; step < k; ++step, from_a += rows, b += b_stride_k) {
     vector x[TILE_M];
     UNROLLED for (int i = 0; i < TILE_M; ++i) x[i] =
         *(global const vector*)(from_a + LESSER(row + i * LANES, rows - LANES));
     UNROLLED for (int j = 0; j < TILE_N; ++j) {
-      global const real* y = (global const real*)(b + LESSER(column + j, columns - 1) * b_step_n);
+      global const real* y = (global const real*)(b + LESSER(column + j, columns - 1) * b_stride_n);
       UNROLLED for (int p = 0; p < PARTS; ++p) {
         UNROLLED for (int i = 0; i < TILE_M; ++i) sum->part[p][j][i] += x[i] * y[p];
       }

@@ -13,7 +13,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(STACK_AR
   ROLLED for (uint entry = begin; entry < end; ++entry) {
     const int3 now = next;
     next = vload3(min(entry + 1, end - 1), stack);
-    multiply_tile(&sum, at, a + now.x, b + now.y, K, B_STEP_K, B_STEP_N);
+    multiply_tile(&sum, at, a + now.x, b + now.y, K, B_STRIDE_K, B_STRIDE_N);
     if (entry + 1 == end || next.z != now.z) flush_tile(&sum, at, c + now.z);
   }
 }

@@ -10,7 +10,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(STACK_AR
   tile sum = {{{0}}};
   ROLLED for (uint t = item % team; t < tile_count(p.m, p.n); t += team) {
     const placement at = place_tile(p.m, p.n, t);
-    multiply_tile(&sum, at, a + p.a, b + p.b, p.k, p.b_step_k, p.b_step_n);
+    multiply_tile(&sum, at, a + p.a, b + p.b, p.k, p.b_stride_k, p.b_stride_n);
     flush_tile(&sum, at, c + p.c);
   }
 }

@@ -25,13 +25,13 @@ INLINE bool has_column(placement at, int j) {
 }
 
 INLINE void multiply_tile(tile* sum, placement at, global const element* a, global const element* b, int k,
-                          int b_step_k, int b_step_n) {
+                          int b_stride_k, int b_stride_n) {
   a += at.row;
-  b += at.column * b_step_n;
-  UNROLLED_BY(DEPTH) for (int p = 0; p < k; ++p, a += at.m, b += b_step_k) {
+  b += at.column * b_stride_n;
+  UNROLLED_BY(DEPTH) for (int p = 0; p < k; ++p, a += at.m, b += b_stride_k) {
     element x[TILE_M], y[TILE_N];
     UNROLLED for (int i = 0; i < TILE_M; ++i) x[i] = has_row(at, i) ? a[i * at.lanes_m] : (element)0;
-    UNROLLED for (int j = 0; j < TILE_N; ++j) y[j] = has_column(at, j) ? b[j * at.lanes_n * b_step_n] : (element)0;
+    UNROLLED for (int j = 0; j < TILE_N; ++j) y[j] = has_column(at, j) ? b[j * at.lanes_n * b_stride_n] : (element)0;
     UNROLLED for (int j = 0; j < TILE_N; ++j) {
       UNROLLED for (int i = 0; i < TILE_M; ++i) sum->value[j][i] = multiply_add(x[i], y[j], sum->value[j][i]);
     }

@@ -4,7 +4,7 @@
       global const element *restrict b, long b_at, global element *restrict c, long c_at, int size
 #define OPEN_ARRAYS() stack += stack_at, a += a_at, b += b_at, c += c_at
 
-// A stack of one shape (M, N, K) has three offsets per entry. B(p, j) is b[p * B_STEP_K + j * B_STEP_N].
+// A stack of one shape (M, N, K) has three offsets per entry. B(p, j) is b[p * B_STRIDE_K + j * B_STRIDE_N].
 // The extents are macros, except for large blocks, where they are the last arguments of each function that needs them.
 #ifdef M
 #define AND_EXTENTS
@@ -13,8 +13,8 @@
 #define AND_EXTENTS , int M, int N, int K
 #define AND_PASS_EXTENTS , M, N, K
 #endif
-#define B_STEP_K (B_TRANSPOSED ? N : 1)
-#define B_STEP_N (B_TRANSPOSED ? 1 : K)
+#define B_STRIDE_K (B_TRANSPOSED ? N : 1)
+#define B_STRIDE_N (B_TRANSPOSED ? 1 : K)
 
 // Where a team's share of such a stack begins. `share` is in 65536ths of an entry: were it rounded up to whole
 // entries, the last compute units would stand idle.
@@ -22,7 +22,7 @@ INLINE uint first_entry(uint team, long share, int size) { return LESSER(team * 
 
 // A mixed stack has these six integers per entry; n is negative where B is not transposed.
 typedef struct {
-  int m, n, k, a, b, c, b_step_k, b_step_n;
+  int m, n, k, a, b, c, b_stride_k, b_stride_n;
 } product;
 
 INLINE product read_product(global const int* stack, int entry) {

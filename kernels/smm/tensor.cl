@@ -13,7 +13,7 @@ INLINE void multiply_blocks(tile* sum, global const element* a, global const ele
       const int p = k + 4 * d;
       const bool inside = K % (4 * DEPTH) == 0 || 4 * d + 4 <= K % (4 * DEPTH) || p + lane_depth() < K;
       LOAD_FRAGMENTS(slices[d].a, TILE_M, a + p * M, 1, inside ? rows - lane_row() : 0, IS_CONFLICT_PRONE(M));
-      LOAD_FRAGMENTS(slices[d].b, TILE_N, b + p * B_STEP_K, B_STEP_N, inside ? columns - lane_column() : 0,
+      LOAD_FRAGMENTS(slices[d].b, TILE_N, b + p * B_STRIDE_K, B_STRIDE_N, inside ? columns - lane_column() : 0,
                      B_TRANSPOSED && IS_CONFLICT_PRONE(N));
     }
     multiply_slices(sum, slices, DEPTH, 8 * TILE_M, 8 * TILE_N);
@@ -28,7 +28,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(STACK_AR
   const int row = warp % TILES_M * 8 * TILE_M, column = warp / TILES_M % TILES_N * 8 * TILE_N;
   const int rows = M % (8 * TILE_M) ? M - row : 8 * TILE_M, columns = N % (8 * TILE_N) ? N - column : 8 * TILE_N;
   a += lane_depth() * M + row + lane_row();
-  b += lane_depth() * B_STEP_K + (column + lane_column()) * B_STEP_N;
+  b += lane_depth() * B_STRIDE_K + (column + lane_column()) * B_STRIDE_N;
   c += column * M + row;
 
   tile sum = {{{{{0}}}}};

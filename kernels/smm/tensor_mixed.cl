@@ -14,15 +14,15 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(STACK_AR
     const int rows = p.m - row, columns = p.n - column;
     global const element* from_a = a + p.a + (long)lane_depth() * p.m + row + lane_row();
     global const element* from_b =
-        b + p.b + (long)lane_depth() * p.b_step_k + (long)(column + lane_column()) * p.b_step_n;
+        b + p.b + (long)lane_depth() * p.b_stride_k + (long)(column + lane_column()) * p.b_stride_n;
     ROLLED for (int k = 0; k < p.k; k += 4 * DEPTH) {
       slice slices[DEPTH];
       UNROLLED for (int d = 0; d < DEPTH; ++d) {
         const bool inside = k + 4 * d + lane_depth() < p.k;
         LOAD_FRAGMENTS(slices[d].a, TILE_M, from_a, 1, inside ? rows - lane_row() : 0, false);
-        LOAD_FRAGMENTS(slices[d].b, TILE_N, from_b, p.b_step_n, inside ? columns - lane_column() : 0, false);
+        LOAD_FRAGMENTS(slices[d].b, TILE_N, from_b, p.b_stride_n, inside ? columns - lane_column() : 0, false);
         from_a += 4L * p.m;
-        from_b += 4L * p.b_step_k;
+        from_b += 4L * p.b_stride_k;
       }
       multiply_slices(&sum, slices, CEIL_DIV(p.k - k, 4), rows, columns);
     }

@@ -4,13 +4,13 @@
 #include "api/status.hpp"
 #include "dense/dense.hpp"
 #include "libxstream_blas.h"
-#include "runtime/device.hpp"
-#include "runtime/memory.hpp"
+#include "runtime/device/device.hpp"
+#include "runtime/memory/memory.hpp"
 
 namespace xs::api {
 
 std::optional<blas::Call> checked_call(const blas::Arguments& arguments, const std::array<const void*, 3>& operands) {
-  if (const std::string fault = fault_of(arguments); !fault.empty()) throw Error(Status::argument, fault);
+  if (const std::string fault = validate(arguments); !fault.empty()) throw Error(Status::argument, fault);
   const std::array<blas::Storage, 3> storage = storage_of(arguments);
   if (storage[2].bytes(arguments.type) == 0) return std::nullopt;
   std::array<BufferView, 3> places{};
@@ -41,10 +41,10 @@ using xs::blas::Routine;
 
 int call(const char* function, Routine routine, libxstream_type_t type, const xs::blas::CblasFlags& flags,
          const std::array<Index, 3>& extents, const std::array<const void*, 2>& scalars,
-         const std::array<const void*, 3>& operands, const std::array<Index, 3>& steps, libxstream_stream_t* stream) {
+         const std::array<const void*, 3>& operands, const std::array<Index, 3>& strides, libxstream_stream_t* stream) {
   return xs::api::guarded(function, [&] {
     xs::blas::Arguments arguments =
-        xs::blas::arguments_for(routine, xs::api::element_type(type), flags, extents, steps);
+        xs::blas::arguments_for(routine, xs::api::element_type(type), flags, extents, strides);
     arguments.read_scalars(scalars[0], scalars[1]);
     xs::api::run_blas(arguments, operands, stream);
   });

@@ -2,9 +2,9 @@
 #include "api/status.hpp"
 #include "eigen/solver.hpp"
 #include "libxstream_eigen.h"
-#include "runtime/device.hpp"
-#include "runtime/memory.hpp"
-#include "runtime/transfer.hpp"
+#include "runtime/device/device.hpp"
+#include "runtime/memory/memory.hpp"
+#include "runtime/memory/transfer.hpp"
 
 namespace xs::eigen {
 namespace {

@@ -1,7 +1,7 @@
 #include "api/handles.hpp"
 
-#include "runtime/immortal.hpp"
 #include "runtime/runtime.hpp"
+#include "support/immortal.hpp"
 
 namespace xs::api {
 namespace {

@@ -9,8 +9,8 @@
 #include "libxstream.h"
 #include "runtime/element_type.hpp"
 #include "runtime/error.hpp"
-#include "runtime/event.hpp"
-#include "runtime/stream.hpp"
+#include "runtime/stream/event.hpp"
+#include "runtime/stream/stream.hpp"
 
 namespace xs::api {
 

@@ -1,17 +1,17 @@
 #include "api/handles.hpp"
 #include "api/status.hpp"
 #include "libxstream_kernel.h"
-#include "patterns/user_kernel.hpp"
-#include "runtime/immortal.hpp"
-#include "runtime/memory.hpp"
+#include "runtime/memory/memory.hpp"
 #include "runtime/runtime.hpp"
+#include "support/immortal.hpp"
+#include "user_kernels/user_kernel.hpp"
 
 using xs::fail;
 using xs::Status;
 using xs::api::guarded;
 using xs::api::output;
 using xs::api::stream_of;
-using xs::patterns::UserKernel;
+using xs::user_kernels::UserKernel;
 
 namespace {
 
@@ -21,10 +21,10 @@ struct KernelTable : xs::api::HandleTable<libxstream_kernel_t, UserKernel> {
 
 KernelTable& kernels() { return xs::immortal<KernelTable>(); }
 
-xs::patterns::Range range_of(int ndims, const size_t* global_size, const size_t* group_size) {
+xs::user_kernels::Range range_of(int ndims, const size_t* global_size, const size_t* group_size) {
   if (ndims < 1 || ndims > 3) fail(Status::argument, "a launch has 1 to 3 dimensions, not {}", ndims);
   if (global_size == nullptr) fail(Status::argument, "global_size is null");
-  xs::patterns::Range range;
+  xs::user_kernels::Range range;
   range.dimensions = static_cast<unsigned>(ndims);
   std::copy_n(global_size, ndims, range.items.begin());
   if (group_size == nullptr) return range;

@@ -1,12 +1,12 @@
-#include "runtime/memory.hpp"
+#include "runtime/memory/memory.hpp"
 
 #include <algorithm>
 #include <limits>
 
 #include "api/handles.hpp"
 #include "api/status.hpp"
+#include "runtime/memory/transfer.hpp"
 #include "runtime/runtime.hpp"
-#include "runtime/transfer.hpp"
 
 using xs::BufferView;
 using xs::memory;

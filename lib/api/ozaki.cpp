@@ -16,7 +16,7 @@ ozaki::Options options_of(const libxstream_gemm_options_t* pointer) {
     options.method = ozaki::default_options().method;
     if (given.count == 0) options.count = ozaki::default_options().count;
   }
-  if (const std::string fault = options_fault(options); !fault.empty()) throw Error(Status::argument, fault);
+  if (const std::string fault = validate(options); !fault.empty()) throw Error(Status::argument, fault);
   return options;
 }
 
@@ -72,7 +72,7 @@ int libxstream_ozaki_workspace(libxstream_type_t type, libxstream_layout_t layou
     const xs::blas::Arguments arguments =
         xs::blas::arguments_for(Routine::gemm, xs::api::fp64_type(type), {.layout = layout}, {m, n, k},
                                 {by_rows ? k : m, by_rows ? n : k, by_rows ? n : m});
-    if (const std::string fault = fault_of(arguments); !fault.empty()) throw xs::Error(xs::Status::argument, fault);
+    if (const std::string fault = validate(arguments); !fault.empty()) throw xs::Error(xs::Status::argument, fault);
     result = xs::ozaki::workspace_bytes(xs::runtime().active_device(),
                                         normal_form(arguments, std::array<xs::BufferView, 3>{}),
                                         xs::api::options_of(options));

@@ -3,7 +3,7 @@
 #include "api/handles.hpp"
 #include "api/status.hpp"
 #include "libxstream_smm.h"
-#include "runtime/memory.hpp"
+#include "runtime/memory/memory.hpp"
 #include "smm/multiply.hpp"
 #include "smm/transpose.hpp"
 

@@ -3,7 +3,8 @@
 #include <array>
 #include <cstdio>
 
-#include "runtime/log.hpp"
+#include "runtime/settings.hpp"
+#include "support/log.hpp"
 
 namespace {
 

@@ -3,7 +3,7 @@
 
 #include "libxstream.h"
 #include "runtime/error.hpp"
-#include "runtime/guest.hpp"
+#include "support/guest.hpp"
 
 namespace xs::api {
 

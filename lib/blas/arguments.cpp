@@ -16,19 +16,20 @@ MatrixIn<Place> applied(Operation operation, const MatrixIn<Place>& matrix) {
 
 template <class Place>
 MatrixIn<Place> view_of(const Arguments& arguments, const Storage& storage, const Place& place) {
-  const auto stored = MatrixIn<Place>::column_major(place, arguments.type, storage.length, storage.lines, storage.step);
+  const auto stored =
+      MatrixIn<Place>::column_major(place, arguments.type, storage.length, storage.lines, storage.stride);
   if (!storage.is_vector()) return arguments.is_row_major ? stored.transposed() : stored;
   MatrixIn<Place> vector = stored.transposed();
   // With a negative increment, the first element has the highest address.
-  if (storage.step < 0 && storage.lines > 0) vector.data = vector.block(1 - storage.lines, 0, 0, 0).data;
+  if (storage.stride < 0 && storage.lines > 0) vector.data = vector.block(1 - storage.lines, 0, 0, 0).data;
   return vector;
 }
 
 template <class Real>
-Scalar scalar_at(const void* value, bool is_complex, const char* name) {
+Scalar scalar_at(const void* value, bool has_two_parts, const char* name) {
   if (value == nullptr) fail(Status::argument, "{} is null", name);
   std::array<Real, 2> parts{};
-  std::memcpy(parts.data(), value, sizeof(Real) * (is_complex ? 2 : 1));
+  std::memcpy(parts.data(), value, sizeof(Real) * (has_two_parts ? 2 : 1));
   return {parts[0], parts[1]};
 }
 
@@ -42,15 +43,15 @@ int choice_of(int value, int first, int count, const char* what) {
 
 void Arguments::read_scalars(const void* alpha_value, const void* beta_value) {
   const auto read = is_double(type) ? scalar_at<double> : scalar_at<float>;
-  const bool is_complex = parts_of(type) == 2;
-  alpha = read(alpha_value, is_complex && routine != Routine::herk, "alpha");
+  const bool has_two_parts = is_complex(type);
+  alpha = read(alpha_value, has_two_parts && routine != Routine::herk, "alpha");
   if (routine == Routine::axpy || is_triangular(routine)) return;
-  beta = read(beta_value, is_complex && routine != Routine::herk && routine != Routine::her2k, "beta");
+  beta = read(beta_value, has_two_parts && routine != Routine::herk && routine != Routine::her2k, "beta");
 }
 
 Arguments arguments_for(Routine routine, ElementType type, const CblasFlags& flags, const std::array<Index, 3>& extents,
-                        const std::array<Index, 3>& steps) {
-  if (is_hermitian(routine) && parts_of(type) == 1)
+                        const std::array<Index, 3>& strides) {
+  if (is_hermitian(routine) && !is_complex(type))
     fail(Status::argument, "{} is for complex types only", name_of(routine));
   const Band triangle = choice_of(flags.triangle, 121, 2, "triangle") == 0 ? kUpper : kLower;
   return {routine,
@@ -66,7 +67,7 @@ Arguments arguments_for(Routine routine, ElementType type, const CblasFlags& fla
           extents[2],
           1,
           1,
-          steps};
+          strides};
 }
 
 std::optional<Operation> operation_of(char letter) {
@@ -78,7 +79,7 @@ std::optional<Operation> operation_of(char letter) {
 
 std::size_t Storage::bytes(ElementType type) const {
   if (length == 0 || lines == 0) return 0;
-  const std::size_t distance = step < 0 ? 0 - static_cast<std::size_t>(step) : static_cast<std::size_t>(step);
+  const std::size_t distance = stride < 0 ? 0 - static_cast<std::size_t>(stride) : static_cast<std::size_t>(stride);
   std::size_t size = 0;
   const bool overflows = __builtin_mul_overflow(lines - 1, distance, &size) ||
                          __builtin_add_overflow(size, length, &size) ||
@@ -90,10 +91,10 @@ std::array<Storage, 3> storage_of(const Arguments& arguments) {
   const auto matrix = [&](char name, std::size_t operand, Index rows, Index columns,
                           Operation operation = Operation::none) {
     const bool is_turned = (operation != Operation::none) != arguments.is_row_major;
-    return Storage{name, is_turned ? columns : rows, is_turned ? rows : columns, arguments.steps.at(operand)};
+    return Storage{name, is_turned ? columns : rows, is_turned ? rows : columns, arguments.strides.at(operand)};
   };
   const auto vector = [&](char name, std::size_t operand, Index count) {
-    return Storage{name, 1, count, arguments.steps.at(operand)};
+    return Storage{name, 1, count, arguments.strides.at(operand)};
   };
   const Routine routine = arguments.routine;
   const Index m = arguments.m, n = arguments.n, k = arguments.k, order = arguments.is_on_right ? n : m;
@@ -109,20 +110,20 @@ std::array<Storage, 3> storage_of(const Arguments& arguments) {
           matrix('C', 2, n, n)};
 }
 
-std::string fault_of(const Arguments& arguments) {
+std::string validate(const Arguments& arguments) {
   for (const auto& [name, extent] : {std::pair{'m', arguments.m}, {'n', arguments.n}, {'k', arguments.k}}) {
     if (extent < 0) return formatted("{} is negative: {}", name, extent);
   }
   const bool is_hermitian_update = is_hermitian(arguments.routine);
-  if (is_rank_update(arguments.routine) && parts_of(arguments.type) == 2 &&
+  if (is_rank_update(arguments.routine) && is_complex(arguments.type) &&
       arguments.on_a == (is_hermitian_update ? Operation::transpose : Operation::adjoint)) {
     return formatted("{} takes no {}", name_of(arguments.routine),
                      is_hermitian_update ? "plain transpose" : "conjugate transpose");
   }
   for (const Storage& storage : storage_of(arguments)) {
-    if (storage.has_valid_step()) continue;
+    if (storage.has_valid_stride()) continue;
     if (storage.is_vector()) return formatted("the increment of {} is 0", storage.name);
-    return formatted("the leading dimension of {} is {}, but it is stored with {} {}", storage.name, storage.step,
+    return formatted("the leading dimension of {} is {}, but it is stored with {} {}", storage.name, storage.stride,
                      storage.length, arguments.is_row_major ? "columns" : "rows");
   }
   return "";

@@ -25,7 +25,7 @@ struct Arguments {
   bool has_unit_diagonal = false;
   Index m = 1, n = 1, k = 1;  // those that the routine lacks stay 1
   Scalar alpha = 1, beta = 1;
-  std::array<Index, 3> steps{};  // leading dimensions and increments
+  std::array<Index, 3> strides{};  // leading dimensions and increments
 
   // From host values of the types that the routine has for them. It may have no beta.
   void read_scalars(const void* alpha_value, const void* beta_value);
@@ -38,23 +38,23 @@ struct CblasFlags {
 
 // All but the scalars. `extents` are m, n and k. A flag that is not of its enumeration throws Status::argument.
 Arguments arguments_for(Routine routine, ElementType type, const CblasFlags& flags, const std::array<Index, 3>& extents,
-                        const std::array<Index, 3>& steps);
+                        const std::array<Index, 3>& strides);
 
-// How an operand lies in memory: lines of adjacent elements, a step apart. A vector's lines have one element.
+// How an operand lies in memory: lines of adjacent elements, a stride apart. A vector's lines have one element.
 struct Storage {
   char name = 0;  // 'A', 'B', 'C', 'x' or 'y'; 0 if the routine has no such operand
-  Index length = 0, lines = 0, step = 0;
+  Index length = 0, lines = 0, stride = 0;
 
   [[nodiscard]] bool is_vector() const { return name == 'x' || name == 'y'; }
-  [[nodiscard]] bool has_valid_step() const { return is_vector() ? step != 0 : step >= length; }
+  [[nodiscard]] bool has_valid_stride() const { return is_vector() ? stride != 0 : stride >= length; }
   // From the lowest address to the highest; SIZE_MAX if that overflows.
   [[nodiscard]] std::size_t bytes(ElementType type) const;
 };
 
 std::array<Storage, 3> storage_of(const Arguments& arguments);
 
-// Which extent, transpose or step is invalid; empty if none is.
-std::string fault_of(const Arguments& arguments);
+// Which extent, transpose or stride is invalid; empty if none is.
+std::string validate(const Arguments& arguments);
 
 // For valid arguments. `places` are the operands' lowest addresses.
 template <class Place>

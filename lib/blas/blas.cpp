@@ -5,8 +5,8 @@
 #include "blas/sequence.hpp"
 #include "blas/split.hpp"
 #include "runtime/error.hpp"
-#include "runtime/profile.hpp"
-#include "runtime/transfer.hpp"
+#include "runtime/memory/transfer.hpp"
+#include "runtime/profile/profile.hpp"
 
 namespace xs::blas {
 namespace {

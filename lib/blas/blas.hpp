@@ -4,9 +4,9 @@
 #include <cstddef>
 
 #include "blas/call.hpp"
-#include "runtime/device_info.hpp"
-#include "runtime/profile.hpp"
-#include "runtime/stream.hpp"
+#include "runtime/device/device_info.hpp"
+#include "runtime/profile/profile.hpp"
+#include "runtime/stream/stream.hpp"
 
 namespace xs::blas {
 

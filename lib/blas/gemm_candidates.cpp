@@ -1,6 +1,6 @@
 // Which variant and parameters a class of products gets.
 #include "blas/gemm_variant.hpp"
-#include "runtime/format.hpp"
+#include "support/format.hpp"
 
 namespace xs::blas {
 namespace {
@@ -25,15 +25,16 @@ std::optional<SizeClass> parse_size_class(std::string_view name) {
   return std::nullopt;
 }
 
-std::string gemm_problem_fault(const ParameterEntry& entry) {
+std::string validate_gemm_problem(const ParameterEntry& entry) {
   return problem_of(entry)
              ? ""
              : formatted("'{} {}' is no type and class of products, such as 'd large'", entry.type, entry.problem);
 }
 
-std::string gemm_entry_fault(const ParameterEntry& entry) {
+std::string validate_gemm_entry(const ParameterEntry& entry) {
   const std::optional<GemmProblem> problem = problem_of(entry);
-  return problem ? entry_fault_on(ablest_device(), *problem, gemm_variants(), entry) : gemm_problem_fault(entry);
+  return problem ? validate_entry_on(reference_device(), *problem, gemm_variants(), entry)
+                 : validate_gemm_problem(entry);
 }
 
 std::vector<GemmCandidate> gemm_candidates(GemmVariants variants, const DeviceInfo& device, const GemmProblem& problem,

@@ -5,8 +5,8 @@
 
 #include "blas/sequence.hpp"
 #include "runtime/error.hpp"
-#include "runtime/profile.hpp"
-#include "runtime/transfer.hpp"
+#include "runtime/memory/transfer.hpp"
+#include "runtime/profile/profile.hpp"
 
 namespace xs::blas {
 namespace {
@@ -15,7 +15,7 @@ Scalar whole_number(ElementType type, Index row, Index column, Index salt) {
   const auto part = [&](Index seed) {
     return static_cast<double>((row * 31 + column * 17 + row * column + seed) % 13 - 6);
   };
-  return {part(salt), parts_of(type) == 2 ? part(salt + 5) : 0.0};
+  return {part(salt), is_complex(type) ? part(salt + 5) : 0.0};
 }
 
 // A matrix of whole_number()s, or what is made of them.

@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "params/candidates.hpp"
 #include "runtime/element_type.hpp"
-#include "runtime/program_cache.hpp"
+#include "runtime/program/program_cache.hpp"
+#include "select/candidates.hpp"
 
 namespace xs::blas {
 
@@ -67,8 +67,8 @@ std::vector<GemmCandidate> gemm_candidates(GemmVariants variants, const DeviceIn
                                            const std::vector<ParameterSource>& sources = parameter_sources());
 
 // Why the entry names no type and class; empty if it does.
-std::string gemm_problem_fault(const ParameterEntry& entry);
+std::string validate_gemm_problem(const ParameterEntry& entry);
 // Why no device at all could use the entry; empty if one could.
-std::string gemm_entry_fault(const ParameterEntry& entry);
+std::string validate_gemm_entry(const ParameterEntry& entry);
 
 }  // namespace xs::blas

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "blas/gemm_variant.hpp"
-#include "runtime/format.hpp"
+#include "support/format.hpp"
 
 namespace xs::blas {
 namespace {
@@ -17,7 +17,7 @@ int bytes_of(const GemmProblem& problem) { return static_cast<int>(size_of(probl
 // A work-group of warps_m by warps_n teams of 8 by 4 work-items, each with each_m by each_n sums.
 class GpuVariant : public GemmVariant {
  public:
-  [[nodiscard]] bool suits(const DeviceInfo& device) const override { return device.kind != DeviceKind::cpu; }
+  [[nodiscard]] bool is_preferred(const DeviceInfo& device) const override { return device.kind != DeviceKind::cpu; }
   [[nodiscard]] Tiling tiling(const Parameters& p) const final {
     return {8 * p.at("warps_m") * p.at("each_m"), 4 * p.at("warps_n") * p.at("each_n"),
             32 * p.at("warps_m") * p.at("warps_n")};
@@ -99,11 +99,11 @@ class NvidiaVariant : public GpuVariant {
 class TensorVariant final : public NvidiaVariant {
  public:
   [[nodiscard]] std::string_view name() const override { return "tensor"; }
-  [[nodiscard]] std::string obstacle(const DeviceInfo& device, const GemmProblem& problem) const override {
+  [[nodiscard]] std::string unsupported_reason(const DeviceInfo& device, const GemmProblem& problem) const override {
     if (device.nvidia_sm < 80) return "it needs an NVIDIA GPU of sm_80 or later";
     return is_double(problem.type) ? "" : "its GEMM is for FP64 only";
   }
-  [[nodiscard]] bool suits(const DeviceInfo& device) const override { return has_fp64_tensor_cores(device); }
+  [[nodiscard]] bool is_preferred(const DeviceInfo& device) const override { return has_fp64_tensor_cores(device); }
   [[nodiscard]] ParameterSpace space(const DeviceInfo& device, const GemmProblem& /*problem*/) const override {
     // At least two accumulators, as kernels/blas/gemm_tensor.cl demands.
     return divisions_with({{"each_n", {4, 8, 16}},
@@ -111,7 +111,7 @@ class TensorVariant final : public NvidiaVariant {
                            {"mma_depth", device.nvidia_sm >= 90 ? std::vector{4, 8} : std::vector{4}}});
   }
   [[nodiscard]] Parameters preferred(const GemmProblem& problem) const override {
-    const Division division = parts_of(problem.type) == 1
+    const Division division = !is_complex(problem.type)
                                   ? by_size<Division>(problem, {2, 4, 8, 8, 16}, {2, 2, 4, 8, 16}, {2, 2, 2, 4, 16})
                                   : by_size<Division>(problem, {2, 4, 4, 8, 8}, {2, 2, 4, 4, 8}, {2, 2, 2, 4, 16});
     return division.with({{"stages", 3}, {"mma_depth", 4}});
@@ -131,7 +131,8 @@ class TensorVariant final : public NvidiaVariant {
 class AsyncVariant final : public NvidiaVariant {
  public:
   [[nodiscard]] std::string_view name() const override { return "async"; }
-  [[nodiscard]] std::string obstacle(const DeviceInfo& device, const GemmProblem& /*problem*/) const override {
+  [[nodiscard]] std::string unsupported_reason(const DeviceInfo& device,
+                                               const GemmProblem& /*problem*/) const override {
     return device.nvidia_sm >= 80 ? "" : "it needs NVIDIA's asynchronous copies (sm_80 or later)";
   }
   [[nodiscard]] ParameterSpace space(const DeviceInfo& /*device*/, const GemmProblem& /*problem*/) const override {
@@ -147,7 +148,7 @@ class AsyncVariant final : public NvidiaVariant {
   [[nodiscard]] bool is_promising(const DeviceInfo& device, const GemmProblem& problem,
                                   const Parameters& p) const override {
     // A longer loop overflows the instruction cache.
-    const int instructions = p.at("each_m") * p.at("each_n") * p.at("depth") * (parts_of(problem.type) == 2 ? 4 : 1);
+    const int instructions = p.at("each_m") * p.at("each_n") * p.at("depth") * (is_complex(problem.type) ? 4 : 1);
     return divides_well(device, problem, p) && instructions <= 2048 && fits(device, problem, p);
   }
 
@@ -161,7 +162,8 @@ class AsyncVariant final : public NvidiaVariant {
 class PortableVariant final : public GpuVariant {
  public:
   [[nodiscard]] std::string_view name() const override { return "portable"; }
-  [[nodiscard]] std::string obstacle(const DeviceInfo& /*device*/, const GemmProblem& /*problem*/) const override {
+  [[nodiscard]] std::string unsupported_reason(const DeviceInfo& /*device*/,
+                                               const GemmProblem& /*problem*/) const override {
     return "";
   }
   [[nodiscard]] ParameterSpace space(const DeviceInfo& /*device*/, const GemmProblem& /*problem*/) const override {
@@ -173,7 +175,7 @@ class PortableVariant final : public GpuVariant {
     if (bytes_of(problem) == 8) division = by_size<Division>(problem, {2, 4, 8, 4, 8}, {2, 4, 4, 4, 8}, small);
     if (bytes_of(problem) == 4) division = by_size<Division>(problem, {2, 4, 8, 8, 8}, {2, 2, 4, 8, 8}, small);
     if (bytes_of(problem) == 16 && device.local_memory <= 32768) division = small;
-    return division.with({{"unrolling", suits(device) ? 8 : 1}});
+    return division.with({{"unrolling", is_preferred(device) ? 8 : 1}});
   }
   [[nodiscard]] bool is_promising(const DeviceInfo& device, const GemmProblem& problem,
                                   const Parameters& p) const override {
@@ -190,10 +192,11 @@ class PortableVariant final : public GpuVariant {
 class CpuVariant final : public GemmVariant {
  public:
   [[nodiscard]] std::string_view name() const override { return "cpu"; }
-  [[nodiscard]] std::string obstacle(const DeviceInfo& /*device*/, const GemmProblem& /*problem*/) const override {
+  [[nodiscard]] std::string unsupported_reason(const DeviceInfo& /*device*/,
+                                               const GemmProblem& /*problem*/) const override {
     return "";
   }
-  [[nodiscard]] bool suits(const DeviceInfo& device) const override { return device.kind == DeviceKind::cpu; }
+  [[nodiscard]] bool is_preferred(const DeviceInfo& device) const override { return device.kind == DeviceKind::cpu; }
   [[nodiscard]] Tiling tiling(const Parameters& p) const override {
     return {p.at("lanes") * p.at("each_m") * p.at("strips_m"), p.at("each_n") * p.at("strips_n"), 1};
   }
@@ -210,7 +213,7 @@ class CpuVariant final : public GemmVariant {
                     {"each_n", 6},
                     {"strips_m", std::clamp((is_large ? 256 : 64) / strip, 1, 32)},
                     {"strips_n", is_large ? 64 : 16},
-                    {"depth", suits(device) ? 256 : 16}};
+                    {"depth", is_preferred(device) ? 256 : 16}};
     while (!fits(device, problem, p) && p["strips_m"] > 1) p["strips_m"] /= 2;
     if (!fits(device, problem, p)) p["depth"] = 16;
     return p;

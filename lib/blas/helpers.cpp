@@ -20,23 +20,23 @@ Cover cover(const HelperShape& shape, const Matrix& c) {
 
 Matrix upside_down(const Matrix& matrix) {
   Matrix turned = matrix.row_block(matrix.rows - 1, matrix.rows);
-  turned.row_step = -turned.row_step;
+  turned.row_stride = -turned.row_stride;
   return turned;
 }
 
 // The zeros that reference BLAS skips, as flags of kernels/blas/triangular.cl: A's if A stands on the right, and else
-// C's unless A is transposed. In normal form, sides and transposes show in the steps.
+// C's unless A is transposed. In normal form, sides and transposes show in the strides.
 int skipped_zeros(const Call& call) {
   constexpr int kOfA = 8, kOfC = 16;
-  if (call.c.row_step != 1) return kOfA;
-  return call.a.row_step == 1 ? kOfC : 0;
+  if (call.c.row_stride != 1) return kOfA;
+  return call.a.row_stride == 1 ? kOfC : 0;
 }
 
 }  // namespace
 
 void combine(Sequence& sequence, Combination combination) {
   Matrix &a = combination.a, &c = combination.c;
-  if (c.columns > 1 && (c.row_step != 1 || c.rows == 1)) {
+  if (c.columns > 1 && (c.row_stride != 1 || c.rows == 1)) {
     a = a.transposed();
     c = c.transposed();
     combination.band = combination.band.transposed();

@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "blas/matrix.hpp"
-#include "runtime/stream.hpp"
+#include "runtime/stream/stream.hpp"
 
 namespace xs::blas {
 
-// Both matrices have the same size and type, and their step of 1 in the same direction. Only the host's elements in
+// Both matrices have the same size and type, and their stride of 1 in the same direction. Only the host's elements in
 // `band` are touched. Conjugation is ignored.
 
 // The host's memory is free on return, and the copy is in the stream's order. On the device, the padding between the
@@ -22,13 +22,13 @@ class SpoiledResult : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-struct Delivery {
+struct Download {
   Matrix from;
   HostMatrix to;
   Band band = kWhole;
 };
 
 // Complete on return. Any failure but SpoiledResult leaves the host's memory as it was.
-void download(Stream& stream, const std::vector<Delivery>& deliveries);
+void download(Stream& stream, const std::vector<Download>& downloads);
 
 }  // namespace xs::blas

@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "runtime/error.hpp"
-#include "runtime/log.hpp"
 #include "runtime/settings.hpp"
+#include "support/log.hpp"
 
 namespace xs::blas {
 
 Kernels::Kernels(Device& device) : Kernels(device, gemm_variants(), settings().variant) {
-  warn_of_unknown_problems(kGemmFamily, gemm_problem_fault);
+  warn_of_unknown_problems(kGemmFamily, validate_gemm_problem);
 }
 
 Kernels::Kernels(Device& device, GemmVariants variants, std::string forced)
@@ -52,7 +52,7 @@ std::unique_ptr<GemmKernel> Kernels::choose_gemm(const GemmProblem& problem, con
 HelperShape Kernels::shape(ElementType type) const {
   if (has_cpu_helpers_) return {1, 1024, 4, 32, 8};
   const int each = type == ElementType::real4 ? 8 : 4;
-  return {256, each, each, 128, parts_of(type) == 1 ? 8 : 4};
+  return {256, each, each, 128, !is_complex(type) ? 8 : 4};
 }
 
 Kernel& Kernels::helper(Helper helper, ElementType type) {

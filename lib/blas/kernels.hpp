@@ -7,8 +7,8 @@
 #include <tuple>
 
 #include "blas/gemm_variant.hpp"
-#include "runtime/device.hpp"
-#include "runtime/kernel.hpp"
+#include "runtime/device/device.hpp"
+#include "runtime/program/kernel.hpp"
 
 namespace xs::blas {
 

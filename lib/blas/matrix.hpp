@@ -1,4 +1,4 @@
-// The one view under all dense routines. Layouts, transposes and increments are only steps here.
+// The one view under all dense routines. Layouts, transposes and increments are only strides here.
 #pragma once
 
 #include <complex>
@@ -6,16 +6,15 @@
 #include <cstdint>
 #include <limits>
 
-#include "runtime/buffer_pool.hpp"
 #include "runtime/element_type.hpp"
+#include "runtime/memory/buffer_pool.hpp"
+#include "support/integers.hpp"
 
 namespace xs::blas {
 
 using Index = std::int64_t;
 // Holds a scalar of any element type exactly.
 using Scalar = std::complex<double>;
-
-constexpr Index ceil_div(Index count, Index unit) { return (count + unit - 1) / unit; }
 
 // A place in the host's memory, as BufferView is one in the device's.
 struct HostView {
@@ -24,14 +23,14 @@ struct HostView {
   [[nodiscard]] HostView advanced(std::size_t bytes) const { return {pointer + static_cast<std::ptrdiff_t>(bytes)}; }
 };
 
-// Element (i, j) is data[i * row_step + j * column_step], conjugated if so marked. A matrix has a step of 1. A vector
-// is one column, whose step may be anything.
+// Element (i, j) is data[i * row_stride + j * column_stride], conjugated if so marked. A matrix has a stride of 1. A
+// vector is one column, whose stride may be anything.
 template <class Place>
 struct MatrixIn {
   Place data{};
   ElementType type = ElementType::real8;
   Index rows = 0, columns = 0;
-  Index row_step = 1, column_step = 0;
+  Index row_stride = 1, column_stride = 0;
   bool is_conjugated = false;
 
   static MatrixIn column_major(const Place& data, ElementType type, Index rows, Index columns, Index leading) {
@@ -42,15 +41,15 @@ struct MatrixIn {
   [[nodiscard]] std::size_t packed_bytes() const { return static_cast<std::size_t>(rows * columns) * size_of(type); }
 
   [[nodiscard]] MatrixIn transposed() const {
-    return {data, type, columns, rows, column_step, row_step, is_conjugated};
+    return {data, type, columns, rows, column_stride, row_stride, is_conjugated};
   }
   [[nodiscard]] MatrixIn conjugated() const {
-    return {data, type, rows, columns, row_step, column_step, parts_of(type) == 2 && !is_conjugated};
+    return {data, type, rows, columns, row_stride, column_stride, is_complex(type) && !is_conjugated};
   }
   [[nodiscard]] MatrixIn adjoint() const { return transposed().conjugated(); }
   [[nodiscard]] MatrixIn block(Index row, Index column, Index height, Index width) const {
-    const auto skipped = static_cast<std::size_t>(row * row_step + column * column_step) * size_of(type);
-    return {data.advanced(skipped), type, height, width, row_step, column_step, is_conjugated};
+    const auto skipped = static_cast<std::size_t>(row * row_stride + column * column_stride) * size_of(type);
+    return {data.advanced(skipped), type, height, width, row_stride, column_stride, is_conjugated};
   }
   [[nodiscard]] MatrixIn row_block(Index row, Index height) const { return block(row, 0, height, columns); }
   [[nodiscard]] MatrixIn column_block(Index column, Index width) const { return block(0, column, rows, width); }

@@ -35,24 +35,24 @@ SizeClass size_class(const DeviceInfo& device, const Product& p) {
 }
 
 bool has_aligned_lines(const Matrix& matrix) {
-  const bool by_rows = matrix.row_step != 1;
-  const Index lines = (by_rows ? matrix.row_step | matrix.columns : matrix.column_step | matrix.rows);
+  const bool by_rows = matrix.row_stride != 1;
+  const Index lines = (by_rows ? matrix.row_stride | matrix.columns : matrix.column_stride | matrix.rows);
   return ((static_cast<std::size_t>(lines) * size_of(matrix.type)) | matrix.data.offset) % 16 == 0;
 }
 
 OperandForm form_of(const Product& p) {
   const Matrix b = p.b.transposed();
   for (const Matrix* matrix : {&p.a, &b, &p.c}) {
-    if (matrix->row_step != 1 && matrix->column_step != 1) fail(Status::argument, "a matrix has no step of 1");
+    if (matrix->row_stride != 1 && matrix->column_stride != 1) fail(Status::argument, "a matrix has no stride of 1");
   }
-  return {p.a.row_step != 1, b.row_step != 1, (flags_of(p) & kConjugateA) != 0,
+  return {p.a.row_stride != 1, b.row_stride != 1, (flags_of(p) & kConjugateA) != 0,
           has_aligned_lines(p.a) && has_aligned_lines(b)};
 }
 
 // Where C has too few tiles to fill the device, slices of k become work of their own. Their sums are added in a fixed
 // order, so that results are the same from run to run. `launch` takes a product, the depth of a slice, and flags.
 template <class Launch>
-void in_slices(Sequence& sequence, const Product& p, Index wanted, Index least_depth, const Launch& launch) {
+void split_k(Sequence& sequence, const Product& p, Index wanted, Index least_depth, const Launch& launch) {
   const Index k = p.a.columns;
   const auto affordable = static_cast<Index>(sequence.scratch_room / p.c.packed_bytes());
   const Index most = std::min({wanted, k / least_depth, affordable});
@@ -74,17 +74,17 @@ void multiply_vector(Sequence& sequence, const Product& product) {
   Index rows = 256;
   if (!kernels.has_cpu_helpers()) {
     const Index sharers = std::clamp<Index>(power_of_two_for(ceil_div(k, 8)), 1, 64);
-    rows =
-        std::min(power_of_two_for(m), product.a.row_step == 1 ? std::max<Index>(64, group / sharers) : group / sharers);
+    rows = std::min(power_of_two_for(m),
+                    product.a.row_stride == 1 ? std::max<Index>(64, group / sharers) : group / sharers);
   }
   const Index chunks = ceil_div(m, rows),
               wanted = (kernels.has_cpu_helpers() ? 1 : 32) * Index{sequence.device().compute_units};
-  in_slices(sequence, product, std::min<Index>(wanted / chunks, 256), std::max<Index>(512, 32 * group / rows),
-            [&](const Product& p, Index depth, int flags) {
-              sequence.launch(kernels.helper(Helper::gemv, type), type, chunks * ceil_div(k, depth),
-                              static_cast<int>(group), p.a, p.b, p.c, static_cast<int>(m), static_cast<int>(k),
-                              static_cast<int>(depth), static_cast<int>(rows), p.alpha, p.beta, flags);
-            });
+  split_k(sequence, product, std::min<Index>(wanted / chunks, 256), std::max<Index>(512, 32 * group / rows),
+          [&](const Product& p, Index depth, int flags) {
+            sequence.launch(kernels.helper(Helper::gemv, type), type, chunks * ceil_div(k, depth),
+                            static_cast<int>(group), p.a, p.b, p.c, static_cast<int>(m), static_cast<int>(k),
+                            static_cast<int>(depth), static_cast<int>(rows), p.alpha, p.beta, flags);
+          });
 }
 
 }  // namespace
@@ -94,7 +94,7 @@ void launch_gemm(Sequence& sequence, GemmKernel& kernel, const Product& p, Index
   const Index groups = ceil_div(m, kernel.tiling.rows) * ceil_div(n, kernel.tiling.columns) * ceil_div(k, slice_depth);
   sequence.gemm_variant = kernel.choice.variant;
   sequence.launch(kernel.kernel, p.c.type, groups, kernel.tiling.group, p.a, p.b.transposed(),
-                  Array(p.c.data, size_of(p.c.type)), p.c.column_step, static_cast<int>(m), static_cast<int>(n),
+                  Array(p.c.data, size_of(p.c.type)), p.c.column_stride, static_cast<int>(m), static_cast<int>(n),
                   static_cast<int>(k), static_cast<int>(slice_depth), p.alpha, p.beta, p.band, flags);
 }
 
@@ -102,14 +102,14 @@ void multiply(Sequence& sequence, Product product) {
   if (product.band == kWhole && (product.c.columns == 1 || product.c.rows == 1)) {
     return multiply_vector(sequence, product.c.columns == 1 ? product : transposed(product));
   }
-  if (product.c.row_step != 1) product = transposed(product);
+  if (product.c.row_stride != 1) product = transposed(product);
   const DeviceInfo& device = sequence.device();
   GemmKernel& kernel = sequence.kernels().gemm({product.c.type, size_class(device, product)}, form_of(product));
   const Tiling tile = kernel.tiling;
   const Index tiles = ceil_div(product.c.rows, tile.rows) * ceil_div(product.c.columns, tile.columns);
   const Index resident = device.kind == DeviceKind::cpu ? 1 : std::clamp(8192 / (tile.rows * tile.columns), 1, 6);
-  in_slices(sequence, product, std::min<Index>(resident * device.compute_units / tiles, 128), 256,
-            [&](const Product& p, Index depth, int flags) { launch_gemm(sequence, kernel, p, depth, flags); });
+  split_k(sequence, product, std::min<Index>(resident * device.compute_units / tiles, 128), 256,
+          [&](const Product& p, Index depth, int flags) { launch_gemm(sequence, kernel, p, depth, flags); });
 }
 
 }  // namespace xs::blas

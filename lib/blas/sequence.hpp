@@ -1,4 +1,4 @@
-// The launches of one call. A routine is gone through twice: a rehearsal builds its kernels and allocates its scratch
+// The launches of one call. A routine is gone through twice: a dry run builds its kernels and allocates its scratch
 // memory, so that nothing is left to refuse once the first kernel has been enqueued.
 #pragma once
 
@@ -12,7 +12,7 @@
 
 namespace xs::blas {
 
-// Kernels count in 32 bits, so calls are split down to this. Offsets and steps have 64.
+// Kernels count in 32 bits, so calls are split down to this. Offsets and strides have 64.
 inline constexpr Index kLargestExtent = Index{1} << 30U;
 
 // The flags of kernels/blas/scalars.cl.
@@ -28,9 +28,9 @@ class Sequence {
   [[nodiscard]] int planned() const { return planned_; }
   [[nodiscard]] int launched() const { return launched_; }
 
-  // Ends the rehearsal. The first and the last launch get these events, which may be null.
+  // Ends the dry run. The first and the last launch get these events, which may be null.
   void perform(cl_event* first, cl_event* last) {
-    is_rehearsal_ = false;
+    is_dry_run_ = false;
     first_ = first;
     last_ = last;
   }
@@ -38,7 +38,7 @@ class Sequence {
   // Matrices, scalars and bands become the kernels' MATRIX_ARGUMENT, SCALAR_ARGUMENT, and two ints.
   template <class... Arguments>
   void launch(Kernel& kernel, ElementType type, Index groups, int group, const Arguments&... arguments) {
-    if (is_rehearsal_) {
+    if (is_dry_run_) {
       ++planned_;
       return;
     }
@@ -58,7 +58,7 @@ class Sequence {
     return {value};
   }
   static std::tuple<Array, Index, Index> expanded(ElementType type, const Matrix& matrix) {
-    return {Array(matrix.data, size_of(type)), matrix.row_step, matrix.column_step};
+    return {Array(matrix.data, size_of(type)), matrix.row_stride, matrix.column_stride};
   }
   static std::tuple<Real, Real> expanded(ElementType type, const Scalar& scalar) {
     return {{scalar.real(), is_double(type)}, {scalar.imag(), is_double(type)}};
@@ -67,7 +67,7 @@ class Sequence {
 
   Stream& stream_;
   Kernels& kernels_;
-  bool is_rehearsal_ = true;
+  bool is_dry_run_ = true;
   int planned_ = 0, launched_ = 0;
   cl_event *first_ = nullptr, *last_ = nullptr;
 };

@@ -9,9 +9,9 @@
 #include "blas/split.hpp"
 #include "dense/dense.hpp"
 #include "runtime/error.hpp"
-#include "runtime/event.hpp"
-#include "runtime/log.hpp"
 #include "runtime/settings.hpp"
+#include "runtime/stream/event.hpp"
+#include "support/log.hpp"
 
 namespace xs::dense {
 namespace {
@@ -23,10 +23,10 @@ using blas::HostMatrix;
 using blas::Index;
 using blas::Matrix;
 
-// Packed, with its step of 1 in the same direction as the model's.
+// Packed, with its stride of 1 in the same direction as the model's.
 template <class Place>
 blas::MatrixIn<Place> packed_like(const HostMatrix& model, const Place& place) {
-  const bool by_rows = model.row_step != 1;
+  const bool by_rows = model.row_stride != 1;
   return {place,
           model.type,
           model.rows,
@@ -50,7 +50,7 @@ std::size_t room_for(const HostCall& call) {
 }
 
 void copy_on_host(const HostMatrix& from, const HostMatrix& to, Band band) {
-  if (from.row_step != 1 || to.row_step != 1)
+  if (from.row_stride != 1 || to.row_stride != 1)
     return copy_on_host(from.transposed(), to.transposed(), band.transposed());
   for (Index column = 0; column < from.columns; ++column) {
     const Index top = band == blas::kLower ? column : 0, bottom = band == blas::kUpper ? column + 1 : from.rows;
@@ -62,11 +62,11 @@ void copy_on_host(const HostMatrix& from, const HostMatrix& to, Band band) {
 // One operand stays on the device while the others pass in panels: C and slices of k for a rank update, else A and
 // columns of C.
 std::vector<HostCall> panels_of(const HostCall& call) {
-  constexpr Index kMostPanels = 8, kNarrowest = 1024;
+  constexpr Index kMaxPanels = 8, kNarrowest = 1024;
   const bool is_update = is_rank_update(call.routine);
   const Index extent = is_update ? call.a.columns : call.c.columns;
   if (!call.reads_operands()) return {call};
-  const Index width = std::max(kNarrowest, blas::ceil_div(extent, kMostPanels * 128) * 128);
+  const Index width = std::max(kNarrowest, ceil_div(extent, kMaxPanels * 128) * 128);
   std::vector<HostCall> panels;
   for (Index first = 0, count = 0; first < extent; first += count) {
     count = extent - first < width + width / 2 ? extent - first : width;
@@ -158,7 +158,7 @@ void Offload::run_whole(const HostCall& call) {
   const std::vector<HostCall> panels = panels_of(call);
   Arena arena(*copies_, room_for(call) + 512 * panels.size());
   const bool is_update = is_rank_update(call.routine), reads_operands = call.reads_operands();
-  std::vector<blas::Delivery> results;
+  std::vector<blas::Download> results;
   Call on_device{call.routine, call.alpha, {}, {}, call.beta, {}, call.triangle, call.has_unit_diagonal};
   Event uploaded;
   for (const HostCall& panel : panels) {

@@ -5,7 +5,7 @@
 
 #include "blas/call.hpp"
 #include "blas/host_transfer.hpp"
-#include "runtime/device.hpp"
+#include "runtime/device/device.hpp"
 
 namespace xs::dense {
 

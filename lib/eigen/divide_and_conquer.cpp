@@ -8,7 +8,7 @@
 
 #include "eigen/deflation.hpp"
 #include "runtime/error.hpp"
-#include "runtime/transfer.hpp"
+#include "runtime/memory/transfer.hpp"
 
 namespace xs::eigen {
 namespace {

@@ -35,7 +35,7 @@ void factor(Workspace& work, const Matrix& b, const Matrix& pivots) {
     return work.launch(work.kernels.factor_block, kGroup, array_of(b), work.ld, static_cast<int>(b.rows),
                        array_of(pivots));
   }
-  const Index half = blas::ceil_div(b.rows, 2L * kGroup) * kGroup, rest = b.rows - half;
+  const Index half = ceil_div(b.rows, 2L * kGroup) * kGroup, rest = b.rows - half;
   const Matrix head = b.block(0, 0, half, half), below = b.block(half, 0, rest, half);
   const Matrix tail = b.block(half, half, rest, rest);
   factor(work, head, pivots);

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
-#include "runtime/transfer.hpp"
+#include "runtime/memory/transfer.hpp"
 
 namespace xs::eigen {
 namespace {
 
-using blas::ceil_div;
 using blas::Routine;
 
 // The host's side of kernels/eigen/tridiagonal.cl, which explains the names.
@@ -67,7 +66,7 @@ class Reduction {
 
 // The product of the reflectors in v is I - v S^-1 v', where S is the upper triangle of v'v with its diagonal halved.
 void apply_block(Stream& stream, const Matrix& v, const Matrix& vectors, const Matrix& s, const Matrix& projected) {
-  const Matrix diagonal{s.data, s.type, s.rows, 1, s.column_step + 1, 0};
+  const Matrix diagonal{s.data, s.type, s.rows, 1, s.column_stride + 1, 0};
   blas::gemm(stream, 1, v.transposed(), v, 0, s);
   blas::run(stream, {Routine::axpy, 0, diagonal, {}, 0.5, diagonal});
   blas::gemm(stream, 1, v.transposed(), vectors, 0, projected);

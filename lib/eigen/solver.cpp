@@ -9,10 +9,10 @@
 #include "blas/host_transfer.hpp"
 #include "eigen/divide_and_conquer.hpp"
 #include "eigen/generalized.hpp"
-#include "runtime/device.hpp"
+#include "runtime/device/device.hpp"
 #include "runtime/error.hpp"
-#include "runtime/event.hpp"
-#include "runtime/profile.hpp"
+#include "runtime/profile/profile.hpp"
+#include "runtime/stream/event.hpp"
 
 namespace xs::eigen {
 namespace {
@@ -95,9 +95,9 @@ void store(Workspace& work, const Solution& solution, const std::optional<Matrix
 void store(Workspace& work, const Solution& solution, const std::optional<Matrix>& cholesky,
            const HostProblem& problem) {
   const std::vector<std::byte> values = encoded(solution.values, work.type);
-  std::vector<blas::Delivery> deliveries = {{solution.vectors, problem.a}};
-  if (problem.b) deliveries.push_back({*cholesky, *problem.b, blas::kLower});
-  blas::download(work.stream, deliveries);
+  std::vector<blas::Download> downloads = {{solution.vectors, problem.a}};
+  if (problem.b) downloads.push_back({*cholesky, *problem.b, blas::kLower});
+  blas::download(work.stream, downloads);
   std::memcpy(problem.w.pointer, values.data(), values.size());
 }
 
@@ -130,7 +130,7 @@ void solve_anywhere(Stream& stream, const ProblemIn<Place>& problem, const Tunin
 std::size_t checked_bytes(ElementType type, Index n, Index leading, const char* name) {
   // The count of tiles must fit 32 bits, and the bytes 64. No device holds that much.
   constexpr Index kLargestOrder = Index{1} << 20U, kLargestLeading = Index{1} << 39U;
-  if (parts_of(type) != 1) fail(Status::unsupported, "the eigensolver takes real matrices only");
+  if (is_complex(type)) fail(Status::unsupported, "the eigensolver takes real matrices only");
   if (n < 0 || n > kLargestOrder) fail(Status::argument, "n is {}, but must be from 0 to {}", n, kLargestOrder);
   if (leading < n || leading > kLargestLeading) {
     fail(Status::argument, "the leading dimension of {} is {}, which does not fit n = {}", name, leading, n);

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "blas/matrix.hpp"
-#include "runtime/stream.hpp"
+#include "runtime/stream/stream.hpp"
 
 namespace xs::eigen {
 

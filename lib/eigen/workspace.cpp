@@ -5,11 +5,11 @@
 #include <memory>
 #include <mutex>
 
-#include "runtime/device.hpp"
+#include "runtime/device/device.hpp"
 #include "runtime/error.hpp"
+#include "runtime/memory/transfer.hpp"
 #include "runtime/settings.hpp"
-#include "runtime/text.hpp"
-#include "runtime/transfer.hpp"
+#include "support/text.hpp"
 
 namespace xs::eigen {
 namespace {
@@ -52,7 +52,7 @@ Kernel named(const cl::Program& program, const char* name) { return {program, na
 // Columns are aligned as the 16 rows are that neighbouring work-items load.
 Index leading_dimension(Index n) {
   constexpr Index kAlignment = 16;
-  return blas::ceil_div(n, kAlignment) * kAlignment;
+  return ceil_div(n, kAlignment) * kAlignment;
 }
 
 }  // namespace
@@ -114,8 +114,8 @@ std::vector<double> Workspace::fetch(const Matrix& from) const {
 }
 
 void Workspace::copy_lower(const Matrix& from, const Matrix& to, Image image, int exponent) const {
-  launch(kernels.copy_lower, Index{n} * n, array_of(from), from.column_step, array_of(to), to.column_step, n, exponent,
-         static_cast<int>(image == Image::both));
+  launch(kernels.copy_lower, Index{n} * n, array_of(from), from.column_stride, array_of(to), to.column_stride, n,
+         exponent, static_cast<int>(image == Image::both));
 }
 
 std::vector<std::byte> encoded(std::span<const double> values, ElementType type) {

@@ -7,7 +7,7 @@
 
 #include "blas/blas.hpp"
 #include "eigen/solver.hpp"
-#include "runtime/kernel.hpp"
+#include "runtime/program/kernel.hpp"
 
 namespace xs::eigen {
 
@@ -45,7 +45,7 @@ class Workspace {
   // With a work-item for each of `items`.
   template <class... Arguments>
   void launch(Kernel& kernel, Index items, const Arguments&... arguments) const {
-    kernel.launch(stream, {static_cast<std::size_t>(blas::ceil_div(items, kGroup)), kGroup}, nullptr, arguments...);
+    kernel.launch(stream, {static_cast<std::size_t>(ceil_div(items, kGroup)), kGroup}, nullptr, arguments...);
   }
 
   // to = 2^exponent from, in the lower triangle, and with Image::both in its mirror image too.

@@ -40,7 +40,7 @@ int libxstream_smm_multiply_mixed(libxstream_type_t type, libxstream_smm_layout_
                                   const libxstream_smm_product_t* products, int stack_size, const void* dev_a,
                                   const void* dev_b, void* dev_c, libxstream_stream_t* stream);
 
-/* Turns distinct m x n blocks of up to 6400 elements into n x m blocks, in place and without conjugation.
+/* LaunchSerializer distinct m x n blocks of up to 6400 elements into n x m blocks, in place and without conjugation.
  * `dev_offsets` is device memory. */
 int libxstream_smm_transpose(libxstream_type_t type, int m, int n, const int* dev_offsets, int count, void* dev_data,
                              libxstream_stream_t* stream);

@@ -1,15 +1,15 @@
 #include "ozaki/crossover.hpp"
 
 #include "ozaki/product.hpp"
-#include "params/parameter_sources.hpp"
-#include "runtime/format.hpp"
-#include "runtime/log.hpp"
-#include "runtime/text.hpp"
+#include "select/parameter_sources.hpp"
+#include "support/format.hpp"
+#include "support/log.hpp"
+#include "support/text.hpp"
 
 namespace xs::ozaki {
 namespace {
 
-constexpr const char* kMostModuliName = "most_moduli";
+constexpr const char* kMaxModuliName = "most_moduli";
 
 std::string cube_of(Index side) { return formatted("{0}x{0}x{0}", side); }
 
@@ -23,16 +23,16 @@ Index side_of(const std::string& problem) {
 
 ParameterEntry crossover_entry(const std::string& device, ElementType type, Index side, const std::string& variant,
                                int most_moduli) {
-  return {device, kFamily, std::string(name_of(type)), cube_of(side), variant, {{kMostModuliName, most_moduli}}};
+  return {device, kFamily, std::string(name_of(type)), cube_of(side), variant, {{kMaxModuliName, most_moduli}}};
 }
 
-std::string entry_fault(const ParameterEntry& entry) {
+std::string validate_entry(const ParameterEntry& entry) {
   if (entry.type != "d" && entry.type != "z") return formatted("ozaki has the types d and z, not '{}'", entry.type);
   if (side_of(entry.problem) == 0) return formatted("'{}' is no cube, such as 4096x4096x4096", entry.problem);
   if (find_product_variant(entry.variant) == nullptr) return formatted("ozaki has no variant '{}'", entry.variant);
-  std::vector<int> counts = values_up_to(kMostModuli);
+  std::vector<int> counts = values_up_to(kMaxModuli);
   counts.insert(counts.begin(), 0);
-  return violation({{kMostModuliName, counts}}, entry.parameters);
+  return violation({{kMaxModuliName, counts}}, entry.parameters);
 }
 
 // The first source that knows a type decides: a user's measurement is not mixed with the shipped one.
@@ -40,11 +40,11 @@ Crossovers::Crossovers(Device& device) {
   for (const ElementType type : {ElementType::real8, ElementType::complex8}) {
     for (const ParameterSource& source : parameter_sources()) {
       for (const ParameterEntry* entry : source.find_by_start(device.info(), kFamily, name_of(type))) {
-        if (const std::string fault = entry_fault(*entry); !fault.empty()) {
+        if (const std::string fault = validate_entry(*entry); !fault.empty()) {
           warn_once(formatted("{}: an entry is skipped: {}", entry->file, fault));
-        } else if (forcing_obstacle(entry->variant, device.info()).empty()) {
+        } else if (unsupported_variant_reason(entry->variant, device.info()).empty()) {
           by_side_[type].try_emplace(side_of(entry->problem),
-                                     Allowance{entry->parameters.at(kMostModuliName), entry->variant});
+                                     Allowance{entry->parameters.at(kMaxModuliName), entry->variant});
         }
       }
       if (by_side_.contains(type)) break;

@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "ozaki/tiling.hpp"
-#include "params/parameter_file.hpp"
-#include "runtime/device.hpp"
+#include "runtime/device/device.hpp"
+#include "select/parameter_file.hpp"
 
 namespace xs::ozaki {
 
@@ -18,7 +18,7 @@ inline constexpr const char* kFamily = "ozaki";
 ParameterEntry crossover_entry(const std::string& device, ElementType type, Index side, const std::string& variant,
                                int most_moduli);
 // Why an entry of the family "ozaki" is not valid; empty if it is.
-std::string entry_fault(const ParameterEntry& entry);
+std::string validate_entry(const ParameterEntry& entry);
 
 class Crossovers {
  public:

@@ -8,13 +8,11 @@
 
 #include "blas/blas.hpp"
 #include "runtime/error.hpp"
-#include "runtime/profile.hpp"
-#include "runtime/transfer.hpp"
+#include "runtime/memory/transfer.hpp"
+#include "runtime/profile/profile.hpp"
 
 namespace xs::ozaki {
 namespace {
-
-using blas::ceil_div;
 
 // As in kernels/ozaki.
 constexpr std::size_t kGroupSize = 256, kSummaryBytes = 16, kPartialBytes = 32;
@@ -25,7 +23,7 @@ constexpr int kComplex = 1, kTwinned = 2, kConjugated = 4;
 struct alignas(kPartialBytes) Verdict {
   struct List {
     int count;
-    std::array<int, kMostListed> vectors;
+    std::array<int, kMaxListed> vectors;
   };
   List rows, columns;
   float sensitivity;
@@ -42,8 +40,8 @@ std::size_t partials_offset(const Extents& extents) {
 // Enough work-groups to fill a GPU, but few partial results for a vector. It fixes the order of the sums, so it must
 // not depend on the device.
 Index scan_sections(Index vectors, Index depth) {
-  constexpr Index kGroups = 4096, kMost = 64;
-  return std::min({ceil_div(kGroups, ceil_div(vectors, kGroupVectors)), ceil_div(depth, 4 * kUnit), kMost});
+  constexpr Index kGroups = 4096, kMax = 64;
+  return std::min({ceil_div(kGroups, ceil_div(vectors, kGroupVectors)), ceil_div(depth, 4 * kUnit), kMax});
 }
 
 std::size_t tiles_in(const Extents& extents) {
@@ -53,7 +51,7 @@ std::size_t tiles_in(const Extents& extents) {
 // `twins` vectors in a row stand for one of the matrix.
 std::vector<Index> indices_in(const Verdict::List& list, int twins) {
   std::vector<Index> indices;
-  for (const int vector : std::span(list.vectors).first(to_size(std::min(list.count, kMostListed)))) {
+  for (const int vector : std::span(list.vectors).first(to_size(std::min(list.count, kMaxListed)))) {
     if (vector % twins == 0) indices.push_back(vector / twins);
   }
   std::sort(indices.begin(), indices.end());
@@ -132,7 +130,7 @@ Emulation::Panel Emulation::panel_of_b(const Part& part) const {
 template <class... Arguments>
 void Emulation::launch_on(const Panel& panel, Kernel& kernel, Index sections, const Arguments&... arguments) {
   kernel.launch(stream_, {to_size(ceil_div(panel.vectors, kGroupVectors) * sections), kGroupSize}, nullptr,
-                Array(panel.matrix.data, sizeof(double)), panel.matrix.row_step, panel.matrix.column_step,
+                Array(panel.matrix.data, sizeof(double)), panel.matrix.row_stride, panel.matrix.column_stride,
                 panel.vectors, panel.depth, panel.form, arguments...);
 }
 
@@ -188,7 +186,7 @@ Findings Emulation::read_findings() {
   const UnprofiledScope unprofiled;
   Verdict verdict{};
   download(stream_, at(0), &verdict, sizeof verdict);
-  return {std::max(verdict.rows.count, verdict.columns.count) > kMostListed, indices_in(verdict.rows, 1),
+  return {std::max(verdict.rows.count, verdict.columns.count) > kMaxListed, indices_in(verdict.rows, 1),
           indices_in(verdict.columns, parts_), verdict.sensitivity};
 }
 
@@ -244,7 +242,7 @@ void Emulation::combine(const Scheme& scheme, const Part& part, const BufferView
   const auto launch = [&](const auto&... more) {
     kernels_.of(scheme).combine.launch(
         stream_, grid, nullptr, Array(sums, to_size(4 * scheme.sum_bytes())), Array(a.summaries, kSummaryBytes),
-        Array(b.summaries, kSummaryBytes), scheme.count, Array(c.data, sizeof(double)), c.row_step, c.column_step,
+        Array(b.summaries, kSummaryBytes), scheme.count, Array(c.data, sizeof(double)), c.row_stride, c.column_stride,
         a.vectors, b.vectors, parts_ - 1, call_.alpha.real(), call_.alpha.imag(), beta.real(), beta.imag(), more...);
   };
   if (!scheme.is_modular()) return launch();

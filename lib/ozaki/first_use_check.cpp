@@ -7,8 +7,8 @@
 
 #include "ozaki/product.hpp"
 #include "runtime/error.hpp"
-#include "runtime/profile.hpp"
-#include "runtime/transfer.hpp"
+#include "runtime/memory/transfer.hpp"
+#include "runtime/profile/profile.hpp"
 
 namespace xs::ozaki {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "runtime/error.hpp"
-#include "runtime/log.hpp"
+#include "support/log.hpp"
 
 namespace xs::ozaki {
 namespace {
@@ -39,14 +39,14 @@ GuardKernels& Kernels::guard() {
   if (device_.info().largest_group < 256)
     fail(Status::build, "{} has no work-groups of 256, which the emulation needs", device_.info().name);
   ProgramSource source = common_source(device_.info(), "ozaki guard");
-  source.add({"ozaki/operand.cl", "ozaki/scan.cl", "ozaki/guard.cl"}).define("MOST_LISTED", kMostListed);
+  source.add({"ozaki/operand.cl", "ozaki/scan.cl", "ozaki/guard.cl"}).define("MAX_LISTED", kMaxListed);
   const cl::Program program = device_.programs().get(source);
   lock.lock();
   return guard_ ? *guard_ : guard_.emplace(program);
 }
 
 SchemeKernels& Kernels::of(const Scheme& scheme) {
-  const CrtWidth width = scheme.is_modular() ? crt_width(scheme.count) : CrtWidth{kMostSlices, 0, 0};
+  const CrtWidth width = scheme.is_modular() ? crt_width(scheme.count) : CrtWidth{kMaxSlices, 0, 0};
   const std::pair key(scheme.method, width.most_planes);
   std::unique_lock lock(mutex_);
   if (const auto found = schemes_.find(key); found != schemes_.end()) return found->second;
@@ -55,7 +55,7 @@ SchemeKernels& Kernels::of(const Scheme& scheme) {
       common_source(device_.info(), formatted("ozaki {} up to {}", name_of(scheme.method), width.most_planes));
   source.add({"ozaki/operand.cl", "ozaki/result.cl", scheme.is_modular() ? "ozaki/crt.cl" : "ozaki/slices.cl"});
   if (scheme.is_modular()) {
-    source.define("MOST_PLANES", width.most_planes).define("WORDS", width.words).define("LIMBS", width.limbs);
+    source.define("MAX_PLANES", width.most_planes).define("WORDS", width.words).define("LIMBS", width.limbs);
   } else {
     source.define("DIGIT_BYTES", scheme.digit_bytes());
   }
@@ -69,8 +69,9 @@ Product& Kernels::product(int digit_bytes, const std::string& forced) {
   std::unique_lock lock(mutex_);
   if (const auto found = products_.find(key); found != products_.end()) return *found->second;
   lock.unlock();
-  if (const std::string obstacle = forced.empty() ? "" : forcing_obstacle(forced, device_.info()); !obstacle.empty())
-    warn_once(formatted("the variant '{}' is ignored on {}: {}", forced, device_.info().name, obstacle));
+  if (const std::string unsupported_reason = forced.empty() ? "" : unsupported_variant_reason(forced, device_.info());
+      !unsupported_reason.empty())
+    warn_once(formatted("the variant '{}' is ignored on {}: {}", forced, device_.info().name, unsupported_reason));
   for (const ProductVariant* variant : ranked_variants(device_.info(), forced)) {
     try {
       auto built = std::make_unique<Product>(device_, *variant, digit_bytes,

@@ -12,7 +12,7 @@
 namespace xs::ozaki {
 
 // Rows of A, and columns of B, with NaN or Inf that are computed natively beside an emulation.
-inline constexpr int kMostListed = 15;
+inline constexpr int kMaxListed = 15;
 
 struct GuardKernels {
   explicit GuardKernels(const cl::Program& program);

@@ -3,11 +3,11 @@
 
 #include "ozaki/ozaki.hpp"
 #include "ozaki/scheme.hpp"
-#include "runtime/immortal.hpp"
-#include "runtime/log.hpp"
 #include "runtime/settings.hpp"
-#include "runtime/text.hpp"
-#include "runtime/usage_error.hpp"
+#include "support/immortal.hpp"
+#include "support/log.hpp"
+#include "support/text.hpp"
+#include "support/usage_error.hpp"
 
 namespace xs::ozaki {
 namespace {
@@ -71,10 +71,10 @@ const char* explain(Reason reason) {
 
 int largest_count(Method method) {
   if (method == Method::native) return 0;
-  return method == Method::slices || method == Method::bf16 ? kMostSlices : kMostModuli;
+  return method == Method::slices || method == Method::bf16 ? kMaxSlices : kMaxModuli;
 }
 
-std::string options_fault(const Options& options) {
+std::string validate(const Options& options) {
   const std::string_view name = name_of(options.method);
   if (name.empty()) return formatted("{} is no method", static_cast<int>(options.method));
   if (options.count != 0 && (options.method == Method::native || options.method == Method::automatic))
@@ -97,7 +97,7 @@ Options parse_options(std::string_view text) {
     options.count = parse_int(trimmed(text.substr(colon + 1))).value_or(0);
     if (options.count == 0) refuse("a positive count must follow the colon, as in crt:15");
   }
-  if (const std::string fault = options_fault(options); !fault.empty()) throw UsageError(fault);
+  if (const std::string fault = validate(options); !fault.empty()) throw UsageError(fault);
   return options;
 }
 

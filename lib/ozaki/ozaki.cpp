@@ -10,11 +10,11 @@
 #include "ozaki/crossover.hpp"
 #include "ozaki/emulation.hpp"
 #include "runtime/error.hpp"
-#include "runtime/event.hpp"
-#include "runtime/log.hpp"
-#include "runtime/profile.hpp"
+#include "runtime/memory/transfer.hpp"
+#include "runtime/profile/profile.hpp"
 #include "runtime/settings.hpp"
-#include "runtime/transfer.hpp"
+#include "runtime/stream/event.hpp"
+#include "support/log.hpp"
 
 namespace xs::ozaki {
 namespace {
@@ -39,7 +39,7 @@ Report native_because(Reason reason) { return {.reason = reason}; }
 
 // The kernels store fastest along the rows.
 blas::Call with_column_major_c(const blas::Call& call) {
-  if (call.c.row_step == 1) return call;
+  if (call.c.row_stride == 1) return call;
   return {call.routine, call.alpha, call.b.transposed(), call.a.transposed(), call.beta, call.c.transposed()};
 }
 
@@ -167,7 +167,7 @@ cl_event mark_behind_results(Stream& stream) {
 
 void require_valid(const blas::Call& call, const Options& options) {
   if (!is_fp64_gemm(call)) fail(Status::argument, "only GEMM in real or complex FP64 is emulated");
-  if (const std::string fault = options_fault(options); !fault.empty()) throw Error(Status::argument, fault);
+  if (const std::string fault = validate(options); !fault.empty()) throw Error(Status::argument, fault);
 }
 
 }  // namespace
@@ -180,7 +180,7 @@ Report gemm(Stream& stream, const blas::Call& call, const Options& options, cl_e
   const Plan plan = plan_for(stream.device(), turned, options);
   Report report =
       plan.method == Method::native ? native_because(plan.reason) : emulate_counted(stream, turned, options, plan);
-  if (call.c.row_step != 1) std::swap(report.native_rows, report.native_columns);
+  if (call.c.row_stride != 1) std::swap(report.native_rows, report.native_columns);
   if (report.method == Method::native) {
     blas::run(stream, call, done);
     if (options.after_phase) options.after_phase(Phase::native);

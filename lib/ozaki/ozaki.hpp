@@ -9,7 +9,7 @@
 
 #include "blas/call.hpp"
 #include "libxstream_ozaki.h"
-#include "runtime/stream.hpp"
+#include "runtime/stream/stream.hpp"
 
 namespace xs::ozaki {
 
@@ -55,7 +55,7 @@ struct Options {
 };
 
 // Why the options are not valid; empty if they are.
-std::string options_fault(const Options& options);
+std::string validate(const Options& options);
 // "crt" or "crt:15". Throws UsageError.
 Options parse_options(std::string_view text);
 // From LIBXSTREAM_GEMM.

@@ -3,7 +3,7 @@
 #include <array>
 #include <utility>
 
-#include "runtime/format.hpp"
+#include "support/format.hpp"
 
 namespace xs::ozaki {
 namespace {
@@ -42,7 +42,7 @@ const ProductVariant* find_product_variant(std::string_view name) {
   return nullptr;
 }
 
-std::string forcing_obstacle(std::string_view name, const DeviceInfo& device) {
+std::string unsupported_variant_reason(std::string_view name, const DeviceInfo& device) {
   if (const ProductVariant* variant = find_product_variant(name))
     return variant->can_run(device) ? "" : formatted("it needs {}", variant->needs);
   std::string names;
@@ -78,7 +78,6 @@ Product::Product(Device& device, const ProductVariant& variant, int digit_bytes,
 }
 
 void Product::launch(Stream& stream, const ProductArrays& arrays, const Extents& extents, int planes, Output output) {
-  using blas::ceil_div;
   const auto jobs =
       static_cast<std::size_t>(planes * ceil_div(extents.rows, kTileRows) * ceil_div(extents.columns, kTileColumns));
   const auto units = static_cast<std::size_t>(stream.device().info().compute_units);

@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "ozaki/tiling.hpp"
-#include "runtime/device.hpp"
-#include "runtime/kernel.hpp"
+#include "runtime/device/device.hpp"
+#include "runtime/program/kernel.hpp"
 
 namespace xs::ozaki {
 
@@ -28,7 +28,7 @@ std::span<const ProductVariant> product_variants();
 // Null if there is none of that name.
 const ProductVariant* find_product_variant(std::string_view name);
 // Why it cannot be forced on the device; empty if it can.
-std::string forcing_obstacle(std::string_view name, const DeviceInfo& device);
+std::string unsupported_variant_reason(std::string_view name, const DeviceInfo& device);
 
 // The definitions that every kernel of the emulation begins with.
 ProgramSource common_source(const DeviceInfo& device, std::string label);

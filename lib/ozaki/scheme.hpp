@@ -11,11 +11,11 @@ namespace xs::ozaki {
 
 using blas::Index;
 
-inline constexpr int kMostSlices = 15;
+inline constexpr int kMaxSlices = 15;
 // Pairwise coprime.
 inline constexpr std::array kModuli = {256, 255, 253, 251, 247, 241, 239, 233, 229, 227, 223, 217, 211, 199, 197,
                                        193, 191, 181, 179, 173, 167, 163, 157, 151, 149, 139, 137, 131, 127, 113};
-inline constexpr int kMostModuli = kModuli.size();
+inline constexpr int kMaxModuli = kModuli.size();
 
 // As in kernels/ozaki/layout.cl and operand.cl.
 inline constexpr Index kTileRows = 128, kTileColumns = 256, kUnit = 128;
@@ -55,8 +55,8 @@ struct CrtTables {
 
   explicit CrtTables(int count);
 
-  std::array<Reducer, kMostModuli> of_a{}, of_b{};
-  std::array<BigNumber, 1 + kMostModuli> products{};
+  std::array<Reducer, kMaxModuli> of_a{}, of_b{};
+  std::array<BigNumber, 1 + kMaxModuli> products{};
 };
 
 // crt's kernels are compiled for a few ranges of counts.

@@ -5,8 +5,6 @@
 namespace xs::ozaki {
 namespace {
 
-using blas::ceil_div;
-
 // The size of equal parts of `whole` that are no longer than `longest`, which is a multiple of `unit`.
 Index even_part(Index whole, Index longest, Index unit) {
   return ceil_div(ceil_div(whole, ceil_div(whole, longest)), unit) * unit;

@@ -4,11 +4,11 @@
 #include <array>
 #include <cstdlib>
 
-#include "runtime/files.hpp"
-#include "runtime/format.hpp"
-#include "runtime/immortal.hpp"
 #include "runtime/settings.hpp"
-#include "runtime/text.hpp"
+#include "support/files.hpp"
+#include "support/format.hpp"
+#include "support/immortal.hpp"
+#include "support/text.hpp"
 
 namespace xs {
 namespace {

@@ -20,19 +20,18 @@ inline constexpr std::array kElementTypes = {ElementType::real4, ElementType::re
                                              ElementType::complex8};
 
 constexpr bool is_double(ElementType type) { return type == ElementType::real8 || type == ElementType::complex8; }
+constexpr bool is_complex(ElementType type) { return type == ElementType::complex4 || type == ElementType::complex8; }
 // Reals per element.
-constexpr int parts_of(ElementType type) {
-  return type == ElementType::complex4 || type == ElementType::complex8 ? 2 : 1;
-}
+constexpr int parts_of(ElementType type) { return is_complex(type) ? 2 : 1; }
 constexpr int real_bytes(ElementType type) { return is_double(type) ? 8 : 4; }
 constexpr std::size_t size_of(ElementType type) {
-  return static_cast<std::size_t>(real_bytes(type)) * (parts_of(type) == 2 ? 2 : 1);
+  return static_cast<std::size_t>(real_bytes(type)) * (is_complex(type) ? 2 : 1);
 }
-constexpr double flops_per_multiply_add(ElementType type) { return parts_of(type) == 2 ? 8 : 2; }
+constexpr double flops_per_multiply_add(ElementType type) { return is_complex(type) ? 8 : 2; }
 
 // BLAS's letter: s, d, c or z.
 constexpr std::string_view name_of(ElementType type) {
-  if (parts_of(type) == 1) return is_double(type) ? "d" : "s";
+  if (!is_complex(type)) return is_double(type) ? "d" : "s";
   return is_double(type) ? "z" : "c";
 }
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "libxstream.h"
-#include "runtime/format.hpp"
+#include "support/format.hpp"
 
 namespace xs {
 

@@ -5,14 +5,15 @@
 #include <cstdlib>
 #include <exception>
 
-#include "runtime/driver_calls.hpp"
 #include "runtime/error.hpp"
 #include "runtime/fork.hpp"
-#include "runtime/guest.hpp"
-#include "runtime/immortal.hpp"
-#include "runtime/log.hpp"
-#include "runtime/profile_report.hpp"
-#include "runtime/text.hpp"
+#include "runtime/profile/profile_report.hpp"
+#include "runtime/quirks/driver_calls.hpp"
+#include "runtime/settings.hpp"
+#include "support/guest.hpp"
+#include "support/immortal.hpp"
+#include "support/log.hpp"
+#include "support/text.hpp"
 
 namespace xs {
 namespace {

@@ -7,9 +7,9 @@
 #include <mutex>
 #include <vector>
 
-#include "runtime/device.hpp"
-#include "runtime/device_selection.hpp"
-#include "runtime/inventory.hpp"
+#include "runtime/device/device.hpp"
+#include "runtime/device/device_selection.hpp"
+#include "runtime/device/inventory.hpp"
 
 namespace xs {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 
-#include "runtime/format.hpp"
-#include "runtime/immortal.hpp"
-#include "runtime/log.hpp"
-#include "runtime/text.hpp"
+#include "support/format.hpp"
+#include "support/immortal.hpp"
+#include "support/log.hpp"
+#include "support/text.hpp"
 
 namespace xs {
 namespace {
@@ -87,7 +87,12 @@ void read_parameter_sources(const Environment& environment, Settings& read) {
   const std::string upstream = value_of(environment, "OPENCL_LIBSMM_SMM_PARAMS");
   read.use_tuned_parameters = parse_switch(ours.empty() ? upstream : ours).value_or(true);
   if (!ours.empty() && !parse_switch(ours)) read.parameters = anchored(ours);
-  if (!parse_switch(upstream)) read.upstream_parameters = upstream;
+  if (!upstream.empty() && !parse_switch(upstream)) {
+    read.complaints.push_back(
+        formatted("OPENCL_LIBSMM_SMM_PARAMS holds parameters for another library's kernel, which are not used. To tune "
+                  "the same shapes for this one, run: xstune --shapes {}",
+                  upstream.find(';') == std::string::npos ? upstream : "FILE"));
+  }
 }
 
 Environment environment_of_process() {

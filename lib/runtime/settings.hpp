@@ -26,7 +26,6 @@ struct Settings {
   std::filesystem::path data_folder;  // empty: there is no home
   bool use_tuned_parameters = true;
   std::filesystem::path parameters;  // a file or a folder
-  std::string upstream_parameters;   // a CSV file, or one row
   bool print_profile = false;
   std::filesystem::path profile_file;
   std::optional<Rank> rank;
@@ -43,5 +42,9 @@ using Environment = std::map<std::string, std::string>;
 
 Settings read_settings(const Environment& environment);
 const Settings& settings();
+
+enum class Verbosity { device = 1, builds = 2, launches = 3 };
+
+inline bool is_verbose(Verbosity level) { return settings().verbosity >= static_cast<int>(level); }
 
 }  // namespace xs

@@ -1,7 +1,7 @@
 #include "smm/arguments.hpp"
 
 #include "runtime/error.hpp"
-#include "runtime/transfer.hpp"
+#include "runtime/memory/transfer.hpp"
 
 namespace xs::smm {
 

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "runtime/stream.hpp"
+#include "runtime/stream/stream.hpp"
 
 namespace xs::smm {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/format.hpp"
+#include "support/format.hpp"
 
 namespace xs::smm {
 namespace {
@@ -53,13 +53,6 @@ std::vector<Neighbour> neighbours_within(std::optional<double> farthest, const S
   return neighbours;
 }
 
-void add_upstream_row(List& list, const DeviceInfo& device, const Problem& problem) {
-  const auto row = upstream_rows().find(problem);
-  if (row == upstream_rows().end()) return;
-  const Parameters parameters = list.best()->from_upstream(device, problem, row->second);
-  if (!parameters.empty()) list.add(*list.best(), parameters, "upstream");
-}
-
 // Equal defaults mean that the variant treats both shapes alike.
 void add_nearest(List& list, const DeviceInfo& device, const Problem& problem,
                  const std::vector<ParameterSource>& sources) {
@@ -76,15 +69,15 @@ void add_nearest(List& list, const DeviceInfo& device, const Problem& problem,
 
 }  // namespace
 
-std::string problem_fault(const ParameterEntry& entry) {
+std::string validate_problem(const ParameterEntry& entry) {
   return problem_of(entry)
              ? ""
              : formatted("'{} {}' is no type and problem, such as 'd 23x23x23'", entry.type, entry.problem);
 }
 
-std::string entry_fault(const ParameterEntry& entry) {
+std::string validate_entry(const ParameterEntry& entry) {
   const std::optional<Problem> problem = problem_of(entry);
-  return problem ? entry_fault_on(ablest_device(), *problem, stack_variants(), entry) : problem_fault(entry);
+  return problem ? validate_entry_on(reference_device(), *problem, stack_variants(), entry) : validate_problem(entry);
 }
 
 std::vector<Candidate> candidates_for(StackVariants variants, const DeviceInfo& device, const Problem& problem,
@@ -92,8 +85,6 @@ std::vector<Candidate> candidates_for(StackVariants variants, const DeviceInfo& 
   List list(stack_variants(), variants, device, problem, forced);
   list.add_entries(sources, kFamily, describe(problem));
   if (list.best() == nullptr) return {};
-  // Upstream's rows were tuned for another kernel, so they rank below all that was measured with ours.
-  add_upstream_row(list, device, problem);
   if (list.is_empty()) add_nearest(list, device, problem, sources);
   return list.finish();
 }

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "params/candidates.hpp"
+#include "select/candidates.hpp"
 #include "smm/stack_variant.hpp"
 
 namespace xs::smm {
@@ -20,9 +20,9 @@ std::vector<Candidate> candidates_for(StackVariants variants, const DeviceInfo& 
                                       const std::vector<ParameterSource>& sources = parameter_sources());
 
 // Why the entry names no type and problem; empty if it does.
-std::string problem_fault(const ParameterEntry& entry);
+std::string validate_problem(const ParameterEntry& entry);
 // Why no device at all could use the entry; empty if one could.
-std::string entry_fault(const ParameterEntry& entry);
+std::string validate_entry(const ParameterEntry& entry);
 
 struct Neighbour {
   Problem problem;

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <bit>
 
-#include "runtime/immortal.hpp"
 #include "smm/stack_variant.hpp"
+#include "support/immortal.hpp"
 
 namespace xs::smm {
 namespace {
 
-constexpr int kMostVectors = 4;
-constexpr int kMostColumns = 16;
+constexpr int kMaxVectors = 4;
+constexpr int kMaxColumns = 16;
 
 int vector_registers(const DeviceInfo& device) { return device.vector_bytes >= 64 ? 32 : 16; }
 
@@ -27,9 +27,9 @@ Parameters uniform_defaults(const DeviceInfo& device, const Problem& problem) {
   const int parts = parts_of(problem.type);
   const int registers = vector_registers(device);
   const int lanes = most_lanes(device, problem);
-  const int tile_m = even_part(ceil_div(m * parts, lanes), registers == 32 ? kMostVectors : 3);
+  const int tile_m = even_part(ceil_div(m * parts, lanes), registers == 32 ? kMaxVectors : 3);
   // The sum, a column of A and one value of B all stay in registers.
-  const int tile_n = even_part(n, std::min(kMostColumns, (registers - tile_m - 1) / (tile_m * parts)));
+  const int tile_n = even_part(n, std::min(kMaxColumns, (registers - tile_m - 1) / (tile_m * parts)));
   const bool is_small = long{m + n} * k * static_cast<long>(size_of(problem.type)) <= 4096;
   return {{"lanes", lanes},
           {"tile_m", tile_m},
@@ -42,18 +42,18 @@ class CpuVariant final : public StackVariant {
  public:
   [[nodiscard]] std::string_view name() const override { return "cpu"; }
 
-  [[nodiscard]] std::string obstacle(const DeviceInfo& /*device*/, const Problem& /*problem*/) const override {
+  [[nodiscard]] std::string unsupported_reason(const DeviceInfo& /*device*/,
+                                               const Problem& /*problem*/) const override {
     return "";
   }
 
-  [[nodiscard]] bool suits(const DeviceInfo& device) const override { return device.kind == DeviceKind::cpu; }
+  [[nodiscard]] bool is_preferred(const DeviceInfo& device) const override { return device.kind == DeviceKind::cpu; }
 
   [[nodiscard]] ParameterSpace space(const DeviceInfo& device, const Problem& problem) const override {
-    ParameterSpace space = {
-        {"tile_m", values_up_to(kMostVectors)},
-        {"tile_n", values_up_to(problem.is_uniform() ? std::min(problem.shape.n, kMostColumns) : 8)},
-        {"depth", values_up_to(6)},
-        {"workers", {1, 2, 4}}};
+    ParameterSpace space = {{"tile_m", values_up_to(kMaxVectors)},
+                            {"tile_n", values_up_to(problem.is_uniform() ? std::min(problem.shape.n, kMaxColumns) : 8)},
+                            {"depth", values_up_to(6)},
+                            {"workers", {1, 2, 4}}};
     for (int lanes = parts_of(problem.type); lanes <= most_lanes(device, problem); lanes *= 2)
       space["lanes"].push_back(lanes);
     if (problem.is_uniform()) space["prefetch"] = {0, 1, 2, 4};
@@ -83,11 +83,6 @@ class CpuVariant final : public StackVariant {
     const auto [m, n, k] = problem.shape;
     return 2 * lanes >= most_lanes(device, problem) && is_even_part(ceil_div(m * parts, lanes), tile_m) &&
            is_even_part(n, tile_n) && parameters.at("depth") <= k;
-  }
-
-  [[nodiscard]] Parameters from_upstream(const DeviceInfo& /*device*/, const Problem& /*problem*/,
-                                         const UpstreamRow& /*row*/) const override {
-    return {};
   }
 
   [[nodiscard]] Recipe recipe(const DeviceInfo& device, const Problem& problem,

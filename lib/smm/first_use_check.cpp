@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "runtime/error.hpp"
-#include "runtime/memory.hpp"
-#include "runtime/transfer.hpp"
+#include "runtime/memory/memory.hpp"
+#include "runtime/memory/transfer.hpp"
 
 namespace xs::smm {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "runtime/error.hpp"
-#include "runtime/transfer.hpp"
+#include "runtime/memory/transfer.hpp"
 #include "smm/arguments.hpp"
 
 namespace xs::smm {

@@ -3,8 +3,8 @@
 #include <memory>
 #include <mutex>
 
-#include "runtime/device.hpp"
-#include "runtime/kernel.hpp"
+#include "runtime/device/device.hpp"
+#include "runtime/program/kernel.hpp"
 #include "smm/arguments.hpp"
 #include "smm/multiply.hpp"
 

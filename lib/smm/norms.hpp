@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/stream.hpp"
+#include "runtime/stream/stream.hpp"
 
 namespace xs::smm {
 

@@ -3,10 +3,10 @@
 #include <utility>
 
 #include "runtime/error.hpp"
-#include "runtime/log.hpp"
 #include "runtime/settings.hpp"
 #include "smm/candidates.hpp"
 #include "smm/first_use_check.hpp"
+#include "support/log.hpp"
 
 namespace xs::smm {
 
@@ -46,18 +46,18 @@ void Plan::launch(Stream& stream, const BufferView& stack, int base, Workload wo
   takes_extents_ ? launch_with(problem_.shape.m, problem_.shape.n, problem_.shape.k) : launch_with();
 }
 
-std::string forcing_obstacle(StackVariants variants, std::string_view name, const DeviceInfo& device,
-                             const Problem& problem) {
+std::string unsupported_variant_reason(StackVariants variants, std::string_view name, const DeviceInfo& device,
+                                       const Problem& problem) {
   std::string names;
   for (const StackVariant* variant : variants) {
-    if (variant->name() == name) return variant->obstacle(device, problem);
+    if (variant->name() == name) return variant->unsupported_reason(device, problem);
     names += formatted("{}{}", names.empty() ? "" : ", ", variant->name());
   }
   return "the variants are " + names;
 }
 
 Planner::Planner(Device& device) : Planner(device, stack_variants(), settings().variant) {
-  warn_of_unknown_problems(kFamily, problem_fault);
+  warn_of_unknown_problems(kFamily, validate_problem);
 }
 
 Planner::Planner(Device& device, StackVariants variants, std::string forced)
@@ -70,9 +70,9 @@ std::shared_ptr<Plan> Planner::plan(const Problem& problem) {
 std::unique_ptr<Plan> Planner::build(const Problem& problem) {
   const DeviceInfo& info = device_.info();
   require_type(info, problem.type);
-  if (const std::string obstacle = forcing_obstacle(variants_, forced_, info, problem);
-      !forced_.empty() && !obstacle.empty()) {
-    warn_once(formatted("LIBXSTREAM_VARIANT={} is ignored: {}", forced_, obstacle));
+  if (const std::string unsupported_reason = unsupported_variant_reason(variants_, forced_, info, problem);
+      !forced_.empty() && !unsupported_reason.empty()) {
+    warn_once(formatted("LIBXSTREAM_VARIANT={} is ignored: {}", forced_, unsupported_reason));
   }
   return build_first(candidates_for(variants_, info, problem, forced_), info,
                      formatted("smm {} {}", name_of(problem.type), describe(problem)), [&](const Candidate& candidate) {

@@ -3,9 +3,9 @@
 #include <memory>
 #include <string>
 
-#include "runtime/build_once.hpp"
-#include "runtime/device.hpp"
-#include "runtime/profile.hpp"
+#include "runtime/device/device.hpp"
+#include "runtime/profile/profile.hpp"
+#include "runtime/program/build_once.hpp"
 #include "smm/stack_variant.hpp"
 
 namespace xs::smm {
@@ -51,7 +51,7 @@ class Planner {
 };
 
 // Why `name` cannot be forced for the problem; empty if it can.
-std::string forcing_obstacle(StackVariants variants, std::string_view name, const DeviceInfo& device,
-                             const Problem& problem);
+std::string unsupported_variant_reason(StackVariants variants, std::string_view name, const DeviceInfo& device,
+                                       const Problem& problem);
 
 }  // namespace xs::smm

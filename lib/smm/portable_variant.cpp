@@ -3,9 +3,9 @@
 #include <limits>
 #include <utility>
 
-#include "runtime/immortal.hpp"
-#include "runtime/text.hpp"
 #include "smm/stack_variant.hpp"
+#include "support/immortal.hpp"
+#include "support/text.hpp"
 
 namespace xs::smm {
 namespace {
@@ -53,12 +53,12 @@ class PortableVariant final : public StackVariant {
  public:
   [[nodiscard]] std::string_view name() const override { return "portable"; }
 
-  [[nodiscard]] std::string obstacle(const DeviceInfo& device, const Problem& problem) const override {
+  [[nodiscard]] std::string unsupported_reason(const DeviceInfo& device, const Problem& problem) const override {
     if (group_sizes(device).empty()) return "it needs work-groups of 64";
     return is_double(problem.type) && !device.has_int64_atomics ? "it needs 64-bit atomics for FP64" : "";
   }
 
-  [[nodiscard]] bool suits(const DeviceInfo& device) const override { return device.kind != DeviceKind::cpu; }
+  [[nodiscard]] bool is_preferred(const DeviceInfo& device) const override { return device.kind != DeviceKind::cpu; }
 
   [[nodiscard]] ParameterSpace space(const DeviceInfo& device, const Problem& problem) const override {
     const auto up_to = [&](int extent, int most) {
@@ -91,20 +91,6 @@ class PortableVariant final : public StackVariant {
     const auto [m, n, k] = problem.shape;
     return is_even_part(m, tile_m) && is_even_part(n, tile_n) && is_even_part(k, depth) &&
            parameters.at("resident") >= parameters.at("group");
-  }
-
-  [[nodiscard]] Parameters from_upstream(const DeviceInfo& device, const Problem& problem,
-                                         const UpstreamRow& row) const override {
-    Parameters chosen = defaults(device, problem);
-    if (row.tile_m >= 1 && row.tile_m <= std::min(problem.shape.m, kLongestSide) && row.tile_n >= 1 &&
-        row.tile_n <= std::min(problem.shape.n, kLongestSide)) {
-      chosen["tile_m"] = row.tile_m;
-      chosen["tile_n"] = row.tile_n;
-    }
-    const long team_items =
-        long{ceil_div(problem.shape.m, chosen["tile_m"])} * ceil_div(problem.shape.n, chosen["tile_n"]);
-    chosen["resident"] = resident_for(device, space(device, problem), team_items, row);
-    return chosen;
   }
 
   [[nodiscard]] Recipe recipe(const DeviceInfo& device, const Problem& problem,

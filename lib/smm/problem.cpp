@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "runtime/format.hpp"
-#include "runtime/text.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace xs::smm {
 

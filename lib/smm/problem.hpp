@@ -6,9 +6,10 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/buffer_pool.hpp"
-#include "runtime/device_info.hpp"
+#include "runtime/device/device_info.hpp"
 #include "runtime/element_type.hpp"
+#include "runtime/memory/buffer_pool.hpp"
+#include "support/integers.hpp"
 
 namespace xs::smm {
 
@@ -59,7 +60,6 @@ std::string describe(const Problem& problem);
 // The reverse of describe().
 std::optional<Problem> parse_problem(ElementType type, std::string_view text);
 
-constexpr int ceil_div(int dividend, int divisor) { return dividend / divisor + (dividend % divisor != 0 ? 1 : 0); }
 // The size of each part when `total` is cut into the fewest equal parts of at most `most`.
 constexpr int even_part(int total, int most) { return ceil_div(total, ceil_div(total, most)); }
 

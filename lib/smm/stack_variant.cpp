@@ -35,14 +35,6 @@ ProgramSource StackVariant::begin_source(const Problem& problem, const Parameter
   return source;
 }
 
-int resident_for(const DeviceInfo& device, const ParameterSpace& space, long team_items, const UpstreamRow& row) {
-  constexpr int kStackSize = 30000;
-  const long wanted = ceil_div(kStackSize, std::max(1, row.batch)) * team_items / device.compute_units;
-  const std::vector<int>& values = space.at("resident");
-  return *std::min_element(values.begin(), values.end(),
-                           [&](int a, int b) { return std::abs(a - wanted) < std::abs(b - wanted); });
-}
-
 Schedule gpu_schedule(const DeviceInfo& device, const Problem& problem, const Parameters& parameters, int tile_m,
                       int tile_n, int items_per_tile) {
   const int group = parameters.at("group");

@@ -3,11 +3,10 @@
 #include <functional>
 #include <span>
 
-#include "params/variant.hpp"
-#include "runtime/kernel.hpp"
-#include "runtime/program_cache.hpp"
+#include "runtime/program/kernel.hpp"
+#include "runtime/program/program_cache.hpp"
+#include "select/variant.hpp"
 #include "smm/problem.hpp"
-#include "smm/upstream_parameters.hpp"
 
 namespace xs::smm {
 
@@ -33,9 +32,6 @@ class StackVariant : public Variant<Problem> {
  public:
   [[nodiscard]] virtual Recipe recipe(const DeviceInfo& device, const Problem& problem,
                                       const Parameters& parameters) const = 0;
-  // The defaults with what carries over from a row of upstream's; empty if nothing does.
-  [[nodiscard]] virtual Parameters from_upstream(const DeviceInfo& device, const Problem& problem,
-                                                 const UpstreamRow& row) const = 0;
 
  protected:
   // The preludes and definitions that all variants share. The parameters become macros in capitals.
@@ -52,9 +48,6 @@ StackVariants stack_variants();
 
 // Whether parts of this size cut `total` evenly. A larger size gives as many parts, with more waste.
 constexpr bool is_even_part(int total, int size) { return even_part(total, size) == size; }
-
-// The value of `resident` that gives a team of `team_items` the share of a stack that upstream's row asks for.
-int resident_for(const DeviceInfo& device, const ParameterSpace& space, long team_items, const UpstreamRow& row);
 
 // How both GPU variants divide a stack. A tile of C, tile_m by tile_n elements, takes `items_per_tile`
 // work-items, and `resident` work-items are meant to run on each compute unit at once.

@@ -1,8 +1,8 @@
 // NVIDIA's FP64 tensor cores: kernels/smm/tensor*.cl. Tiles count 8x8 fragments, and depth counts slices of four.
 #include <algorithm>
 
-#include "runtime/immortal.hpp"
 #include "smm/stack_variant.hpp"
+#include "support/immortal.hpp"
 
 namespace xs::smm {
 namespace {
@@ -13,7 +13,7 @@ constexpr int kSlice = 4;
 constexpr int kTallestTile = 6, kWidestTile = 4, kDeepest = 8;
 constexpr int kRegisterFile = 65536;
 // What is left of a thread's 128 when 512 share a multiprocessor.
-constexpr int kMostRegisters = 108;
+constexpr int kMaxRegisters = 108;
 
 struct Tiling {
   int tile_m, tile_n, depth, parts;
@@ -21,9 +21,7 @@ struct Tiling {
   // Registers per thread for the sum and the slices in flight; addresses take some 25 more.
   [[nodiscard]] int registers() const { return parts * (4 * tile_m * tile_n + 2 * depth * (tile_m + tile_n)); }
   // Deeper code for a large tile gains a few percent at most, and takes a third longer to compile.
-  [[nodiscard]] bool is_too_deep() const {
-    return registers() > kMostRegisters || (tile_m * tile_n >= 12 && depth > 3);
-  }
+  [[nodiscard]] bool is_too_deep() const { return registers() > kMaxRegisters || (tile_m * tile_n >= 12 && depth > 3); }
 };
 
 Tiling default_tiling(const Problem& problem) {
@@ -32,7 +30,7 @@ Tiling default_tiling(const Problem& problem) {
   if (problem.kind == StackKind::mixed_large) return {4, 4 / parts, 2 / parts, parts};
 
   // The tile with the fewest loads and matrix instructions for a whole block.
-  constexpr int kMostFragments = 18;
+  constexpr int kMaxFragments = 18;
   const int fragments_m = ceil_div(problem.shape.m, kFragment), fragments_n = ceil_div(problem.shape.n, kFragment);
   Tiling best{1, 1, 1, parts};
   const auto work = [&](const Tiling& t) {
@@ -40,7 +38,7 @@ Tiling default_tiling(const Problem& problem) {
            (t.tile_m + t.tile_n + 0.7 * ceil_div(t.tile_m, 2) * t.tile_n);
   };
   for (int tile_m = 1; tile_m <= std::min(fragments_m, kTallestTile); ++tile_m) {
-    for (int tile_n = 1; tile_n <= std::min({fragments_n, kWidestTile, kMostFragments / parts / tile_m}); ++tile_n) {
+    for (int tile_n = 1; tile_n <= std::min({fragments_n, kWidestTile, kMaxFragments / parts / tile_m}); ++tile_n) {
       if (const Tiling tiling{tile_m, tile_n, 1, parts}; work(tiling) < work(best)) best = tiling;
     }
   }
@@ -57,11 +55,11 @@ class TensorVariant final : public StackVariant {
  public:
   [[nodiscard]] std::string_view name() const override { return "tensor"; }
 
-  [[nodiscard]] std::string obstacle(const DeviceInfo& device, const Problem& /*problem*/) const override {
+  [[nodiscard]] std::string unsupported_reason(const DeviceInfo& device, const Problem& /*problem*/) const override {
     return device.nvidia_sm >= 80 ? "" : "it needs an NVIDIA GPU of sm_80 or later";
   }
 
-  [[nodiscard]] bool suits(const DeviceInfo& device) const override { return has_fp64_tensor_cores(device); }
+  [[nodiscard]] bool is_preferred(const DeviceInfo& device) const override { return has_fp64_tensor_cores(device); }
 
   [[nodiscard]] ParameterSpace space(const DeviceInfo& device, const Problem& problem) const override {
     const auto up_to = [&](int extent, int unit, int most, int most_if_mixed) {
@@ -112,16 +110,6 @@ class TensorVariant final : public StackVariant {
     return is_even_part(ceil_div(m, kFragment), tiling.tile_m) && is_even_part(ceil_div(n, kFragment), tiling.tile_n) &&
            is_even_part(ceil_div(k, kSlice), tiling.depth) && resident % group == 0 &&
            resident <= std::max(1024, 4 * group);
-  }
-
-  [[nodiscard]] Parameters from_upstream(const DeviceInfo& device, const Problem& problem,
-                                         const UpstreamRow& row) const override {
-    Parameters chosen = defaults(device, problem);
-    const long team_items = long{kWarp} * ceil_div(problem.shape.m, kFragment * chosen["tile_m"]) *
-                            ceil_div(problem.shape.n, kFragment * chosen["tile_n"]);
-    chosen["resident"] = resident_for(device, space(device, problem), team_items, row);
-    if (chosen["resident"] % chosen["group"] != 0) chosen["group"] = 128;
-    return chosen;
   }
 
   [[nodiscard]] Recipe recipe(const DeviceInfo& device, const Problem& problem,

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "runtime/error.hpp"
-#include "runtime/profile.hpp"
+#include "runtime/profile/profile.hpp"
 #include "runtime/settings.hpp"
 #include "smm/arguments.hpp"
 #include "smm/multiply.hpp"

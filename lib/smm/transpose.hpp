@@ -6,9 +6,9 @@
 #include <string_view>
 #include <utility>
 
-#include "runtime/device.hpp"
+#include "runtime/device/device.hpp"
 #include "runtime/element_type.hpp"
-#include "runtime/kernel.hpp"
+#include "runtime/program/kernel.hpp"
 
 namespace xs::smm {
 

@@ -25,7 +25,7 @@ void call(const BlasCase& given, const std::array<void*, 3>& operands, const lib
   const auto diagonal = native::Diagonal(flags.diagonal);
   const T *a = static_cast<T*>(operands[0]), *b = static_cast<T*>(operands[1]), alpha(g.alpha), beta(g.beta);
   T* c = static_cast<T*>(operands[2]);
-  const auto [lda, ldb, ldc] = g.steps;
+  const auto [lda, ldb, ldc] = g.strides;
   switch (g.routine) {
     case Routine::axpy:
       return native::axpy(g.n, alpha, a, lda, c, ldc, stream);

@@ -10,9 +10,9 @@
 
 #include "results/store.hpp"
 #include "runtime/batch_job.hpp"
-#include "runtime/files.hpp"
 #include "runtime/runtime.hpp"
 #include "support/device.hpp"
+#include "support/files.hpp"
 #include "support/tools.hpp"
 
 namespace xs::test {

@@ -14,12 +14,12 @@ using testing::HasSubstr;
 
 class Diagnosis : public testing::Test {
  protected:
-  std::string advice(const std::set<std::string>& libraries, const std::string& pocl_cache_fault = "") {
+  std::string advice(const std::set<std::string>& libraries, const std::string& pocl_cache_error = "") {
     std::string text;
     const Machine machine{
         vendors_.path(), [&](const std::string& name) { return libraries.contains(name) ? "" : "the loader's words"; },
         [&](const std::string& file) { return device_files_.contains(file) ? device_files_[file] : ENOENT; },
-        [&](const char* name) { return variables_.contains(name) ? variables_[name] : nullptr; }, pocl_cache_fault};
+        [&](const char* name) { return variables_.contains(name) ? variables_[name] : nullptr; }, pocl_cache_error};
     for (const Advice& one : diagnose(inventory_, machine)) text += one.problem + one.remedy;
     return text;
   }

@@ -2,12 +2,12 @@
 
 #include <set>
 
-#include "common/shapes.hpp"
-#include "common/stack.hpp"
-#include "runtime/files.hpp"
-#include "runtime/usage_error.hpp"
+#include "io/shapes.hpp"
+#include "io/stack.hpp"
 #include "smm/upstream_parameters.hpp"
+#include "support/files.hpp"
 #include "support/process.hpp"
+#include "support/usage_error.hpp"
 
 namespace xs::apps {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <thread>
 
-#include "params/parameter_file.hpp"
-#include "runtime/files.hpp"
-#include "runtime/usage_error.hpp"
+#include "select/parameter_file.hpp"
+#include "support/files.hpp"
 #include "support/tools.hpp"
+#include "support/usage_error.hpp"
 
 namespace xs::test {
 namespace {

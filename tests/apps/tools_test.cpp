@@ -1,7 +1,7 @@
 // The tools as a user runs them.
 #include "support/tools.hpp"
 
-#include "common/stack_case.hpp"
+#include "cases/stack_case.hpp"
 #include "support/stacks.hpp"
 
 namespace xs::test {

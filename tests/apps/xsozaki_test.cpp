@@ -1,9 +1,9 @@
-#include "common/emulation_case.hpp"
-#include "common/matrix_market.hpp"
-#include "runtime/files.hpp"
-#include "runtime/usage_error.hpp"
+#include "cases/emulation_case.hpp"
+#include "io/matrix_market.hpp"
 #include "support/device.hpp"
+#include "support/files.hpp"
 #include "support/tools.hpp"
+#include "support/usage_error.hpp"
 
 namespace xs::test {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "runtime/memory.hpp"
-#include "runtime/transfer.hpp"
+#include "runtime/memory/memory.hpp"
+#include "runtime/memory/transfer.hpp"
 #include "support/device.hpp"
 
 namespace xs::test {
@@ -19,8 +19,8 @@ TEST(HostTransfer, ResultIsSpoiledOnlyIfAPartHasArrived) {
   const auto to =
       blas::HostMatrix::column_major({reinterpret_cast<std::byte*>(host.data())}, ElementType::real8, 2, 2, 2);
   const auto from = blas::Matrix::column_major(memory.view(), ElementType::real8, 2, 2, 2);
-  const blas::Delivery sound{from.column_block(0, 1), to.column_block(0, 1)};
-  blas::Delivery unreadable{from.column_block(1, 1), to.column_block(1, 1)};
+  const blas::Download sound{from.column_block(0, 1), to.column_block(0, 1)};
+  blas::Download unreadable{from.column_block(1, 1), to.column_block(1, 1)};
   unreadable.from.data.buffer = nullptr;  // the driver refuses it at every attempt
 
   EXPECT_THROW(blas::download(*stream, {unreadable, sound}), cl::Error);

@@ -15,8 +15,8 @@ using blas::GemmProblem;
 class IdleVariant final : public blas::GemmVariant {
  public:
   [[nodiscard]] std::string_view name() const override { return "idle"; }
-  [[nodiscard]] std::string obstacle(const DeviceInfo&, const GemmProblem&) const override { return ""; }
-  [[nodiscard]] bool suits(const DeviceInfo&) const override { return true; }
+  [[nodiscard]] std::string unsupported_reason(const DeviceInfo&, const GemmProblem&) const override { return ""; }
+  [[nodiscard]] bool is_preferred(const DeviceInfo&) const override { return true; }
   [[nodiscard]] ParameterSpace space(const DeviceInfo&, const GemmProblem&) const override { return {}; }
   [[nodiscard]] Parameters defaults(const DeviceInfo&, const GemmProblem&) const override { return {}; }
   [[nodiscard]] bool is_promising(const DeviceInfo&, const GemmProblem&, const Parameters&) const override {
@@ -52,19 +52,20 @@ TEST(GemmKernels, EveryDefaultAndShippedEntryIsValid) {
     for (const ElementType type : kElementTypes) {
       for (const blas::SizeClass size : blas::kSizeClasses) {
         const GemmProblem problem{type, size};
-        EXPECT_EQ(violation(variant->space(ablest_device(), problem), variant->defaults(ablest_device(), problem)), "")
+        EXPECT_EQ(
+            violation(variant->space(reference_device(), problem), variant->defaults(reference_device(), problem)), "")
             << variant->name();
       }
     }
   }
   for (const ParameterEntry& entry : parameter_sources().back().entries()) {
     if (entry.family != blas::kGemmFamily) continue;
-    EXPECT_EQ(blas::gemm_entry_fault(entry), "");
+    EXPECT_EQ(blas::validate_gemm_entry(entry), "");
   }
 }
 
 TEST(GemmKernels, TunedEntriesComeFirstAndBadOnesAreSkipped) {
-  DeviceInfo hopper = ablest_device();
+  DeviceInfo hopper = reference_device();
   const auto entry = [](const char* problem, const char* variant, Parameters parameters) {
     return ParameterEntry{"sm_90", "gemm", "d", problem, variant, std::move(parameters)};
   };
@@ -90,7 +91,7 @@ TEST(GemmKernels, AnEntryOfNoClassIsReported) {
 }
 
 DeviceInfo nvidia_card(int sm, std::size_t static_kibibytes) {
-  DeviceInfo card = ablest_device();
+  DeviceInfo card = reference_device();
   card.nvidia_sm = sm;
   card.local_memory = 48 << 10;
   card.static_local_memory = static_kibibytes << 10U;

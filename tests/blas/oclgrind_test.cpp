@@ -1,7 +1,7 @@
 // The portable kernels in a simulator that reports races and stray accesses. It is slow, so the cases are tiny.
 
 #include "blas/blas.hpp"
-#include "runtime/memory.hpp"
+#include "runtime/memory/memory.hpp"
 #include "support/blas_case.hpp"
 #include "support/device.hpp"
 #include "support/process.hpp"

@@ -7,8 +7,8 @@
 
 #include "blas/blas.hpp"
 #include "blas/kernels.hpp"
-#include "common/device_values.hpp"
-#include "runtime/transfer.hpp"
+#include "cases/device_values.hpp"
+#include "runtime/memory/transfer.hpp"
 #include "support/blas_case.hpp"
 #include "support/device.hpp"
 #include "support/process.hpp"
@@ -34,7 +34,8 @@ std::vector<Setting> settings_to_test() {
   std::vector<Setting> all;
   for (const blas::GemmVariant* variant : blas::gemm_variants()) {
     for (const ElementType type : kElementTypes) {
-      if (variant->obstacle(ablest_device(), {type}).empty()) all.push_back({std::string(variant->name()), type});
+      if (variant->unsupported_reason(reference_device(), {type}).empty())
+        all.push_back({std::string(variant->name()), type});
     }
   }
   return all;
@@ -48,7 +49,7 @@ class Routines : public testing::TestWithParam<Setting> {
     if (first.choice.variant != GetParam().variant) GTEST_SKIP() << info.name << " cannot run this variant";
     variants_ = {first.variant};
     // PoCL takes many seconds over each of the GPU's kernels.
-    const bool is_cheap = first.variant->suits(info) || is_full_run();
+    const bool is_cheap = first.variant->is_preferred(info) || is_full_run();
     if (!is_cheap && type_ != ElementType::real8 && type_ != ElementType::complex4)
       GTEST_SKIP() << "left to the full run";
     if (!is_cheap) pin(blas::SizeClass::small);
@@ -92,7 +93,7 @@ TEST_P(Routines, FollowReferenceBlas) {
   // Thin shapes, whose k is cut into slices.
   check_some(Routine::gemm, 9, 6, 2100, 5);
   check_some(Routine::gemm, 700, 3, 20, 5);
-  check_some(parts_of(type_) == 2 ? Routine::her2k : Routine::syr2k, 1, 9, 1500, 5);
+  check_some(is_complex(type_) ? Routine::her2k : Routine::syr2k, 1, 9, 1500, 5);
   check_some(Routine::gemv, 3, 9000, 1, 1);
   check_some(Routine::gemv, 9000, 3, 1, 1);
   check_some(Routine::gemv, 600, 500, 1, 1);
@@ -144,11 +145,11 @@ TEST_P(Routines, SkipTheZerosThatReferenceBlasSkips) {
     const apps::DeviceValues a(stream, type_, with_parts(of_a)), b(stream, type_, with_parts(of_b));
     arguments.type = type_;
     (arguments.is_on_right ? arguments.n : arguments.m) = 3;
-    arguments.steps = {3, 0, arguments.is_on_right ? 2 : 3};
+    arguments.strides = {3, 0, arguments.is_on_right ? 2 : 3};
     blas::run(stream, kernels_, normal_form(arguments, std::array{a.view(), a.view(), b.view()}));
     const Values all = b.download(stream);
-    const std::size_t step = parts * (arguments.is_on_right ? 2 : 1);
-    return Values{all[0], all[step], all[2 * step]};
+    const std::size_t stride = parts * (arguments.is_on_right ? 2 : 1);
+    return Values{all[0], all[stride], all[2 * stride]};
   };
   for (const double special : {0.0, kInf, kNaN}) {
     SCOPED_TRACE(special);
@@ -169,21 +170,21 @@ TEST_P(Routines, SkipTheZerosThatReferenceBlasSkips) {
 }
 
 TEST_P(Routines, AreRightWithTheKernelsOfLargerProducts) {
-  if (!variants_[0]->suits(device().info()) && !is_full_run()) GTEST_SKIP() << "left to the full run";
+  if (!variants_[0]->is_preferred(device().info()) && !is_full_run()) GTEST_SKIP() << "left to the full run";
   for (const blas::SizeClass size : {blas::SizeClass::large, blas::SizeClass::medium}) {
     blas::Kernels kernels(device(), variants_, GetParam().variant);
     kernels.pin(size, gemm_candidates(variants_, device().info(), {type_, size}, GetParam().variant).front());
     const std::vector<Arguments> forms = every_form(Routine::gemm, type_, 300, 412, 276);
     for (std::size_t index = 0; index < forms.size(); index += device().info().kind == DeviceKind::cpu ? 10 : 2) {
       Arguments arguments = forms[index];
-      arguments.steps = {4, 0, 1};
+      arguments.strides = {4, 0, 1};
       check(kernels, arguments, 4);  // aligned to 16 bytes
       arguments.m += 1;
       arguments.k += 1;
       if (index % 10 == 0) check(kernels, arguments);
     }
     for (const std::size_t index : {0, 2})
-      check(kernels, every_form(parts_of(type_) == 2 ? Routine::herk : Routine::syrk, type_, 1, 420, 40)[index], 4);
+      check(kernels, every_form(is_complex(type_) ? Routine::herk : Routine::syrk, type_, 1, 420, 40)[index], 4);
   }
 }
 

@@ -42,7 +42,8 @@ struct Caller {
   const auto triangle = Prefix##Triangle((given).flags().triangle);                                                    \
   const auto trans = Prefix##Transpose((given).flags().trans_a), trans_b = Prefix##Transpose((given).flags().trans_b); \
   const auto diagonal = Prefix##Diagonal((given).flags().diagonal);                                                    \
-  const std::size_t m = g.m, n = g.n, k = g.k, at = (given).offset, lda = g.steps[0], ldb = g.steps[1], ldc = g.steps[2]
+  const std::size_t m = g.m, n = g.n, k = g.k, at = (given).offset, lda = g.strides[0], ldb = g.strides[1],            \
+                    ldc = g.strides[2]
 
 int call_cpp(const BlasCase& given, cl_mem a, cl_mem b, cl_mem c, cl_command_queue* queue, cl_event* event) {
   using namespace clblast;
@@ -108,7 +109,7 @@ int call_c(const BlasCase& given, cl_mem a, cl_mem b, cl_mem c, cl_command_queue
 }
 
 void check(Caller& caller, Arguments arguments, decltype(call_c)* call = call_cpp) {
-  for (Index& step : arguments.steps) step = std::abs(step);
+  for (Index& stride : arguments.strides) stride = std::abs(stride);
   const BlasCase given(arguments, 3);
   const cl::Buffer a = caller.buffer(given.arrays[0]), b = caller.buffer(given.arrays[1]),
                    c = caller.buffer(given.arrays[2]);

@@ -46,8 +46,8 @@ class Elpa : public testing::Test {
       std::memcpy(&beta, given.scalar(g.beta).data(), sizeof(T));
       std::byte *a = copy_of(given.arrays[0]), *b = copy_of(given.arrays[1]), *c = copy_of(given.arrays[2]);
       gemm(nullptr, "NtC"[int(g.on_a)], "nTc"[int(g.on_b)], 5, 4, 6, alpha, reinterpret_cast<T*>(a) + 3,
-           int(g.steps[0]), reinterpret_cast<T*>(b) + 3, int(g.steps[1]), beta, reinterpret_cast<T*>(c) + 3,
-           int(g.steps[2]));
+           int(g.strides[0]), reinterpret_cast<T*>(b) + 3, int(g.strides[1]), beta, reinterpret_cast<T*>(c) + 3,
+           int(g.strides[2]));
       given.expect_right(read(c, given.arrays[2].size()));
     }
   }

@@ -2,9 +2,9 @@
 #include <fstream>
 #include <regex>
 
-#include "runtime/files.hpp"
-#include "runtime/text.hpp"
 #include "support/device.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 #include "support/tools.hpp"
 
 namespace xs::test {

@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "runtime/memory.hpp"
-#include "runtime/transfer.hpp"
+#include "runtime/memory/memory.hpp"
+#include "runtime/memory/transfer.hpp"
 #include "support/blas_case.hpp"
 #include "support/device.hpp"
 #include "support/random_values.hpp"

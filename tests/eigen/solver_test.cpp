@@ -6,7 +6,7 @@
 #include <numbers>
 
 #include "libxstream_eigen.hpp"
-#include "runtime/profile.hpp"
+#include "runtime/profile/profile.hpp"
 #include "support/device.hpp"
 #include "support/process.hpp"
 #include "support/symmetric.hpp"

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "fuzz/parsers.hpp"
-#include "runtime/files.hpp"
+#include "support/files.hpp"
 #include "support/process.hpp"
 
 namespace xs::test {

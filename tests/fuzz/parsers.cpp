@@ -2,14 +2,13 @@
 
 #include <fstream>
 
-#include "common/matrix_market.hpp"
-#include "common/shapes.hpp"
-#include "common/stack.hpp"
-#include "runtime/disk_cache.hpp"
-#include "runtime/text.hpp"
-#include "runtime/usage_error.hpp"
-#include "smm/upstream_parameters.hpp"
+#include "io/matrix_market.hpp"
+#include "io/shapes.hpp"
+#include "io/stack.hpp"
+#include "runtime/program/disk_cache.hpp"
 #include "support/process.hpp"
+#include "support/text.hpp"
+#include "support/usage_error.hpp"
 #include "tuning/family.hpp"
 #include "xstune/targets.hpp"
 
@@ -43,7 +42,7 @@ bool shapes(std::string_view input) {
 bool parameters(std::string_view input) {
   return accepts([&] {
     const ParameterEntries entries = parse_parameters("input", input);
-    for (const ParameterEntry& entry : entries) apps::entry_fault(entry);
+    for (const ParameterEntry& entry : entries) apps::validate_entry(entry);
     if (parse_parameters("copy", parameters_as_json(entries)).size() != entries.size()) std::abort();
   });
 }
@@ -74,7 +73,6 @@ const std::map<std::string, Parser>& parsers() {
       {"shapes", shapes},
       {"triplets", [](std::string_view input) { return accepts([&] { apps::expand_triplets(input); }); }},
       {"stack", [](std::string_view input) { return accepts([&] { apps::read_stack(as_file(input)); }); }},
-      {"csv", [](std::string_view input) { return accepts([&] { smm::parse_upstream_rows("input", input); }); }},
       {"parameters", parameters},
       {"profile", [](std::string_view input) { return accepts([&] { apps::read_targets({}, {as_file(input)}); }); }},
       {"matrix-market", matrix_market},

@@ -80,8 +80,8 @@ TEST_P(OzakiMethod, EveryLayoutTransposeAndScalarIsRight) {
             static_cast<libxstream_type_t>(type), static_cast<libxstream_layout_t>(one.flags().layout),
             static_cast<libxstream_transpose_t>(one.flags().trans_a),
             static_cast<libxstream_transpose_t>(one.flags().trans_b), given.m, given.n, given.k,
-            one.scalar(given.alpha).data(), operands[0], given.steps[0], operands[1], given.steps[1],
-            one.scalar(given.beta).data(), operands[2], given.steps[2], &options, &report, stream.get()));
+            one.scalar(given.alpha).data(), operands[0], given.strides[0], operands[1], given.strides[1],
+            one.scalar(given.beta).data(), operands[2], given.strides[2], &options, &report, stream.get()));
       });
       EXPECT_EQ(report.reason, given.alpha == 0.0 ? LIBXSTREAM_GEMM_NO_PRODUCT : LIBXSTREAM_GEMM_REQUESTED);
     }

@@ -1,7 +1,7 @@
 // The variants of the integer product.
 #include "ozaki/exact_product.hpp"
 #include "ozaki/product.hpp"
-#include "runtime/memory.hpp"
+#include "runtime/memory/memory.hpp"
 #include "support/process.hpp"
 
 namespace xs::test {
@@ -79,9 +79,9 @@ TEST(OzakiVariants, XmxNeedsSubGroupsOfSixteenToBeTheSmallest) {
   DeviceInfo intel;
   intel.has_intel_xmx = true;
   intel.smallest_sub_group = 16;
-  EXPECT_EQ(ozaki::forcing_obstacle("xmx", intel), "");
+  EXPECT_EQ(ozaki::unsupported_variant_reason("xmx", intel), "");
   intel.smallest_sub_group = 8;
-  EXPECT_THAT(ozaki::forcing_obstacle("xmx", intel), testing::HasSubstr("sub-group"));
+  EXPECT_THAT(ozaki::unsupported_variant_reason("xmx", intel), testing::HasSubstr("sub-group"));
 }
 
 TEST(OzakiVariants, XmxIsRightOnAModelOfTheInstruction) {

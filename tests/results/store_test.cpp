@@ -3,9 +3,9 @@
 #include <thread>
 
 #include "results/recorder.hpp"
-#include "runtime/files.hpp"
-#include "runtime/usage_error.hpp"
+#include "support/files.hpp"
 #include "support/tools.hpp"
+#include "support/usage_error.hpp"
 
 namespace xs::apps {
 namespace {

@@ -1,14 +1,14 @@
 // A fault while results are copied back, when the host's old values are partly gone.
 #include "blas/host_transfer.hpp"
 #include "robustness/faulty_driver.hpp"
-#include "runtime/memory.hpp"
+#include "runtime/memory/memory.hpp"
 #include "support/device.hpp"
 #include "support/random_values.hpp"
 
 namespace xs::test {
 namespace {
 
-TEST(Delivery, IsWholeOrAbsentAfterOneLostCommand) {
+TEST(Download, IsWholeOrAbsentAfterOneLostCommand) {
   const std::vector<double> old_values(16, -1);
   std::vector<double> results = random_values(16, 0.0, 1.0);
   const auto on_host = [](std::vector<double>& values) {

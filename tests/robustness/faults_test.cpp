@@ -4,8 +4,8 @@
 #include "libxstream_dbcsr.h"
 #include "robustness/faulty_driver.hpp"
 #include "robustness/workloads.hpp"
-#include "runtime/format.hpp"
 #include "support/device.hpp"
+#include "support/format.hpp"
 #include "support/process.hpp"
 
 namespace xs::test {

@@ -10,7 +10,7 @@
 
 #include "libxstream_kernel.hpp"
 #include "robustness/workloads.hpp"
-#include "runtime/cores.hpp"
+#include "support/cores.hpp"
 #include "support/device.hpp"
 #include "support/process.hpp"
 

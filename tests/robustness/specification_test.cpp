@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "robustness/faulty_driver.hpp"
-#include "runtime/kernel.hpp"
+#include "runtime/program/kernel.hpp"
 #include "support/device.hpp"
 
 namespace xs::test {
@@ -36,7 +36,7 @@ TEST(Streams, AreWaitedForWhereAFenceCannotBeRetained) {
 
 TEST(Streams, AreFlushedBeforeAnotherWaitsForTheirLaunch) {
   DeviceInfo info = device().info();
-  info.kernels_take_turns = true;
+  info.serializes_launches = true;
   Device serial(info);
   Kernel kernel(serial.programs().get({"idle", "kernel void idle(int unused) {}", ""}), "idle", "");
   cl::UserEvent gate(serial.context());

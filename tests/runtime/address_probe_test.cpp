@@ -1,8 +1,8 @@
 // A CPU's buffers stay in place too, so launching by address can be tested on any device.
-#include "runtime/address_probe.hpp"
+#include "runtime/quirks/address_probe.hpp"
 
 #include "libxstream_kernel.h"
-#include "runtime/memory.hpp"
+#include "runtime/memory/memory.hpp"
 #include "support/device.hpp"
 
 namespace xs::test {

@@ -1,4 +1,4 @@
-#include "runtime/address_space.hpp"
+#include "runtime/memory/address_space.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,6 +1,6 @@
-#include "runtime/build_once.hpp"
+#include "runtime/program/build_once.hpp"
 
-#include "runtime/program_cache.hpp"
+#include "runtime/program/program_cache.hpp"
 #include "smm/plan.hpp"
 #include "support/device.hpp"
 

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "runtime/files.hpp"
 #include "support/device.hpp"
+#include "support/files.hpp"
 #include "support/process.hpp"
 
 namespace xs::test {

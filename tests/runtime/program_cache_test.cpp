@@ -4,12 +4,12 @@
 #include <thread>
 
 #include "runtime/error.hpp"
-#include "runtime/files.hpp"
-#include "runtime/kernel.hpp"
-#include "runtime/memory.hpp"
-#include "runtime/text.hpp"
+#include "runtime/memory/memory.hpp"
+#include "runtime/program/kernel.hpp"
 #include "support/device.hpp"
+#include "support/files.hpp"
 #include "support/process.hpp"
+#include "support/text.hpp"
 
 namespace xs::test {
 namespace {

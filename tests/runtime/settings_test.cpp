@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "runtime/device_selection.hpp"
+#include "runtime/device/device_selection.hpp"
 
 namespace xs {
 namespace {

@@ -1,6 +1,6 @@
 #include <sys/mman.h>
 
-#include "runtime/memory.hpp"
+#include "runtime/memory/memory.hpp"
 #include "support/stacks.hpp"
 
 namespace xs::test {

@@ -1,7 +1,7 @@
 // The portable kernels in a simulator that reports races and stray accesses. It is slow, so the cases are tiny.
 
 #include "libxstream_dbcsr.h"
-#include "runtime/memory.hpp"
+#include "runtime/memory/memory.hpp"
 #include "smm/transpose.hpp"
 #include "support/process.hpp"
 #include "support/stacks.hpp"

@@ -16,10 +16,11 @@ class Sabotaged final : public smm::StackVariant {
   Sabotaged(std::string from, std::string to) : from_(std::move(from)), to_(std::move(to)) {}
 
   [[nodiscard]] std::string_view name() const override { return "vendor"; }
-  [[nodiscard]] std::string obstacle(const DeviceInfo& /*device*/, const smm::Problem& /*problem*/) const override {
+  [[nodiscard]] std::string unsupported_reason(const DeviceInfo& /*device*/,
+                                               const smm::Problem& /*problem*/) const override {
     return "";
   }
-  [[nodiscard]] bool suits(const DeviceInfo& /*device*/) const override { return true; }
+  [[nodiscard]] bool is_preferred(const DeviceInfo& /*device*/) const override { return true; }
   [[nodiscard]] ParameterSpace space(const DeviceInfo& device, const smm::Problem& problem) const override {
     return smm::portable_variant().space(device, problem);
   }
@@ -30,10 +31,6 @@ class Sabotaged final : public smm::StackVariant {
   [[nodiscard]] bool is_promising(const DeviceInfo& /*device*/, const smm::Problem& /*problem*/,
                                   const Parameters& /*parameters*/) const override {
     return true;
-  }
-  [[nodiscard]] Parameters from_upstream(const DeviceInfo& /*device*/, const smm::Problem& /*problem*/,
-                                         const smm::UpstreamRow& /*row*/) const override {
-    return {};
   }
   [[nodiscard]] smm::Recipe recipe(const DeviceInfo& device, const smm::Problem& problem,
                                    const Parameters& parameters) const override {

@@ -1,6 +1,6 @@
 #include "smm/transpose.hpp"
 
-#include "runtime/memory.hpp"
+#include "runtime/memory/memory.hpp"
 #include "support/process.hpp"
 #include "support/stacks.hpp"
 

@@ -6,9 +6,9 @@
 #include <deque>
 #include <limits>
 
-#include "runtime/format.hpp"
-#include "runtime/memory.hpp"
-#include "runtime/transfer.hpp"
+#include "runtime/memory/memory.hpp"
+#include "runtime/memory/transfer.hpp"
+#include "support/format.hpp"
 
 namespace xs::test {
 namespace {
@@ -45,8 +45,8 @@ void BlasCase::fill(std::size_t operand, std::mt19937_64& random) {
   const Shape shape = shapes_[operand];
   const Routine routine = arguments.routine;
   const ElementType type = arguments.type;
-  Index& step = arguments.steps[operand];
-  if (!shape.is_vector) step += std::max<Index>(1, arguments.is_row_major ? shape.columns : shape.rows);
+  Index& stride = arguments.strides[operand];
+  if (!shape.is_vector) stride += std::max<Index>(1, arguments.is_row_major ? shape.columns : shape.rows);
   std::size_t size = static_cast<std::size_t>(offset) + 1;
   if (shape.rows > 0 && shape.columns > 0)
     size = 1 + std::max(index_of(operand, 0, 0), index_of(operand, shape.rows - 1, shape.columns - 1));
@@ -71,10 +71,10 @@ void BlasCase::fill(std::size_t operand, std::mt19937_64& random) {
 }
 
 std::size_t BlasCase::index_of(std::size_t operand, Index i, Index j) const {
-  const Index step = arguments.steps[operand];
+  const Index stride = arguments.strides[operand];
   if (shapes_[operand].is_vector)
-    return static_cast<std::size_t>(offset + (step > 0 ? i : i + 1 - shapes_[operand].rows) * step);
-  return static_cast<std::size_t>(offset + (arguments.is_row_major ? i * step + j : i + j * step));
+    return static_cast<std::size_t>(offset + (stride > 0 ? i : i + 1 - shapes_[operand].rows) * stride);
+  return static_cast<std::size_t>(offset + (arguments.is_row_major ? i * stride + j : i + j * stride));
 }
 
 BlasCase::Wide BlasCase::load(const Bytes& array, std::size_t operand, Index i, Index j) const {
@@ -213,17 +213,17 @@ Bytes BlasCase::scalar(blas::Scalar value) const {
 }
 
 std::string describe(const Arguments& a) {
-  return formatted("{}{} {}x{}x{} {}{}{}{}{}{} alpha {} beta {} steps {} {} {}", name_of(a.type), name_of(a.routine),
+  return formatted("{}{} {}x{}x{} {}{}{}{}{}{} alpha {} beta {} strides {} {} {}", name_of(a.type), name_of(a.routine),
                    a.m, a.n, a.k, a.is_row_major ? "row-major " : "", a.is_on_right ? "right " : "",
                    a.triangle == blas::kLower ? "lower " : "", a.has_unit_diagonal ? "unit " : "",
                    "NTC"[static_cast<int>(a.on_a)], "NTC"[static_cast<int>(a.on_b)], a.alpha.real(), a.beta.real(),
-                   a.steps[0], a.steps[1], a.steps[2]);
+                   a.strides[0], a.strides[1], a.strides[2]);
 }
 
 std::vector<Routine> routines_for(ElementType type) {
   std::vector<Routine> all;
   for (int index = 0; index <= static_cast<int>(Routine::trsm); ++index) {
-    if (parts_of(type) == 2 || !is_hermitian(static_cast<Routine>(index))) all.push_back(static_cast<Routine>(index));
+    if (is_complex(type) || !is_hermitian(static_cast<Routine>(index))) all.push_back(static_cast<Routine>(index));
   }
   return all;
 }
@@ -258,13 +258,13 @@ std::vector<Arguments> every_form(Routine routine, ElementType type, Index m, In
                 has_m ? m : 1,
                 n,
                 has_k ? k : 1};
-    const bool has_real_beta = parts_of(type) == 1 || routine == Routine::herk || routine == Routine::her2k;
-    a.alpha = {-0.71875, parts_of(type) == 1 || routine == Routine::herk ? 0 : 0.40625};
+    const bool has_real_beta = !is_complex(type) || routine == Routine::herk || routine == Routine::her2k;
+    a.alpha = {-0.71875, !is_complex(type) || routine == Routine::herk ? 0 : 0.40625};
     a.beta = random() % 3 == 0 ? 0 : blas::Scalar(1.34375, has_real_beta ? 0 : -0.59375);
     if (routine == Routine::axpy || is_triangular(routine)) a.beta = 1;
     for (std::size_t operand = 0; operand < 3; ++operand) {
       const bool is_vector = routine == Routine::axpy || (routine == Routine::gemv && operand > 0);
-      a.steps[operand] = (is_vector ? std::array<Index, 3>{1, 3, -2} : std::array<Index, 3>{0, 0, 3})[random() % 3];
+      a.strides[operand] = (is_vector ? std::array<Index, 3>{1, 3, -2} : std::array<Index, 3>{0, 0, 3})[random() % 3];
     }
     all.push_back(a);
   }

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "blas/arguments.hpp"
-#include "runtime/stream.hpp"
+#include "runtime/stream/stream.hpp"
 
 namespace xs::test {
 
@@ -22,7 +22,7 @@ using Bytes = std::vector<std::byte>;
 
 class BlasCase {
  public:
-  // `given.steps` are what is added to the least leading dimensions, or the increments themselves. All that the
+  // `given.strides` are what is added to the least leading dimensions, or the increments themselves. All that the
   // routine must not read is NaN. Each operand begins `first` elements into its array.
   explicit BlasCase(const Arguments& given, Index first = 1, unsigned seed = 1);
 

@@ -37,7 +37,7 @@ int BlockArray::add_block(int elements) {
     const double value = std::uniform_real_distribution<double>(-1, 1)(*random_);
     return is_double(type_) ? value : static_cast<float>(value);
   };
-  const bool is_complex = parts_of(type_) == 2;
+  const bool is_complex = is_complex(type_);
   values.insert(values.end(), (*random_)() % 4, Exact(poison_, is_complex ? poison_ : 0));
   const auto offset = static_cast<int>(values.size());
   for (int i = 0; i < elements; ++i) values.push_back({draw(), is_complex ? draw() : 0});

@@ -31,7 +31,7 @@ std::vector<T> contents(const libxstream::DeviceArray<T>& array, const libxstrea
 class Gate {
  public:
   explicit Gate(libxstream_stream_t* handle) : event_(api::stream_of(handle)->device().context()) {
-    api::stream_of(handle)->expect_hold_ups();
+    api::stream_of(handle)->mark_external_dependencies();
     api::stream_of(handle)->submit(
         "gate", [&](cl_command_queue queue) { return clEnqueueBarrierWithWaitList(queue, 1, &event_(), nullptr); });
   }

@@ -8,9 +8,9 @@
 
 #include <cstdlib>
 
-#include "common/environment.hpp"
-#include "runtime/files.hpp"
+#include "cli/environment.hpp"
 #include "runtime/runtime.hpp"
+#include "support/files.hpp"
 
 namespace xs::test {
 

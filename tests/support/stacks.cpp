@@ -1,7 +1,7 @@
 #include "support/stacks.hpp"
 
-#include "params/candidates.hpp"
-#include "runtime/memory.hpp"
+#include "runtime/memory/memory.hpp"
+#include "select/candidates.hpp"
 
 namespace xs::test {
 
@@ -16,7 +16,7 @@ std::vector<std::string> runnable_variants() {
   for (const smm::StackVariant* variant : smm::stack_variants()) {
     // The CPU variant is right on a GPU too, but too slow there to be worth the time.
     if (variant->name() == "cpu" && info.kind != DeviceKind::cpu) continue;
-    if (variant->obstacle(info, {}).empty()) names.emplace_back(variant->name());
+    if (variant->unsupported_reason(info, {}).empty()) names.emplace_back(variant->name());
   }
   return names;
 }

@@ -1,6 +1,6 @@
 #include "xstune/campaign.hpp"
 
-#include "params/parameter_file.hpp"
+#include "select/parameter_file.hpp"
 #include "support/device.hpp"
 #include "support/fake_family.hpp"
 #include "support/process.hpp"

@@ -4,7 +4,7 @@
 #include "libxstream_dbcsr.h"
 #include "results/store.hpp"
 #include "runtime/batch_job.hpp"
-#include "runtime/files.hpp"
+#include "support/files.hpp"
 #include "support/stacks.hpp"
 #include "support/tools.hpp"
 #include "tuning/worker_cache.hpp"

@@ -9,8 +9,8 @@
 #include "blas/arguments.hpp"
 #include "dense/offload.hpp"
 #include "eigen/solver.hpp"
-#include "runtime/immortal.hpp"
 #include "runtime/runtime.hpp"
+#include "support/immortal.hpp"
 
 namespace xs::accel {
 namespace {
@@ -70,8 +70,8 @@ blas::HostCall call_of(const accel_product& p) {
                                   .k = p.k,
                                   .alpha = p.alpha,
                                   .beta = p.beta,
-                                  .steps = {p.lda, p.ldb, p.ldc}};
-  if (const std::string fault = fault_of(arguments); !fault.empty()) throw Error(Status::argument, fault);
+                                  .strides = {p.lda, p.ldb, p.ldc}};
+  if (const std::string fault = validate(arguments); !fault.empty()) throw Error(Status::argument, fault);
   for (const blas::Storage& storage : storage_of(arguments)) {
     if (storage.bytes(arguments.type) == SIZE_MAX) fail(Status::argument, "{} is larger than any memory", storage.name);
   }

@@ -7,12 +7,12 @@
 
 #include "blas/arguments.hpp"
 #include "dense/offload.hpp"
-#include "runtime/cores.hpp"
 #include "runtime/error.hpp"
-#include "runtime/guest.hpp"
-#include "runtime/immortal.hpp"
-#include "runtime/log.hpp"
 #include "runtime/runtime.hpp"
+#include "support/cores.hpp"
+#include "support/guest.hpp"
+#include "support/immortal.hpp"
+#include "support/log.hpp"
 
 namespace xs::compat::blas {
 namespace {
@@ -45,11 +45,11 @@ std::optional<Arguments> valid_arguments(const FortranCall& call) {
   Arguments arguments = xs::blas::arguments_for(
       routine_of(call), kElementTypes.at(std::string_view("sdcz").find(call.type)),
       {102, 141 + indices[0], 121 + indices[1], 111 + indices[2], 131 + indices[3], 111 + indices[4]},
-      values_of(call.extents), values_of(call.steps));
+      values_of(call.extents), values_of(call.strides));
   arguments.read_scalars(call.alpha, call.beta);
-  if (!fault_of(arguments).empty()) return std::nullopt;
+  if (!validate(arguments).empty()) return std::nullopt;
   for (const xs::blas::Storage& storage : storage_of(arguments)) {
-    if (storage.name != 0 && (storage.step < 1 || storage.bytes(arguments.type) == SIZE_MAX)) return std::nullopt;
+    if (storage.name != 0 && (storage.stride < 1 || storage.bytes(arguments.type) == SIZE_MAX)) return std::nullopt;
   }
   return arguments;
 }

@@ -7,7 +7,7 @@
 
 typedef enum { kGemm, kSymm, kHemm, kSyrk, kHerk, kSyr2k, kHer2k, kTrmm, kTrsm } FortranRoutine;
 
-/* Extents, operands and steps are in the order of blas::Arguments. What a routine lacks is null. */
+/* Extents, operands and strides are in the order of blas::Arguments. What a routine lacks is null. */
 typedef struct {
   FortranRoutine routine;
   char type; /* s, d, c or z */
@@ -15,7 +15,7 @@ typedef struct {
   const void* extents[3];
   const void *alpha, *beta;
   const void* operands[3];
-  const void* steps[3];
+  const void* strides[3];
   bool has_64_bit_integers;
 } FortranCall;
 

@@ -56,7 +56,7 @@ static bool pays(const FortranCall* call) {
   if (limit >= 0) return m * n * k >= order * order * order;
   /* A thin call copies more for each operation than a square one does. Complex ones compute twice as much for each
    * byte, and those with only two operands half. */
-  const Count parts = call->type == 'c' || call->type == 'z' ? 2 : 1, halves = call->steps[1] != NULL ? 2 : 3;
+  const Count parts = call->type == 'c' || call->type == 'z' ? 2 : 1, halves = call->strides[1] != NULL ? 2 : 3;
   return m * n * k > 0 && 6 * m * n * k * parts >= order * (m * k + k * n + m * n) * halves;
 }
 

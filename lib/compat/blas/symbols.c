@@ -23,7 +23,7 @@ typedef size_t Length;
     OFFLOAD_OR_PASS_ON(                                                                                                \
         name, which, (trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, trans_a_length, trans_b_length), \
         .trans_a = trans_a, .trans_b = trans_b, .extents = {m, n, k}, .alpha = alpha, .beta = beta,                    \
-        .operands = {a, b, c}, .steps = {lda, ldb, ldc});                                                              \
+        .operands = {a, b, c}, .strides = {lda, ldb, ldc});                                                            \
   }
 
 #define SYMM(name, which)                                                                                            \
@@ -32,7 +32,7 @@ typedef size_t Length;
     OFFLOAD_OR_PASS_ON(name, which,                                                                                  \
                        (side, triangle, m, n, alpha, a, lda, b, ldb, beta, c, ldc, side_length, triangle_length),    \
                        .side = side, .triangle = triangle, .extents = {m, n, NULL}, .alpha = alpha, .beta = beta,    \
-                       .operands = {a, b, c}, .steps = {lda, ldb, ldc});                                             \
+                       .operands = {a, b, c}, .strides = {lda, ldb, ldc});                                           \
   }
 
 #define SYRK(name, which)                                                                                             \
@@ -41,7 +41,7 @@ typedef size_t Length;
     OFFLOAD_OR_PASS_ON(name, which,                                                                                   \
                        (triangle, trans, n, k, alpha, a, lda, beta, c, ldc, triangle_length, trans_length),           \
                        .triangle = triangle, .trans_a = trans, .extents = {NULL, n, k}, .alpha = alpha, .beta = beta, \
-                       .operands = {a, NULL, c}, .steps = {lda, NULL, ldc});                                          \
+                       .operands = {a, NULL, c}, .strides = {lda, NULL, ldc});                                        \
   }
 
 #define SYR2K(name, which)                                                                                            \
@@ -50,18 +50,19 @@ typedef size_t Length;
     OFFLOAD_OR_PASS_ON(name, which,                                                                                   \
                        (triangle, trans, n, k, alpha, a, lda, b, ldb, beta, c, ldc, triangle_length, trans_length),   \
                        .triangle = triangle, .trans_a = trans, .extents = {NULL, n, k}, .alpha = alpha, .beta = beta, \
-                       .operands = {a, b, c}, .steps = {lda, ldb, ldc});                                              \
+                       .operands = {a, b, c}, .strides = {lda, ldb, ldc});                                            \
   }
 
-#define TRMM(name, which)                                                                                             \
-  void name(Flag side, Flag triangle, Flag trans, Flag diagonal, Integer m, Integer n, Input alpha, Input a,          \
-            Integer lda, void* b, Integer ldb, Length side_length, Length triangle_length, Length trans_length,       \
-            Length diagonal_length) {                                                                                 \
-    OFFLOAD_OR_PASS_ON(name, which,                                                                                   \
-                       (side, triangle, trans, diagonal, m, n, alpha, a, lda, b, ldb, side_length, triangle_length,   \
-                        trans_length, diagonal_length),                                                               \
-                       .side = side, .triangle = triangle, .trans_a = trans, .diagonal = diagonal,                    \
-                       .extents = {m, n, NULL}, .alpha = alpha, .operands = {a, NULL, b}, .steps = {lda, NULL, ldb}); \
+#define TRMM(name, which)                                                                                           \
+  void name(Flag side, Flag triangle, Flag trans, Flag diagonal, Integer m, Integer n, Input alpha, Input a,        \
+            Integer lda, void* b, Integer ldb, Length side_length, Length triangle_length, Length trans_length,     \
+            Length diagonal_length) {                                                                               \
+    OFFLOAD_OR_PASS_ON(name, which,                                                                                 \
+                       (side, triangle, trans, diagonal, m, n, alpha, a, lda, b, ldb, side_length, triangle_length, \
+                        trans_length, diagonal_length),                                                             \
+                       .side = side, .triangle = triangle, .trans_a = trans, .diagonal = diagonal,                  \
+                       .extents = {m, n, NULL}, .alpha = alpha, .operands = {a, NULL, b},                           \
+                       .strides = {lda, NULL, ldb});                                                                \
   }
 /* NOLINTEND(bugprone-macro-parentheses) */
 

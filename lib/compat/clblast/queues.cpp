@@ -5,15 +5,15 @@
 #include <mutex>
 #include <set>
 
-#include "runtime/immortal.hpp"
-#include "runtime/log.hpp"
-#include "runtime/profile.hpp"
+#include "runtime/profile/profile.hpp"
 #include "runtime/runtime.hpp"
+#include "support/immortal.hpp"
+#include "support/log.hpp"
 
 namespace xs::compat::clblast {
 namespace {
 
-constexpr std::size_t kMostQueues = 128, kMostDevices = 16;
+constexpr std::size_t kMaxQueues = 128, kMaxDevices = 16;
 
 class Loan {
  public:
@@ -94,8 +94,8 @@ class Registry {
     for (auto next = std::next(loans_.begin()); next != loans_.end();) {
       const auto loan = next++;
       const Device* device = (*loan)->device().get();
-      if ((*loan)->is_abandoned() || kept == kMostQueues ||
-          (devices.size() == kMostDevices && !devices.contains(device))) {
+      if ((*loan)->is_abandoned() || kept == kMaxQueues ||
+          (devices.size() == kMaxDevices && !devices.contains(device))) {
         stale.splice(stale.end(), loans_, loan);
       } else {
         devices.insert(device);

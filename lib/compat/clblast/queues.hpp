@@ -5,7 +5,7 @@
 
 #include <memory>
 
-#include "runtime/device.hpp"
+#include "runtime/device/device.hpp"
 
 namespace xs::compat::clblast {
 

@@ -8,8 +8,8 @@
 #include "compat/clblast/queues.hpp"
 #include "dense/dense.hpp"
 #include "runtime/error.hpp"
-#include "runtime/guest.hpp"
-#include "runtime/log.hpp"
+#include "support/guest.hpp"
+#include "support/log.hpp"
 
 namespace xs::compat::clblast {
 namespace {
@@ -17,7 +17,7 @@ namespace {
 using ::clblast::StatusCode;
 
 struct OperandCodes {
-  StatusCode step, buffer, size;
+  StatusCode stride, buffer, size;
 };
 
 OperandCodes codes_for(char name) {
@@ -37,7 +37,7 @@ blas::Index as_index(std::size_t value) {
 StatusCode locate(Device& device, ElementType type, const Operand& operand, const blas::Storage& storage,
                   BufferView& place) {
   const OperandCodes codes = codes_for(storage.name);
-  if (!storage.has_valid_step()) return codes.step;
+  if (!storage.has_valid_stride()) return codes.stride;
   std::size_t size = 0;
   cl_context context = nullptr;
   if (operand.buffer == nullptr ||
@@ -55,13 +55,13 @@ StatusCode locate(Device& device, ElementType type, const Operand& operand, cons
 // The checks come in CLBlast's order.
 StatusCode run_on(Stream& stream, const Request& request, cl_event* event) {
   Device& device = stream.device();
-  if (!type_obstacle(device.info(), request.type).empty()) return StatusCode::kNoDoublePrecision;
+  if (!unsupported_type_reason(device.info(), request.type).empty()) return StatusCode::kNoDoublePrecision;
   if (std::count(request.extents.begin(), request.extents.end(), 0) > 0) return StatusCode::kInvalidDimension;
   const auto& [a, b, c] = request.operands;
   blas::Arguments arguments =
       arguments_for(request.routine, request.type, request.flags,
                     {as_index(request.extents[0]), as_index(request.extents[1]), as_index(request.extents[2])},
-                    {as_index(a.step), as_index(b.step), as_index(c.step)});
+                    {as_index(a.stride), as_index(b.stride), as_index(c.stride)});
   arguments.read_scalars(request.alpha, request.beta);
   const std::array<blas::Storage, 3> storage = storage_of(arguments);
   std::array<BufferView, 3> places{};

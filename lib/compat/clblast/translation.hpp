@@ -9,7 +9,7 @@ namespace xs::compat::clblast {
 
 struct Operand {
   cl_mem buffer = nullptr;
-  std::size_t offset = 0, step = 0;
+  std::size_t offset = 0, stride = 0;
 };
 
 // Any of the routines. Extents and operands are in the order of blas::Arguments.

@@ -2,9 +2,9 @@
 #include "api/status.hpp"
 #include "compat/dbcsr/translation.hpp"
 #include "libxstream_dbcsr.h"
-#include "runtime/log.hpp"
-#include "runtime/memory.hpp"
+#include "runtime/memory/memory.hpp"
 #include "runtime/runtime.hpp"
+#include "support/log.hpp"
 
 using xs::runtime;
 using xs::api::output;

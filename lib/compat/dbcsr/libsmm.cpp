@@ -5,7 +5,7 @@
 #include "api/status.hpp"
 #include "compat/dbcsr/translation.hpp"
 #include "libxstream_dbcsr.h"
-#include "runtime/memory.hpp"
+#include "runtime/memory/memory.hpp"
 #include "runtime/settings.hpp"
 #include "smm/multiply.hpp"
 #include "smm/norms.hpp"

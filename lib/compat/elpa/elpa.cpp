@@ -3,9 +3,9 @@
 #include "api/status.hpp"
 #include "blas/host_transfer.hpp"
 #include "gpu_vendor_agnostic_layer.h"
-#include "runtime/memory.hpp"
+#include "runtime/memory/memory.hpp"
+#include "runtime/memory/transfer.hpp"
 #include "runtime/runtime.hpp"
-#include "runtime/transfer.hpp"
 
 namespace {
 
@@ -40,15 +40,20 @@ void copy_with_host(void* host, const xs::BufferView& view, std::size_t bytes, b
 
 void gemm(const char* function, ElementType type, char trans_a, char trans_b,
           const std::array<xs::blas::Index, 3>& extents, const void* alpha, const void* beta,
-          const std::array<const void*, 3>& operands, const std::array<xs::blas::Index, 3>& steps) {
+          const std::array<const void*, 3>& operands, const std::array<xs::blas::Index, 3>& strides) {
   succeeds(function, [&] {
     const auto on_a = xs::blas::operation_of(trans_a), on_b = xs::blas::operation_of(trans_b);
     if (!on_a || !on_b) fail(Status::argument, "the transpose of {} is none of N, T and C", on_a ? 'B' : 'A');
-    xs::blas::Arguments arguments{
-        .type = type, .on_a = *on_a, .on_b = *on_b, .m = extents[0], .n = extents[1], .k = extents[2], .steps = steps};
+    xs::blas::Arguments arguments{.type = type,
+                                  .on_a = *on_a,
+                                  .on_b = *on_b,
+                                  .m = extents[0],
+                                  .n = extents[1],
+                                  .k = extents[2],
+                                  .strides = strides};
     arguments.read_scalars(alpha, beta);
     // ELPA's loops end with k = 0, and any leading dimensions.
-    if (arguments.k == 0) arguments.steps = {arguments.m, arguments.n, steps[2]};
+    if (arguments.k == 0) arguments.strides = {arguments.m, arguments.n, strides[2]};
     try {
       xs::api::run_blas(arguments, operands, nullptr);
     } catch (const std::exception&) {

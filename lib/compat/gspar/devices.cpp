@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "compat/gspar/translation.hpp"
-#include "runtime/log.hpp"
 #include "runtime/runtime.hpp"
+#include "support/log.hpp"
 
 using xs::fail;
 using xs::runtime;

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <utility>
 
-#include "patterns/source_text.hpp"
-#include "runtime/format.hpp"
-#include "runtime/program_cache.hpp"
+#include "runtime/program/program_cache.hpp"
+#include "support/format.hpp"
+#include "user_kernels/source_text.hpp"
 
 namespace xs::gspar {
 namespace {
 
-using patterns::Head;
-using patterns::SourceText;
+using user_kernels::Head;
+using user_kernels::SourceText;
 using Spelling = std::pair<std::string_view, std::string_view>;
 
 constexpr Spelling kWords[] = {
@@ -143,7 +143,7 @@ void lift_shared_array(SourceText& text, const Head& head) {
       continue;
     std::string type;
     std::size_t name = at + 2;
-    for (; patterns::is_identifier(text[name + 1]); ++name) {
+    for (; user_kernels::is_identifier(text[name + 1]); ++name) {
       if (!text.matches(name, {"long", "long"})) type += formatted(" {}", text[name]);
     }
     if (!text.matches(name + 1, {"[", "]", ";"})) continue;

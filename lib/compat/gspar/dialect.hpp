@@ -1,4 +1,4 @@
-// Turns kernel text with GSParLib's macros or CUDA's spellings into OpenCL C.
+// LaunchSerializer kernel text with GSParLib's macros or CUDA's spellings into OpenCL C.
 #pragma once
 
 #include <set>

@@ -5,14 +5,13 @@
 
 using xs::fail;
 using xs::Status;
-using xs::patterns::groups_for;
-using xs::patterns::Range;
-using xs::patterns::Sizes;
-using xs::patterns::UserKernel;
+using xs::user_kernels::Range;
+using xs::user_kernels::Sizes;
+using xs::user_kernels::UserKernel;
 
 struct GSPar::detail::KernelState {
   [[nodiscard]] Range range_for(const Driver::Dimensions& threads) const;
-  [[nodiscard]] std::vector<xs::patterns::Argument> arguments() const;
+  [[nodiscard]] std::vector<xs::user_kernels::Argument> arguments() const;
   void launch(xs::Stream& stream, const Driver::Dimensions& threads);
 
   std::unique_ptr<UserKernel> kernel;
@@ -29,20 +28,20 @@ Range KernelState::range_for(const Driver::Dimensions& threads) const {
   const Sizes counts = indices.counts();
   const std::size_t limit = std::min(largest_block, kernel->largest_group());
   // A kernel may count on a small range being one block. NVIDIA runs larger blocks than it promises.
-  const bool fits = std::ranges::max(counts) <= largest_block && xs::patterns::volume_of(counts) <= largest_block &&
+  const bool fits = std::ranges::max(counts) <= largest_block && xs::user_kernels::volume_of(counts) <= largest_block &&
                     counts[2] <= 64 && wanted_block == Sizes{0, 0, 0};
-  Range range{indices.dimensions, counts, fits ? counts : xs::patterns::choose_group(counts, wanted_block, limit)};
+  Range range{indices.dimensions, counts, fits ? counts : xs::user_kernels::choose_group(counts, wanted_block, limit)};
   for (std::size_t d = 0; d < 3; ++d) {
     std::size_t& block = range.group[d];
     block = kernel->required_group()[d] != 0 ? kernel->required_group()[d]
                                              : std::max<std::size_t>(std::min(block, counts[d]), 1);
-    range.items[d] = groups_for(counts[d], block) * block;
+    range.items[d] = xs::ceil_div(counts[d], block) * block;
   }
   return range;
 }
 
-std::vector<xs::patterns::Argument> KernelState::arguments() const {
-  std::vector<xs::patterns::Argument> list;
+std::vector<xs::user_kernels::Argument> KernelState::arguments() const {
+  std::vector<xs::user_kernels::Argument> list;
   for (const auto& parameter : parameters) {
     if (const auto* value = std::get_if<xs::patterns::Value>(&parameter)) {
       list.push_back({LIBXSTREAM_ARG_VALUE, value->data(), value->size()});
@@ -50,7 +49,7 @@ std::vector<xs::patterns::Argument> KernelState::arguments() const {
     }
     const auto mirror = std::get<xs::patterns::Borrowed>(parameter).lock();
     if (!mirror) fail(Status::argument, "the memory of parameter {} was deleted", list.size());
-    list.push_back(xs::patterns::pointer_argument(mirror->pointer()));
+    list.push_back(xs::user_kernels::pointer_argument(mirror->pointer()));
   }
   if (shared_bytes > 0) list.push_back({LIBXSTREAM_ARG_LOCAL, nullptr, shared_bytes});
   return list;
@@ -60,7 +59,7 @@ void KernelState::launch(xs::Stream& stream, const Driver::Dimensions& threads) 
   const Range range = range_for(threads);
   try {
     kernel->launch(stream, range, arguments());
-  } catch (const xs::patterns::GroupTooLarge&) {
+  } catch (const xs::user_kernels::GroupTooLarge&) {
     if (largest_block <= kernel->largest_group()) throw;
     largest_block = kernel->largest_group();
     kernel->launch(stream, range_for(threads), arguments());

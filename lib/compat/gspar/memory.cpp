@@ -1,6 +1,6 @@
 #include "compat/gspar/translation.hpp"
-#include "runtime/log.hpp"
-#include "runtime/transfer.hpp"
+#include "runtime/memory/transfer.hpp"
+#include "support/log.hpp"
 
 using xs::fail;
 using xs::Status;

@@ -1,8 +1,8 @@
 #include "GSPar_PatternComposition.hpp"
 #include "compat/gspar/dialect.hpp"
+#include "compat/gspar/patterns/map.hpp"
+#include "compat/gspar/patterns/reduce.hpp"
 #include "compat/gspar/translation.hpp"
-#include "patterns/map.hpp"
-#include "patterns/reduce.hpp"
 #include "runtime/runtime.hpp"
 
 using xs::fail;

@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "patterns/source_text.hpp"
+#include "user_kernels/source_text.hpp"
 
 using xs::fail;
 using xs::Status;
@@ -49,7 +49,7 @@ std::string opencl_type_of(const char* mangled, bool is_array) {
                                                          std::free);
   std::string_view name = demangled ? demangled.get() : "";
   if (const std::size_t scope = name.rfind("::"); scope != std::string_view::npos) name.remove_prefix(scope + 2);
-  return xs::patterns::is_identifier(name) ? std::string(name) : "";
+  return xs::user_kernels::is_identifier(name) ? std::string(name) : "";
 }
 
 void throw_translated(const char* function) {

@@ -7,11 +7,11 @@
 #include <optional>
 
 #include "GSPar_BaseParallelPattern.hpp"
-#include "patterns/mirror.hpp"
-#include "patterns/pattern.hpp"
+#include "compat/gspar/patterns/mirror.hpp"
+#include "compat/gspar/patterns/pattern.hpp"
 #include "runtime/error.hpp"
-#include "runtime/event.hpp"
-#include "runtime/guest.hpp"
+#include "runtime/stream/event.hpp"
+#include "support/guest.hpp"
 
 namespace GSPar::detail {
 

@@ -11,8 +11,8 @@ static int64_t value_of(const void* integer) {
   return BITS == 32 ? *(const int32_t*)integer : *(const int64_t*)integer;
 }
 
-void dcopy_(const void* n, const double* x, const void* x_step, double* y, const void* y_step) {
-  for (int64_t i = 0; i < value_of(n); ++i) y[i * value_of(y_step)] = x[i * value_of(x_step)];
+void dcopy_(const void* n, const double* x, const void* x_stride, double* y, const void* y_stride) {
+  for (int64_t i = 0; i < value_of(n); ++i) y[i * value_of(y_stride)] = x[i * value_of(x_stride)];
 }
 
 /* Only for "N", "N" and beta = 0. */

@@ -1,0 +1,227 @@
+#include "cases/emulation_case.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "cli/tool.hpp"
+#include "io/text_lines.hpp"
+#include "ozaki/product.hpp"
+#include "runtime/memory/transfer.hpp"
+#include "support/text.hpp"
+#include "support/usage_error.hpp"
+
+namespace xs::apps {
+namespace {
+
+using blas::Index;
+using Wide = std::complex<long double>;
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+// SplitMix64, since the standard's generators take seconds over large matrices.
+std::uint64_t next_random(std::uint64_t& state) {
+  std::uint64_t bits = state += 0x9E3779B97F4A7C15U;
+  bits = (bits ^ bits >> 30U) * 0xBF58476D1CE4E5B9U;
+  bits = (bits ^ bits >> 27U) * 0x94D049BB133111EBU;
+  return bits ^ bits >> 31U;
+}
+
+GemmProblem with_poisoned_c(GemmProblem problem) {
+  const std::size_t values = storage_of(problem.arguments)[2].bytes(problem.arguments.type) / sizeof(double);
+  if (problem.arguments.beta == 0.0) problem.arrays[2].assign(values, std::numeric_limits<double>::quiet_NaN());
+  return problem;
+}
+
+// Evenly spaced from the first to the last, each moved a little so that they do not all meet the same work-item.
+std::vector<Index> sampled(Index extent, Index count) {
+  std::vector<Index> indices;
+  std::uint64_t state = 1;
+  for (Index sample = 0; sample < count; ++sample) {
+    const Index begin = sample * extent / count, width = (sample + 1) * extent / count - begin;
+    indices.push_back(begin + static_cast<Index>(next_random(state) % static_cast<std::uint64_t>(width)));
+  }
+  indices.front() = 0, indices.back() = extent - 1;
+  return indices;
+}
+
+std::size_t offset_of(const blas::Matrix& matrix, Index row, Index column) {
+  return static_cast<std::size_t>((row * matrix.row_stride + column * matrix.column_stride) * parts_of(matrix.type));
+}
+
+std::complex<double> element_at(const std::vector<double>& values, std::size_t at, ElementType type) {
+  return {values[at], is_complex(type) ? values[at + 1] : 0};
+}
+
+std::vector<std::complex<double>> row_of(const blas::Matrix& matrix, const std::vector<double>& values, Index row) {
+  std::vector<std::complex<double>> elements;
+  for (Index column = 0; column < matrix.columns; ++column) {
+    const std::complex<double> element = element_at(values, offset_of(matrix, row, column), matrix.type);
+    elements.push_back(matrix.is_conjugated ? std::conj(element) : element);
+  }
+  return elements;
+}
+
+long double size_of(Wide value) { return std::abs(value.real()) + std::abs(value.imag()); }
+
+// A compensated sum of products in long double: at least 11 bits more than double, whatever the length.
+struct Dot {
+  void add(long double a, long double b) {
+    const long double term = a * b, next = sum + term, taken = next - sum;
+    lost += (sum - (next - taken)) + (term - taken);
+    sum = next;
+    magnitude += std::abs(term);
+  }
+  [[nodiscard]] long double value() const { return std::isfinite(sum) ? sum + lost : sum; }
+
+  long double sum = 0, lost = 0, magnitude = 0;
+};
+
+std::pair<Wide, long double> dot(const std::vector<std::complex<double>>& a, const std::vector<std::complex<double>>& b,
+                                 bool is_complex) {
+  Dot real, imaginary;
+  for (std::size_t term = 0; term < a.size(); ++term) real.add(a[term].real(), b[term].real());
+  for (std::size_t term = 0; is_complex && term < a.size(); ++term) {
+    real.add(-a[term].imag(), b[term].imag());
+    imaginary.add(a[term].real(), b[term].imag());
+    imaginary.add(a[term].imag(), b[term].real());
+  }
+  return {{real.value(), imaginary.value()}, real.magnitude + imaginary.magnitude};
+}
+
+Wide scaled(blas::Scalar factor, Wide value) {
+  return factor.imag() == 0 ? value * static_cast<long double>(factor.real()) : value * Wide(factor);
+}
+
+}  // namespace
+
+blas::Arguments plain_product(ElementType type, Index m, Index n, Index k) {
+  return {.type = type, .m = m, .n = n, .k = k, .beta = 0, .strides = {m, k, m}};
+}
+
+std::size_t room_for_a_matrix(const DeviceInfo& device) {
+  const auto host = static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
+  return std::min({device.largest_allocation, device.memory / 4, host / 8});
+}
+
+GemmProblem random_problem(const blas::Arguments& arguments, int spread) {
+  const auto letter = [](blas::Operation operation) { return "NTC"[static_cast<int>(operation)]; };
+  GemmProblem problem{formatted("{}x{}x{}", arguments.m, arguments.n, arguments.k), arguments};
+  if (arguments.on_a != blas::Operation::none || arguments.on_b != blas::Operation::none)
+    problem.name += formatted(" {}{}", letter(arguments.on_a), letter(arguments.on_b));
+  if (spread > 0) problem.name += formatted(" spread {}", spread);
+  std::uint64_t state = 0;
+  for (std::size_t operand = 0; operand < (arguments.beta == 0.0 ? 2U : 3U); ++operand) {
+    problem.arrays.at(operand).resize(storage_of(arguments).at(operand).bytes(arguments.type) / sizeof(double));
+    for (double& value : problem.arrays.at(operand)) {
+      value = 0x1p-63 * static_cast<double>(static_cast<std::int64_t>(next_random(state)));
+      if (spread > 0)
+        value = std::ldexp(value, -static_cast<int>(next_random(state) % static_cast<unsigned>(spread + 1)));
+    }
+  }
+  return problem;
+}
+
+std::string emulation_variant(const std::string& forced, const DeviceInfo& device) {
+  require_usable(device, ElementType::real8);
+  const std::string unsupported_reason =
+      forced.empty() ? "" : ozaki::unsupported_variant_reason(lowercase(forced), device);
+  if (!unsupported_reason.empty())
+    refuse("the variant '{}' cannot run on {}: {}", excerpt(forced), device.name, unsupported_reason);
+  return lowercase(forced);
+}
+
+EmulationCase::EmulationCase(Stream& stream, GemmProblem problem)
+    : stream_(stream),
+      problem_(with_poisoned_c(std::move(problem))),
+      on_device_{DeviceValues(stream, problem_.arguments.type, problem_.arrays[0]),
+                 DeviceValues(stream, problem_.arguments.type, problem_.arrays[1]),
+                 DeviceValues(stream, problem_.arguments.type, problem_.arrays[2])},
+      call_(normal_form(problem_.arguments,
+                        std::array{on_device_[0].view(), on_device_[1].view(), on_device_[2].view()})) {
+  take_samples();
+}
+
+// All entries, or as many rows and columns as take about a third of a second.
+void EmulationCase::take_samples() {
+  const ElementType type = call_.c.type;
+  const Index terms = call_.a.columns * parts_of(type) * parts_of(type);
+  const Index entries = std::clamp<Index>((Index{1} << 26U) / terms, 16, Index{1} << 18U);
+  const auto side = static_cast<Index>(std::sqrt(entries));
+  const Index height = std::min(call_.c.rows, entries / std::min(call_.c.columns, side));
+  const std::vector<Index> rows = sampled(call_.c.rows, height);
+  std::vector<std::vector<std::complex<double>>> rows_of_a;
+  for (const Index row : rows) rows_of_a.push_back(row_of(call_.a, problem_.arrays[0], row));
+  for (const Index column : sampled(call_.c.columns, std::min(call_.c.columns, entries / height))) {
+    const auto column_of_b = row_of(call_.b.transposed(), problem_.arrays[1], column);
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      const std::size_t at = offset_of(call_.c, rows[row], column);
+      const auto [product, magnitude] = dot(rows_of_a[row], column_of_b, is_complex(type));
+      const Wide before = call_.beta == 0.0 ? 0 : element_at(problem_.arrays[2], at, type);
+      exact_.push_back({at, scaled(call_.alpha, product) + scaled(call_.beta, before),
+                        size_of(call_.alpha) * magnitude + size_of(call_.beta) * size_of(before)});
+    }
+  }
+}
+
+std::vector<double> EmulationCase::multiply(const ozaki::Options& options, ozaki::Report& report) {
+  upload(stream_, problem_.arrays[2].data(), on_device_[2].view(), on_device_[2].bytes());
+  report = ozaki::gemm(stream_, call_, options);
+  std::vector<double> c(problem_.arrays[2].size());
+  download(stream_, on_device_[2].view(), c.data(), on_device_[2].bytes());
+  return c;
+}
+
+double EmulationCase::error_of(const std::vector<double>& c) const {
+  // Each operation may underflow.
+  const long double slack =
+      4.0L * static_cast<long double>(call_.a.columns + 1) * std::numeric_limits<double>::denorm_min();
+  double largest = 0;
+  for (const auto& [at, value, magnitude] : exact_) {
+    const std::complex<double> found = element_at(c, at, call_.c.type), rounded(value);
+    if (!std::isfinite(size_of(rounded))) {
+      // BLAS leaves open which parts of a complex result are NaN and which Inf.
+      const bool is_alike = is_complex(call_.c.type)     ? !std::isfinite(size_of(found))
+                            : std::isnan(rounded.real()) ? std::isnan(found.real())
+                                                         : found.real() == rounded.real();
+      if (!is_alike) return kInfinity;
+      continue;
+    }
+    const long double difference = size_of(Wide(found) - value);
+    if (std::isnan(difference)) return kInfinity;
+    if (difference > slack) largest = std::max(largest, static_cast<double>(difference / magnitude));
+  }
+  return largest;
+}
+
+EmulationResult EmulationCase::measure(const ozaki::Options& options, TimingEffort effort) {
+  // For the check, the guard runs beside a fixed count too: it then forbids nothing, but gives the bound.
+  ozaki::Options with_bound = options;
+  if (options.count > 0 && options.tolerance == 0) with_bound.tolerance = kInfinity;
+  ozaki::Report report;
+  const double error = error_of(multiply(with_bound, report));
+  const bool is_native = report.method == ozaki::Method::native;
+  const Index parts = parts_of(call_.c.type), depth = call_.a.columns * parts;
+  const Index roundings = 4 * parts + (is_native ? depth : depth / 128);
+  const Timing timing = time_calls(
+      stream_, [&] { ozaki::gemm(stream_, call_, options); }, effort);
+  return {{.routine = formatted("gemm-{}", name_of(report.method)),
+           .type = std::string(name_of(call_.c.type)),
+           .problem = problem_.name,
+           .size = report.count,
+           .variant = report.variant,
+           .origin = is_native           ? ""
+                     : options.count > 0 ? "fixed"
+                                         : "guard",
+           .timing = timing,
+           .flops = call_.flops(),
+           .bytes = call_.bytes(),
+           .error = error,
+           .is_right = std::isfinite(error) && error <= report.error_bound + 0x1p-53 * static_cast<double>(roundings)},
+          report};
+}
+
+}  // namespace xs::apps

@@ -1,0 +1,75 @@
+#include "cli/command_line.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "libxstream.h"
+#include "support/text.hpp"
+#include "support/usage_error.hpp"
+
+namespace xs::apps {
+
+CommandLine::CommandLine(const std::string& tool, const std::string& description, const std::string& examples)
+    : app_(std::make_shared<CLI::App>(description, tool)) {
+  app_->set_version_flag("--version", formatted("{} (libxstream) {}", tool, libxstream_version()));
+  app_->footer("Examples:\n" + examples +
+               "\nExit status: 0 done, 1 wrong result or failed run, 2 bad usage or input, 3 no usable device.");
+}
+
+void CommandLine::flag(const std::string& name, bool& value, const std::string& help) {
+  app_->add_flag(name, value, help);
+}
+
+void CommandLine::option(const std::string& name, const std::string& placeholder, std::string& value,
+                         const std::string& help) {
+  app_->add_option(name, value, help)->type_name(placeholder);
+}
+
+void CommandLine::required(const std::string& name, std::string& value, const std::string& help) {
+  app_->add_option(name, value, help)->required();
+}
+
+void CommandLine::option(const std::string& name, int& value, const std::string& help) {
+  const auto store = [name, &value](const std::string& text) {
+    value = parse_int(text).value_or(0);
+    if (value <= 0) refuse("{} takes a positive whole number, not '{}'", name, text);
+  };
+  app_->add_option_function<std::string>(name, store, help)->type_name("N");
+}
+
+void CommandLine::option(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
+                         const std::string& help) {
+  app_->add_option(name, values, help)->type_name(placeholder);
+}
+
+void CommandLine::repeatable(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
+                             const std::string& help) {
+  app_->add_option(name, values, help)->type_name(placeholder)->allow_extra_args(false);
+}
+
+void CommandLine::choice(const std::string& name, std::string& value, const std::vector<std::string>& allowed,
+                         const std::string& help) {
+  std::string list;
+  for (const std::string& word : allowed) list += (list.empty() ? "" : "|") + word;
+  const auto store = [=, &value](const std::string& text) {
+    value = lowercase(text);
+    if (std::find(allowed.begin(), allowed.end(), value) == allowed.end())
+      refuse("{} takes {}, not '{}'", name, list, text);
+  };
+  app_->add_option_function<std::string>(name, store, help)->type_name(list);
+}
+
+bool CommandLine::parse(int argc, char** argv) {
+  try {
+    app_->parse(argc, argv);
+    return true;
+  } catch (const CLI::Success& request) {
+    app_->exit(request);
+    return false;
+  } catch (const CLI::ParseError& error) {
+    refuse("{}; see --help", error.what());
+  }
+}
+
+}  // namespace xs::apps

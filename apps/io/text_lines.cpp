@@ -1,0 +1,88 @@
+#include "io/text_lines.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "support/text.hpp"
+#include "support/usage_error.hpp"
+
+namespace xs {
+namespace {
+
+// Such a row would pass for a comment, and be lost.
+void refuse_spreadsheet_error(std::string_view line) {
+  for (const std::string_view error : {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}) {
+    if (line.starts_with(error)) refuse("the first cell is a spreadsheet's error, {}", error);
+  }
+}
+
+}  // namespace
+
+void for_each_line(const std::string& name, std::string_view text, const LineVisitor& visit,
+                   const LineVisitor& visit_comment) {
+  check_text(name, text);
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  std::string_view rest = text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+  for (int number = 1; !rest.empty(); ++number) {
+    const auto end = static_cast<std::size_t>(
+        std::find_if(rest.begin(), rest.end(), [](char c) { return c == '\r' || c == '\n'; }) - rest.begin());
+    const std::string_view line = rest.substr(0, end);
+    rest.remove_prefix(std::min(rest.size(), end + (rest.substr(end).starts_with("\r\n") ? 2 : 1)));
+    const std::string_view content = trimmed(line.substr(0, line.find('#')));
+    try {
+      constexpr std::size_t kLongestLine = std::size_t{4} << 20U;
+      if (content.size() > kLongestLine) refuse("the line is longer than {}", describe_bytes(kLongestLine));
+      refuse_spreadsheet_error(line);
+      if (!content.empty()) {
+        visit({number, content});
+      } else if (const std::size_t start = line.find_first_not_of("# \t");
+                 visit_comment && start != std::string_view::npos && line.size() <= kLongestLine) {
+        visit_comment({number, trimmed(line.substr(start))});
+      }
+    } catch (const UsageError& error) {
+      refuse("{}:{}: {}", name, number, error.what());
+    }
+  }
+}
+
+std::vector<std::string> split_words(std::string_view text) {
+  constexpr std::string_view kSeparators = " \t,;:|\"'";
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  std::vector<std::string> words(1);
+  while (!text.empty()) {
+    const bool is_wide_space = text.starts_with(kNoBreakSpace);
+    if (!is_wide_space && kSeparators.find(text.front()) == std::string_view::npos) {
+      words.back() += text.front();
+    } else if (!words.back().empty()) {
+      words.emplace_back();
+    }
+    text.remove_prefix(is_wide_space ? kNoBreakSpace.size() : 1);
+  }
+  if (words.back().empty()) words.pop_back();
+  return words;
+}
+
+bool has_words(std::string_view text) {
+  // Most lines show it by their first character.
+  return (!text.empty() && text.front() >= '0' && text.front() <= '9') || !split_words(text).empty();
+}
+
+std::optional<int> parse_whole(std::string_view word) {
+  if (word.starts_with('+')) word.remove_prefix(1);
+  if (const std::optional<int> plain = parse_int(word)) return plain;
+  if (word.ends_with(".000") || word.find(',') != std::string_view::npos) return std::nullopt;
+  const std::optional<double> real = parse_real(word);
+  if (!real || std::abs(*real) > std::numeric_limits<int>::max() || *real != std::trunc(*real)) return std::nullopt;
+  return static_cast<int>(*real);
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t kLongest = 60;
+  std::string shown(text.substr(0, kLongest));
+  std::replace_if(
+      shown.begin(), shown.end(), [](char c) { return static_cast<unsigned char>(c) < ' '; }, ' ');
+  return shown + (text.size() > kLongest ? "..." : "");
+}
+
+}  // namespace xs

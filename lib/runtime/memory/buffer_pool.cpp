@@ -1,0 +1,154 @@
+#include "runtime/memory/buffer_pool.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "runtime/device/device.hpp"
+#include "runtime/error.hpp"
+#include "support/text.hpp"
+
+namespace xs {
+namespace {
+
+// Eight classes to an octave waste an eighth at most.
+std::size_t size_class(std::size_t bytes) {
+  constexpr std::size_t kSmallest = 512;
+  const std::size_t step = std::max(kSmallest, std::bit_floor(bytes) / 8);
+  return (bytes + step - 1) / step * step;
+}
+
+// Modest, because several ranks often share one GPU.
+std::size_t most_bytes_kept(const DeviceInfo& device) { return std::min(device.memory / 16, std::size_t{2} << 30U); }
+
+}  // namespace
+
+BufferPool::BufferPool(Device& device, Placement placement)
+    : device_(device), placement_(placement), queue_(device.context(), device.info().handle), probe_(device) {}
+
+Block BufferPool::acquire(std::size_t bytes) {
+  const DeviceInfo& info = device_.info();
+  const char* kind = placement_ == Placement::device ? "device" : "pinned host";
+  if (bytes > info.largest_allocation) {
+    fail(Status::out_of_memory, "out of {} memory: {} bytes exceed the largest single allocation on {}, {}", kind,
+         bytes, info.name, describe_bytes(info.largest_allocation));
+  }
+  const std::size_t capacity = std::min(size_class(bytes), info.largest_allocation);
+  if (auto block = reuse(capacity)) return *std::move(block);
+  try {
+    return create(capacity);
+  } catch (const std::exception&) {
+    trim();
+  }
+  try {
+    return create(std::min(capacity, (bytes + 3) / 4 * 4));
+  } catch (const std::exception&) {
+    fail(Status::out_of_memory, "out of {} memory on {}: cannot add {} to the {} that this process holds ({})", kind,
+         info.name, describe_bytes(bytes), describe_bytes(bytes_in_use()), current_error().what());
+  }
+}
+
+std::optional<Block> BufferPool::reuse(std::size_t capacity) {
+  const std::lock_guard lock(mutex_);
+  const auto found = freed_.find(capacity);
+  if (found == freed_.end()) return std::nullopt;
+  Freed& oldest = found->second.front();
+  if (!std::all_of(oldest.fences.begin(), oldest.fences.end(), has_ended)) return std::nullopt;
+  Block block = std::move(oldest.block);
+  found->second.pop_front();
+  if (found->second.empty()) freed_.erase(found);
+  bytes_freed_ -= capacity;
+  bytes_in_use_ += capacity;
+  return block;
+}
+
+Block BufferPool::create(std::size_t capacity) {
+  {
+    // Some drivers promise more than the device has, and fail or swap later.
+    const std::lock_guard lock(mutex_);
+    const std::size_t memory = device_.info().memory;
+    if (placement_ == Placement::device && bytes_in_use_ + bytes_freed_ + capacity > memory) {
+      fail(Status::out_of_memory, "the device has {}", describe_bytes(memory));
+    }
+    bytes_in_use_ += capacity;
+  }
+  try {
+    return ask_driver(capacity);
+  } catch (...) {
+    const std::lock_guard lock(mutex_);
+    bytes_in_use_ -= capacity;
+    throw;
+  }
+}
+
+Block BufferPool::ask_driver(std::size_t capacity) {
+  if (placement_ == Placement::pinned_host) {
+    const cl::Buffer buffer(device_.context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, capacity);
+    return {buffer, capacity, queue_.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, capacity)};
+  }
+  // Drivers allocate on first use, so use the buffer now, while a failure is still a plain refusal.
+  const cl::Buffer buffer(device_.context(), CL_MEM_READ_WRITE, capacity);
+  if (const std::uint64_t address = probe_.address_of(queue_, buffer)) return {buffer, capacity, nullptr, address};
+  queue_.enqueueFillBuffer(buffer, cl_uint{0}, 0, sizeof(cl_uint));
+  queue_.finish();
+  return {buffer, capacity, nullptr};
+}
+
+void BufferPool::release(Block block) {
+  release(std::move(block), device_.fence_all_streams());
+  shrink_to(most_bytes_kept(device_.info()));
+}
+
+void BufferPool::release(Block block, std::vector<cl::Event> fences) {
+  {
+    const std::lock_guard lock(mutex_);
+    const std::size_t capacity = block.capacity;
+    freed_[capacity].push_back({std::move(block), std::move(fences)});
+    bytes_in_use_ -= capacity;
+    bytes_freed_ += capacity;
+  }
+  shrink_to(most_bytes_kept(device_.info()), false);
+}
+
+void BufferPool::trim() {
+  if (placement_ == Placement::device) device_.release_scratch();
+  shrink_to(0);
+}
+
+void BufferPool::drop_passed_fences() {
+  const std::lock_guard lock(mutex_);
+  for (auto& [capacity, blocks] : freed_) {
+    for (Freed& freed : blocks) {
+      if (std::all_of(freed.fences.begin(), freed.fences.end(), has_ended)) freed.fences.clear();
+    }
+  }
+}
+
+void BufferPool::shrink_to(std::size_t bytes, bool may_wait) {
+  for (;;) {
+    std::unique_lock lock(mutex_);
+    if (bytes_freed_ <= bytes) return;
+    const auto largest = std::prev(freed_.end());
+    const std::vector<cl::Event>& fences = largest->second.front().fences;
+    if (!may_wait && !std::all_of(fences.begin(), fences.end(), has_ended)) return;
+    const Freed victim = std::move(largest->second.front());
+    largest->second.pop_front();
+    if (largest->second.empty()) freed_.erase(largest);
+    bytes_freed_ -= victim.block.capacity;
+    lock.unlock();
+
+    // Failures here belong to the streams, which report them.
+    for (const cl::Event& fence : victim.fences) clWaitForEvents(1, &fence());
+    if (victim.block.host != nullptr) {
+      clEnqueueUnmapMemObject(queue_(), victim.block.buffer(), victim.block.host, 0, nullptr, nullptr);
+      clFinish(queue_());
+    }
+  }
+}
+
+std::size_t BufferPool::bytes_in_use() const {
+  const std::lock_guard lock(mutex_);
+  return bytes_in_use_;
+}
+
+}  // namespace xs

@@ -1,0 +1,147 @@
+#include "runtime/stream/stream.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/device/device.hpp"
+#include "runtime/error.hpp"
+#include "runtime/profile/profile.hpp"
+#include "runtime/stream/launch.hpp"
+
+namespace xs {
+namespace {
+
+std::string cause_of(const char* call, cl_int code) { return formatted("{} gave {}", call, describe_cl_code(code)); }
+
+cl::CommandQueue new_queue(const Device& device) {
+  const cl_command_queue_properties properties = is_profiling() ? CL_QUEUE_PROFILING_ENABLE : 0;
+  return {device.context(), device.info().handle, properties};
+}
+
+}  // namespace
+
+void StreamHealth::lose_work(const std::string& cause) {
+  const std::lock_guard lock(mutex_);
+  if (!failed_) cause_ = cause;
+  failed_ = true;
+}
+
+void StreamHealth::restore() {
+  const std::lock_guard lock(mutex_);
+  failed_ = false;
+}
+
+void StreamHealth::throw_failure() const {
+  if (is_forked_child) throw Error(Status::unsupported, kForkedChild);
+  const std::lock_guard lock(mutex_);
+  fail(Status::lost_work,
+       "work on stream '{}' was lost ({}); its results are undefined, so reset or destroy the stream", stream_name_,
+       cause_);
+}
+
+Stream::Stream(Device& device, std::string name, cl::CommandQueue queue)
+    : device_(device),
+      name_(std::move(name)),
+      has_external_dependencies_(queue() != nullptr),
+      queue_(queue() != nullptr ? std::move(queue) : new_queue(device)),
+      is_out_of_order_((queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0),
+      health_(std::make_shared<StreamHealth>(name_)),
+      staging_(*this),
+      scratch_(device) {}
+
+void Stream::keep_order() {
+  const cl_int code = clEnqueueBarrierWithWaitList(queue_(), 0, nullptr, nullptr);
+  if (code != CL_SUCCESS) lose_work("clEnqueueBarrierWithWaitList", code);
+}
+
+cl_command_queue Stream::share_queue() {
+  const std::lock_guard lock(fence_mutex_);
+  is_shared_ = true;
+  mark_external_dependencies();
+  return queue_();
+}
+
+cl::Event Stream::mark() {
+  throw_if_failed();
+  cl::Event marker;
+  queue_.enqueueMarkerWithWaitList(nullptr, &marker);
+  flush();
+  return marker;
+}
+
+cl::Event Stream::fence() {
+  if (is_forked_child) return {};
+  try {
+    const std::lock_guard lock(fence_mutex_);
+    const std::uint64_t submitted = submitted_.load(std::memory_order_acquire);
+    if (submitted == drained_ && !is_shared_) return {};
+    if (submitted == fenced_ && !is_shared_) return fence_;
+    cl::Event marker;
+    queue_.enqueueMarkerWithWaitList(nullptr, &marker);
+    queue_.flush();
+    if (is_shared_) return marker;
+    cl::Event kept = marker;
+    std::swap(fence_(), kept());  // an assignment could throw half-way
+    fenced_ = submitted;
+    return marker;
+  } catch (const cl::Error&) {
+    // With no marker to hand out, waiting does the same.
+  }
+  drain();
+  return {};
+}
+
+void Stream::drop_passed_fence() {
+  const std::lock_guard lock(fence_mutex_);
+  if (fence_() != nullptr && has_ended(fence_)) count_as_drained(fenced_);
+}
+
+void Stream::count_as_drained(std::uint64_t submitted) {
+  drained_ = std::max(drained_, submitted);
+  if (fenced_ <= drained_) const cl::Event passed = std::move(fence_);  // an assignment could throw
+}
+
+// A clFinish that fails may not have waited.
+bool Stream::has_ended_after_all() {
+  cl::Event marker;
+  if (clEnqueueMarkerWithWaitList(queue_(), 0, nullptr, &marker()) != CL_SUCCESS)
+    return clFinish(queue_()) == CL_SUCCESS;
+  return clWaitForEvents(1, &marker()) == CL_SUCCESS || has_ended(marker);
+}
+
+void Stream::flush() {
+  if (const cl_int code = clFlush(queue_()); code != CL_SUCCESS) lose_work("clFlush", code);
+}
+
+void Stream::drain() {
+  if (is_forked_child) return;
+  const std::uint64_t submitted = submitted_.load(std::memory_order_acquire);
+  if (const cl_int code = clFinish(queue_()); code != CL_SUCCESS) {
+    health_->lose_work(cause_of("clFinish", code));
+    if (!has_ended_after_all()) return;
+  }
+  if (device_.info().serializes_launches) forget_finished_launches();
+  const std::lock_guard lock(fence_mutex_);
+  count_as_drained(submitted);
+}
+
+void Stream::synchronize() {
+  drain();
+  throw_if_failed();
+}
+
+void Stream::reset() {
+  drain();
+  health_->restore();
+  synchronize();  // fails again if the fault has taken the whole context with it
+}
+
+void Stream::lose_work(const std::string& cause) {
+  health_->lose_work(cause);
+  throw_if_failed();
+  throw Error(Status::lost_work, cause);  // another thread has just reset the stream
+}
+
+void Stream::lose_work(const char* call, cl_int code) { lose_work(cause_of(call, code)); }
+
+}  // namespace xs

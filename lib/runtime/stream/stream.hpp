@@ -1,0 +1,104 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "runtime/fork.hpp"
+#include "runtime/memory/scratch.hpp"
+#include "runtime/memory/staging.hpp"
+#include "runtime/opencl.hpp"
+
+namespace xs {
+
+class Device;
+
+// Whether a stream has lost work. Events share it, since they may outlive their stream.
+class StreamHealth {
+ public:
+  explicit StreamHealth(std::string stream_name) : stream_name_(std::move(stream_name)) {}
+
+  // The first cause is kept.
+  void lose_work(const std::string& cause);
+  void restore();
+  void throw_if_failed() const {
+    if (failed_.load(std::memory_order_acquire) || is_forked_child.load(std::memory_order_relaxed)) throw_failure();
+  }
+
+ private:
+  [[noreturn]] void throw_failure() const;
+
+  std::string stream_name_;
+  mutable std::mutex mutex_;
+  std::string cause_;
+  std::atomic<bool> failed_ = false;
+};
+
+// An in-order queue. Any number of threads may use it at once.
+class Stream {
+ public:
+  // `queue` is another library's, of the device's context. Without one, the stream makes its own.
+  Stream(Device& device, std::string name, cl::CommandQueue queue = {});
+
+  [[nodiscard]] Device& device() const { return device_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::shared_ptr<StreamHealth>& health() const { return health_; }
+  Staging& staging() { return staging_; }
+  ScratchCache& scratch() { return scratch_; }
+
+  // All work enters through here: `enqueue` takes the queue and returns OpenCL's code.
+  template <class Enqueue>
+  void submit(const char* call, const Enqueue& enqueue) {
+    throw_if_failed();
+    const cl_int code = enqueue(queue_());
+    if (code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) lose_work(call, code);
+    check_cl(code, call);
+    submitted_.fetch_add(1, std::memory_order_release);
+    if (is_out_of_order_) keep_order();
+  }
+
+  // For other OpenCL code. Its work is not counted here, so the stream never passes for idle again.
+  cl_command_queue share_queue();
+  // Whether other OpenCL code could hold this stream up with a user event: in its queue, or in one that it waits for.
+  [[nodiscard]] bool has_external_dependencies() const { return has_external_dependencies_; }
+  void mark_external_dependencies() { has_external_dependencies_ = true; }
+
+  // An event behind all the work so far, which now proceeds without another call.
+  cl::Event mark();
+  // Like mark(), but null if the stream is idle, and shared while nothing new is submitted. Never fails.
+  cl::Event fence();
+  void drop_passed_fence();
+  void flush();
+  // Waits. A failure is kept in health() and not thrown.
+  void drain();
+  void synchronize();
+  void reset();
+  void throw_if_failed() const { health_->throw_if_failed(); }
+  // For a call that cannot go on and has touched its results, which a refusal must not.
+  [[noreturn]] void lose_work(const std::string& cause);
+
+ private:
+  [[noreturn]] void lose_work(const char* call, cl_int code);
+  void keep_order();
+  bool has_ended_after_all();
+  void count_as_drained(std::uint64_t submitted);  // under fence_mutex_
+
+  Device& device_;
+  std::string name_;
+  std::atomic<bool> has_external_dependencies_;
+  cl::CommandQueue queue_;
+  bool is_out_of_order_;
+  std::shared_ptr<StreamHealth> health_;
+  Staging staging_;
+  ScratchCache scratch_;
+  std::atomic<std::uint64_t> submitted_ = 0;
+  std::mutex fence_mutex_;
+  bool is_shared_ = false;
+  std::uint64_t drained_ = 0;
+  std::uint64_t fenced_ = 0;
+  cl::Event fence_;
+};
+
+}  // namespace xs

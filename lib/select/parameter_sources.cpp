@@ -1,0 +1,120 @@
+#include "select/parameter_sources.hpp"
+
+#include <algorithm>
+
+#include "runtime/program/embedded_files.hpp"
+#include "runtime/settings.hpp"
+#include "support/immortal.hpp"
+#include "support/log.hpp"
+#include "support/usage_error.hpp"
+
+namespace xs {
+namespace {
+
+ParameterEntries from_environment() {
+  const std::filesystem::path& path = settings().parameters;
+  std::error_code absent;
+  try {
+    if (!path.empty())
+      return std::filesystem::is_directory(path, absent) ? read_parameter_folder(path) : read_parameters(path);
+  } catch (const UsageError& error) {
+    warn_once(formatted("LIBXSTREAM_PARAMS is ignored: {}", error.what()));
+  }
+  return {};
+}
+
+ParameterEntries built_in() {
+  ParameterEntries all;
+  for (const auto& [path, text] : embedded_files()) {
+    if (!path.starts_with("params/")) continue;
+    const ParameterEntries entries = parse_parameters(std::string(path), text);
+    all.insert(all.end(), entries.begin(), entries.end());
+  }
+  return all;
+}
+
+struct Sources {
+  Sources() {
+    if (!settings().use_tuned_parameters) return;
+    all = {{"environment", from_environment()},
+           {"tuned", read_parameter_folder(tuned_folder())},
+           {"built-in", built_in()}};
+    for (const ParameterSource& source : all) {
+      for (const ParameterEntry& entry : source.entries()) {
+        if (const std::string fault = validate_family(entry); !fault.empty())
+          warn_once(formatted("{}: an entry is skipped: {}", entry.file, fault));
+      }
+    }
+  }
+  std::vector<ParameterSource> all;
+};
+
+// Those that hold for the device, in the order of find().
+ParameterSource::Found ranked_for(const DeviceInfo& device, ParameterSource::Found found) {
+  const std::string architecture = architecture_of(device);
+  std::erase_if(found, [&](const ParameterEntry* entry) {
+    return entry->device != device.name && entry->device != "*" &&
+           (architecture.empty() || entry->device != architecture);
+  });
+  // Equal ones keep their order in the source.
+  std::sort(found.begin(), found.end(), [&](const ParameterEntry* a, const ParameterEntry* b) {
+    if (a->tuned_at != b->tuned_at) return a->tuned_at > b->tuned_at;
+    return std::pair(a->device != device.name, a) < std::pair(b->device != device.name, b);
+  });
+  return found;
+}
+
+}  // namespace
+
+ParameterSource::ParameterSource(std::string origin, ParameterEntries entries) : origin_(std::move(origin)) {
+  for (ParameterEntry& entry : entries) add(std::move(entry));
+}
+
+void ParameterSource::add(ParameterEntry entry) {
+  const ParameterEntry& added = entries_.emplace_back(std::move(entry));
+  positions_.emplace(Key(added.family, added.type, added.problem), entries_.size() - 1);
+}
+
+ParameterSource::Found ParameterSource::find(const DeviceInfo& device, std::string_view family, std::string_view type,
+                                             std::string_view problem) const {
+  Found found;
+  for (auto [at, end] = positions_.equal_range(Key(family, type, problem)); at != end; ++at)
+    found.push_back(&entries_[at->second]);
+  return ranked_for(device, std::move(found));
+}
+
+ParameterSource::Found ParameterSource::find_by_start(const DeviceInfo& device, std::string_view family,
+                                                      std::string_view type,
+                                                      const std::vector<std::string>& starts) const {
+  Found found;
+  for (const std::string& start : starts) {
+    for (auto at = positions_.lower_bound(Key(family, type, start)); at != positions_.end(); ++at) {
+      const ParameterEntry& entry = entries_[at->second];
+      if (entry.family != family || entry.type != type || !entry.problem.starts_with(start)) break;
+      found.push_back(&entry);
+    }
+  }
+  return ranked_for(device, std::move(found));
+}
+
+std::string validate_family(const ParameterEntry& entry) {
+  const bool is_known = entry.family == "smm" || entry.family == "gemm" || entry.family == "ozaki";
+  return is_known ? "" : formatted("there is no family '{}'", entry.family);
+}
+
+const std::vector<ParameterSource>& parameter_sources() { return immortal<Sources>().all; }
+
+std::filesystem::path tuned_folder() { return settings().data_folder.empty() ? "" : settings().data_folder / "params"; }
+
+void warn_of_unknown_problems(std::string_view family,
+                              const std::function<std::string(const ParameterEntry&)>& validate) {
+  for (const ParameterSource& source : parameter_sources()) {
+    if (source.origin() == "built-in") continue;
+    for (const ParameterEntry& entry : source.entries()) {
+      if (const std::string fault = entry.family == family ? validate(entry) : ""; !fault.empty())
+        warn_once(formatted("{}: an entry is skipped: {}", entry.file, fault));
+    }
+  }
+}
+
+}  // namespace xs

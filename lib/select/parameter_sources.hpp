@@ -1,0 +1,57 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "runtime/device/device_info.hpp"
+#include "select/parameter_file.hpp"
+
+namespace xs {
+
+// Why the entry is of no kernel family; empty if it is of one. Each family judges the rest of its entries.
+std::string validate_family(const ParameterEntry& entry);
+
+// Entries of one origin, with an index, so that finding a problem does not take longer for all the others.
+class ParameterSource {
+ public:
+  using Found = std::vector<const ParameterEntry*>;
+
+  ParameterSource(std::string origin, ParameterEntries entries);
+
+  void add(ParameterEntry entry);
+
+  // "environment", "tuned" or "built-in"
+  [[nodiscard]] const std::string& origin() const { return origin_; }
+  [[nodiscard]] const ParameterEntries& entries() const { return entries_; }
+
+  // The problem's entries that hold for the device: the latest first, then those with its name.
+  [[nodiscard]] Found find(const DeviceInfo& device, std::string_view family, std::string_view type,
+                           std::string_view problem) const;
+  // The same for all problems whose name begins with one of `starts`. No start may begin with another.
+  [[nodiscard]] Found find_by_start(const DeviceInfo& device, std::string_view family, std::string_view type,
+                                    const std::vector<std::string>& starts = {""}) const;
+
+ private:
+  using Key = std::tuple<std::string, std::string, std::string>;  // family, type and problem
+
+  std::string origin_;
+  ParameterEntries entries_;
+  std::multimap<Key, std::size_t> positions_;
+};
+
+// In order of precedence; read once. What cannot be read is skipped with a warning.
+const std::vector<ParameterSource>& parameter_sources();
+
+// Where xstune puts its winners; empty if there is no home.
+std::filesystem::path tuned_folder();
+
+// An entry that names no problem of its family is never looked up, so it is reported here. `validate` is empty for one
+// that does.
+void warn_of_unknown_problems(std::string_view family,
+                              const std::function<std::string(const ParameterEntry&)>& validate);
+
+}  // namespace xs
