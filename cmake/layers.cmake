@@ -6,32 +6,34 @@ function(xs_install_pkg_config target layer_PACKAGE layer_DESCRIPTION pc_subfold
 endfunction()
 
 # A shared library of its own over the one runtime, such as a compatible layer.
-#   xs_add_layer(<target> SOURCES <file>... [HEADERS <folder>] [PACKAGE <name> DESCRIPTION <text> [REQUIRES <package>]]
-#                [STANDALONE])
+#   xs_add_layer(<target> MODULES <module>... [HEADERS <folder>] [PACKAGE <name> DESCRIPTION <text> [REQUIRES <package>]]
+#                [STANDALONE] [PRIVATE_EXPORTS])
 # HEADERS is installed as include/<package>/, so that it overwrites no peer's files. PACKAGE is the name for pkg-config,
 # and of the CMake target libxstream::<package>. Its users also link the package that it REQUIRES. A STANDALONE library
-# is plain C: it does not link the runtime, and loads a backend with lib/compat/loading/.
+# is plain C: it does not link the runtime, and loads a backend with lib/compat/loading/. The library exports what
+# <target>.map lists, and with PRIVATE_EXPORTS also what the tools and the other layers use.
 function(xs_add_layer target)
-  cmake_parse_arguments(PARSE_ARGV 1 layer STANDALONE "HEADERS;PACKAGE;DESCRIPTION;REQUIRES" SOURCES)
-  add_library(${target} SHARED ${layer_SOURCES})
-  target_link_libraries(${target} PRIVATE xs_warnings)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "STANDALONE;PRIVATE_EXPORTS" "HEADERS;PACKAGE;DESCRIPTION;REQUIRES" MODULES)
+  xs_objects_of(objects ${layer_MODULES})
+  add_library(${target} SHARED ${objects})
+  target_link_libraries(${target} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   if(layer_STANDALONE)
-    set(lib ${PROJECT_SOURCE_DIR}/lib)
-    target_sources(${target} PRIVATE ${lib}/compat/loading/loader.c ${lib}/compat/loading/stack.c)
-    target_include_directories(${target} PRIVATE ${lib})
-    target_link_libraries(${target} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:xs_loading>)
     # Binding a symbol at its first call takes kilobytes of the caller's stack.
     target_link_options(${target} PRIVATE LINKER:-z,now)
   else()
-    target_link_libraries(${target} PRIVATE xstream xs_build)
+    target_link_libraries(${target} PRIVATE xstream OpenCL::OpenCL)
   endif()
   target_link_options(${target} PRIVATE LINKER:-z,nodelete)
   set_target_properties(${target} PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
-    INSTALL_RPATH "$ORIGIN" DISABLE_PRECOMPILE_HEADERS ON)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${target}.map)
-    target_link_options(${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${target}.map)
-    set_target_properties(${target} PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${target}.map)
+    INSTALL_RPATH "$ORIGIN")
+  if(layer_PRIVATE_EXPORTS)
+    xs_export_private_symbols(${target} ${CMAKE_CURRENT_SOURCE_DIR}/${target}.map ${layer_MODULES})
+    set(for_tests ${target}_testing)
+  else()
+    xs_use_version_script(${target} ${CMAKE_CURRENT_SOURCE_DIR}/${target}.map)
+    set(for_tests ${target})
   endif()
   if(NOT layer_PACKAGE)
     install(TARGETS ${target})
@@ -41,8 +43,11 @@ function(xs_add_layer target)
   set(pc_subfolder "")
   if(layer_HEADERS)
     set(pc_subfolder /${layer_PACKAGE})
-    target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/${layer_HEADERS}>
-                                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/${layer_PACKAGE}>)
+    target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/${layer_HEADERS}>
+                                                   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/${layer_PACKAGE}>)
+    foreach(module IN LISTS layer_MODULES)
+      target_include_directories(xs_${module} PUBLIC ${layer_HEADERS})
+    endforeach()
     install(DIRECTORY ${layer_HEADERS}/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/${layer_PACKAGE})
   endif()
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${layer_PACKAGE})
@@ -52,5 +57,5 @@ function(xs_add_layer target)
     target_link_libraries(${target} PUBLIC libxstream::${layer_REQUIRES})
   endif()
   xs_install_pkg_config(${target} ${layer_PACKAGE} "${layer_DESCRIPTION}" "${pc_subfolder}" "${layer_REQUIRES}")
-  set_property(GLOBAL APPEND PROPERTY xs_layers ${target})
+  set_property(GLOBAL APPEND PROPERTY xs_layers_for_tests ${for_tests})
 endfunction()

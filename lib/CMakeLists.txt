@@ -6,28 +6,43 @@ add_custom_command(
   DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/embed_files.cmake
   VERBATIM)
 
-# A folder with a CMakeLists.txt is a library of its own; all the rest is libxstream.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-file(GLOB layers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt compat/*/CMakeLists.txt)
-list(TRANSFORM layers REPLACE "/CMakeLists.txt" "")
-foreach(layer IN LISTS layers)
-  list(FILTER sources EXCLUDE REGEX "^${layer}/")
+# The modules of libxstream, from the bottom up.
+file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
+list(FILTER api_sources EXCLUDE REGEX "/eigen\\.cpp$")  # the C interface of libxstream_eigen
+xs_add_module(support lib/support)
+xs_add_module(runtime lib/runtime USES support)
+xs_add_module(select lib/select USES runtime)
+xs_add_module(smm lib/smm USES select)
+xs_add_module(blas lib/blas USES select)
+xs_add_module(user_kernels lib/user_kernels USES runtime)
+xs_add_module(ozaki lib/ozaki USES blas)
+xs_add_module(dense lib/dense USES ozaki)
+xs_add_module(api lib/api SOURCES ${api_sources} USES smm dense user_kernels)
+xs_add_module(dbcsr lib/compat/dbcsr USES api)
+set(core_modules support runtime select smm blas user_kernels ozaki dense api dbcsr)
+
+target_link_libraries(xs_support PUBLIC xs_dependencies)
+# OpenCL's headers usually lie in the compiler's own search path, so these hide them.
+file(GLOB opencl_headers RELATIVE ${OpenCL_INCLUDE_DIR} ${OpenCL_INCLUDE_DIR}/CL/*.h*)
+foreach(header IN LISTS opencl_headers)
+  file(CONFIGURE OUTPUT no_opencl/${header} CONTENT "#error \"lib/support must not use OpenCL\"\n")
 endforeach()
-list(REMOVE_ITEM sources api/eigen.cpp)  # the C interface of libxstream_eigen
-add_library(xs_objects OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
-target_link_libraries(xs_objects PRIVATE xs_build xs_warnings)
-target_compile_options(xs_objects PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
-set_target_properties(xs_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(xs_support PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/no_opencl)
+
+target_sources(xs_runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
+target_include_directories(xs_runtime PUBLIC include)
+target_link_libraries(xs_runtime PUBLIC OpenCL::OpenCL)
+target_precompile_headers(xs_runtime PRIVATE ${xs_precompiled_headers})
 set_source_files_properties(api/status.cpp PROPERTIES COMPILE_DEFINITIONS LIBXSTREAM_VERSION="${PROJECT_VERSION}")
-set_source_files_properties(support/format.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 # The standard that a library's headers need. A user's folder without a C++ compiler would refuse any.
 function(xs_require_cxx target standard)
   target_compile_features(${target} INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_${standard}>)
 endfunction()
 
-add_library(xstream SHARED $<TARGET_OBJECTS:xs_objects>)
-add_library(xstream_static STATIC $<TARGET_OBJECTS:xs_objects>)
+xs_objects_of(objects ${core_modules})
+add_library(xstream SHARED ${objects})
+add_library(xstream_static STATIC ${objects})
 foreach(library xstream xstream_static)
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                                   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -37,9 +52,9 @@ endforeach()
 
 target_link_libraries(xstream PRIVATE OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
 # nodelete: after dlclose, the driver's threads and our exit handler still need the code.
-target_link_options(xstream PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
-set_target_properties(xstream PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
-                      EXPORT_NAME libxstream LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_options(xstream PRIVATE LINKER:-z,nodelete)
+set_target_properties(xstream PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} EXPORT_NAME libxstream)
+xs_export_private_symbols(xstream ${CMAKE_CURRENT_SOURCE_DIR}/exports.map ${core_modules})
 
 # Named by flag, so that a C or Fortran project needs neither a C++ compiler nor OpenCL's headers.
 target_link_libraries(xstream_static INTERFACE OpenCL stdc++ m pthread ${CMAKE_DL_LIBS})
@@ -50,6 +65,10 @@ add_library(libxstream::libxstream_static ALIAS xstream_static)
 
 if(LIBXSTREAM_LAYERS)
   include(${PROJECT_SOURCE_DIR}/cmake/layers.cmake)
+  xs_add_module(loading lib/compat/loading C)
+  # A folder with a CMakeLists.txt is a library of its own.
+  file(GLOB layers CONFIGURE_DEPENDS */CMakeLists.txt compat/*/CMakeLists.txt)
+  list(TRANSFORM layers REPLACE "/CMakeLists.txt$" "")
   foreach(layer IN LISTS layers)
     add_subdirectory(${layer})
   endforeach()

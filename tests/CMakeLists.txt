@@ -2,13 +2,13 @@ find_package(GTest CONFIG REQUIRED)
 find_path(RAPIDCHECK_INCLUDE rapidcheck.h REQUIRED)
 find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp fuzz/parsers.cpp */*_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp toy/*.cpp fuzz/parsers.cpp */*_test.cpp)
 list(FILTER sources EXCLUDE REGEX "/robustness/")
 add_executable(unit_tests ${sources})
 target_include_directories(unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(unit_tests SYSTEM PRIVATE ${RAPIDCHECK_INCLUDE})
-get_property(layers GLOBAL PROPERTY xs_layers)
-target_link_libraries(unit_tests PRIVATE xs_apps ${layers} GTest::gmock ${RAPIDCHECK_LIBRARY})
+get_property(layers GLOBAL PROPERTY xs_layers_for_tests)
+target_link_libraries(unit_tests PRIVATE xs_apps ${layers} xs_all_headers GTest::gmock ${RAPIDCHECK_LIBRARY})
 target_precompile_headers(unit_tests PRIVATE <gmock/gmock.h> <complex> <random> <thread>)
 # The tests spend their time in kernels and in the kernel compiler, so a quick build wins.
 target_compile_options(unit_tests PRIVATE -O0)
@@ -26,7 +26,10 @@ add_test(NAME Install.PackagesAndFetchContentRunClients
 # It takes longest, so it starts first.
 set_tests_properties(Install.PackagesAndFetchContentRunClients PROPERTIES COST 200 TIMEOUT 3600)
 add_test(NAME Install.OptionsLeaveOutParts COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/options/run)
-add_test(NAME Install.ExportsAreThoseListed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/symbols/run ${PROJECT_BINARY_DIR})
+add_test(NAME Install.ExportsAreThoseListedOrUsed
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/symbols/run ${PROJECT_BINARY_DIR} ${PROJECT_VERSION})
+add_test(NAME Install.ModulesSeeOnlyWhatTheyUse
+         COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/install/layering_test.py ${CMAKE_BINARY_DIR})
 
 if(LIBXSTREAM_BENCHMARKS)
   add_test(NAME Benchmarks.NoticeWrongResultsAndMissedTargets
@@ -38,7 +41,7 @@ add_subdirectory(robustness)
 
 # For scripts/mma_waits.py.
 add_executable(mma_sample mma_waits/sample.cpp)
-target_link_libraries(mma_sample PRIVATE xstream xs_build)
+target_link_libraries(mma_sample PRIVATE xstream_testing xs_all_headers)
 set_target_properties(mma_sample PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 add_test(NAME MmaWaits.AMissingOneIsFound COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/mma_waits/check_test.py)
 

@@ -1,8 +1,10 @@
-xs_add_layer(accel STANDALONE SOURCES loader.c HEADERS include
+xs_add_module(accel_loader lib/compat/accel C USES loading)
+xs_add_layer(accel STANDALONE MODULES accel_loader HEADERS include
              PACKAGE libaccel DESCRIPTION "Offloads gemm and symmetric eigenproblems from host arrays")
 
-xs_add_layer(accel_xstream SOURCES backend.cpp)
-target_include_directories(accel_xstream PRIVATE include)
+xs_add_module(accel_backend lib/compat/accel USES api eigen)
+target_include_directories(xs_accel_backend PRIVATE include)
+xs_add_layer(accel_xstream MODULES accel_backend)
 target_link_libraries(accel_xstream PRIVATE xstream_eigen)
 add_dependencies(accel accel_xstream)
 

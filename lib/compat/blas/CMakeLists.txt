@@ -1,4 +1,6 @@
-xs_add_layer(xstream_blas STANDALONE SOURCES binding.c call_site.c dispatch.c next_routine.c objects.c symbols.c)
+xs_add_module(blas_loader lib/compat/blas C USES loading)
+xs_add_layer(xstream_blas STANDALONE MODULES blas_loader)
 
-xs_add_layer(xstream_blas_backend SOURCES backend.cpp)
+xs_add_module(blas_backend lib/compat/blas USES dense)
+xs_add_layer(xstream_blas_backend MODULES blas_backend)
 add_dependencies(xstream_blas xstream_blas_backend)
