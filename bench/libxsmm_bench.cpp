@@ -35,7 +35,7 @@ void against_libxsmm(benchmark::State& state, const std::string& path) {
   if (!stack.shape() || device.info().kind != DeviceKind::cpu) return state.SkipWithError("needs one shape and a CPU");
   const ScopedStream stream(device, "bench");
   apps::StackCase ours(*stream, ElementType::real8, stack);
-  const apps::Plans plans = {device.state<smm::Planner>().plan(ours.problems().front())};
+  const apps::Plans plans = {device.state<Selector<smm::Stacks>>().get(ours.problems().front())};
   if (ours.error(plans) > ours.tolerance()) return state.SkipWithError("the result is wrong");
 
   const auto [m, n, k] = *stack.shape();

@@ -11,7 +11,7 @@
 #include "libxstream_dbcsr.h"
 #include "runtime/memory/memory.hpp"
 #include "runtime/runtime.hpp"
-#include "smm/plan.hpp"
+#include "smm/stacks.hpp"
 
 namespace xs::bench {
 namespace {
@@ -35,10 +35,11 @@ void launch(benchmark::State& state, bool raw_by_address) {
   const DeviceArray<double> a(std::vector{0.5}, stream), b(std::vector{0.5}, stream), c(std::vector{0.0}, stream);
   const Raw raw;
   const smm::Problem problem{ElementType::real8, smm::StackKind::uniform, {1, 1, 1}};
-  const smm::StackVariant& variant = *rank_variants(smm::stack_variants(), raw.device.info(), problem, "").front();
-  const smm::Recipe recipe = variant.recipe(raw.device.info(), problem, variant.defaults(raw.device.info(), problem));
+  const Variant<smm::Stacks>& variant = *rank_variants<smm::Stacks>(raw.device.info(), problem, "").front();
+  const smm::StackRecipe recipe =
+      variant.recipe(raw.device.info(), problem, variant.defaults(raw.device.info(), problem));
   cl::Kernel kernel(raw.device.programs().get(recipe.source), "multiply");
-  const smm::Launch geometry = recipe.schedule({2, 1});
+  const smm::StackGrid geometry = recipe.schedule({2, 1});
   std::vector<Array> arrays;
   for (const void* pointer : std::vector<const void*>{stack.data(), a.data(), b.data(), c.data()}) {
     BufferView view = memory().view(pointer, 0, "an array");

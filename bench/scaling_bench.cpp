@@ -10,7 +10,7 @@
 #include "libxstream.hpp"
 #include "results/recorder.hpp"
 #include "runtime/runtime.hpp"
-#include "smm/candidates.hpp"
+#include "smm/stacks.hpp"
 #include "support/format.hpp"
 
 namespace xs::bench {
@@ -70,13 +70,13 @@ void tuned_shapes(int count, Meter& meter) {
   const auto problem = [](int index) {
     return apps::uniform_problem(ElementType::real8, {1 + index % 20, 1 + index / 20 % 20, 1 + index / 400});
   };
-  const std::string variant(rank_variants(smm::stack_variants(), device, problem(0), "").front()->name());
+  const std::string variant(rank_variants<smm::Stacks>(device, problem(0), "").front()->name);
   std::vector<ParameterSource> sources = {{"tuned", {}}};
   for (int index = 0; index < count; ++index)
-    sources[0].add({device.name, smm::kFamily, "d", describe(problem(index)), variant, {}});
+    sources[0].add({device.name, std::string(smm::Stacks::kName), "d", describe(problem(index)), variant, {}});
   meter.start();
   for (int index = 0; index < count; ++index)
-    benchmark::DoNotOptimize(smm::candidates_for(smm::stack_variants(), device, problem(index), "", sources));
+    benchmark::DoNotOptimize(candidates_for<smm::Stacks>(device, problem(index), "", &sources));
   meter.stop();
 }
 

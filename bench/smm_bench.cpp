@@ -27,7 +27,7 @@ void add(const std::string& name, const std::function<apps::Measurement(Stream&)
 
 void add_stack(const std::string& name, ElementType type, const std::function<apps::Stack()>& make) {
   add(formatted("smm/{}/{}", name_of(type), name), [=](Stream& stream) {
-    return apps::measure_stack(stream, stream.device().state<smm::Planner>(), type, make(), {});
+    return apps::measure_stack(stream, stream.device().state<Selector<smm::Stacks>>(), type, make(), {});
   });
 }
 
@@ -46,8 +46,8 @@ void register_stacks(const std::vector<std::string>& stack_files) {
   add_shape(ElementType::real8, {100, 10, 10});
   for (const int side : {5, 23, 80}) {
     add(formatted("transpose/d/{0}x{0}", side), [=](Stream& stream) {
-      return apps::measure_transposes(stream, stream.device().state<smm::Transposer>(), ElementType::real8, side, side,
-                                      apps::usual_stack_size({side, side, 1}), {});
+      return apps::measure_transposes(stream, stream.device().state<Selector<smm::Transposes>>(), ElementType::real8,
+                                      side, side, apps::usual_stack_size({side, side, 1}), {});
     });
   }
 }

@@ -6,11 +6,11 @@
 
 #include "cases/device_values.hpp"
 #include "io/stack.hpp"
-#include "smm/plan.hpp"
+#include "smm/stacks.hpp"
 
 namespace xs::apps {
 
-using Plans = std::vector<std::shared_ptr<smm::Plan>>;
+using Plans = std::vector<std::shared_ptr<smm::StackPlan>>;
 
 // A stack with random operands on the device, and the host's result for it.
 class StackCase {

@@ -14,12 +14,13 @@ void append(std::string& text, const std::string& part) {
 
 }  // namespace
 
-Measurement measure_stack(Stream& stream, smm::Planner& planner, ElementType type, Stack stack, TimingEffort effort) {
+Measurement measure_stack(Stream& stream, Selector<smm::Stacks>& planner, ElementType type, Stack stack,
+                          TimingEffort effort) {
   Measurement result{"smm", std::string(name_of(type)), stack.name, static_cast<long>(stack.products.size())};
   StackCase stack_case(stream, type, std::move(stack));
   Plans plans;
   for (const smm::Problem& problem : stack_case.problems()) {
-    const Choice& choice = plans.emplace_back(planner.plan(problem))->choice();
+    const Choice& choice = plans.emplace_back(planner.get(problem))->choice();
     append(result.variant, choice.variant);
     append(result.parameters, describe(choice.parameters));
     append(result.origin, choice.origin);
@@ -49,8 +50,8 @@ void check_array(const DeviceInfo& device, ElementType type, long elements) {
   }
 }
 
-Measurement measure_transposes(Stream& stream, smm::Transposer& transposer, ElementType type, int m, int n, int count,
-                               TimingEffort effort) {
+Measurement measure_transposes(Stream& stream, Selector<smm::Transposes>& transposer, ElementType type, int m, int n,
+                               int count, TimingEffort effort) {
   check_transposes(m, n, count);
   const long area = long{m} * n;
   const std::vector<double> values = random_values(type, static_cast<std::size_t>(area * count), 1);
@@ -68,10 +69,14 @@ Measurement measure_transposes(Stream& stream, smm::Transposer& transposer, Elem
   const OwnedMemory device_offsets(stream.device(), offsets.size() * sizeof(int));
   const BufferView offsets_view = device_offsets.view();
   upload(stream, offsets.data(), offsets_view, offsets_view.size);
-  const auto transpose = [&] { transposer.transpose(stream, type, m, n, offsets_view, count, data.view()); };
+  const auto transpose = [&] { smm::transpose(stream, transposer, type, m, n, offsets_view, count, data.view()); };
 
-  Measurement result{"transpose", std::string(name_of(type)),        formatted("{}x{}", m, n),
-                     count,       std::string(transposer.variant()), "",
+  Measurement result{"transpose",
+                     std::string(name_of(type)),
+                     formatted("{}x{}", m, n),
+                     count,
+                     transposer.get(smm::Transposes::problem_for(type, m, n))->choice.variant,
+                     "",
                      "default"};
   result.bytes = 2 * static_cast<double>(data.bytes());
   transpose();
@@ -83,7 +88,7 @@ Measurement measure_transposes(Stream& stream, smm::Transposer& transposer, Elem
 
 void require_variant(const std::string& forced, const DeviceInfo& device, ElementType type) {
   if (forced.empty()) return;
-  const std::string unsupported_reason = smm::unsupported_variant_reason(smm::stack_variants(), forced, device, {type});
+  const std::string unsupported_reason = xs::unsupported_reason<smm::Stacks>(forced, device, {type});
   if (!unsupported_reason.empty()) refuse("variant '{}' cannot run on {}: {}", forced, device.name, unsupported_reason);
 }
 

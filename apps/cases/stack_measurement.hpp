@@ -11,9 +11,10 @@
 namespace xs::apps {
 
 // An effort of no rounds only checks.
-Measurement measure_stack(Stream& stream, smm::Planner& planner, ElementType type, Stack stack, TimingEffort effort);
-Measurement measure_transposes(Stream& stream, smm::Transposer& transposer, ElementType type, int m, int n, int count,
-                               TimingEffort effort);
+Measurement measure_stack(Stream& stream, Selector<smm::Stacks>& planner, ElementType type, Stack stack,
+                          TimingEffort effort);
+Measurement measure_transposes(Stream& stream, Selector<smm::Transposes>& transposer, ElementType type, int m, int n,
+                               int count, TimingEffort effort);
 
 // Throws UsageError if a variant is forced that the device cannot run in this type.
 void require_variant(const std::string& forced, const DeviceInfo& device, ElementType type);

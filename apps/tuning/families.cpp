@@ -1,12 +1,14 @@
-#include "blas/gemm_variant.hpp"
+#include "blas/gemm.hpp"
 #include "ozaki/crossover.hpp"
-#include "smm/candidates.hpp"
+#include "smm/stacks.hpp"
 #include "tuning/family.hpp"
 
 namespace xs::apps {
 namespace {
 
-Family family_of(const Target& target) { return target.family == blas::kGemmFamily ? gemm_family() : smm_family(); }
+Family family_of(const Target& target) {
+  return target.family == std::string(blas::Gemm::kName) ? gemm_family() : smm_family();
+}
 
 }  // namespace
 
@@ -16,9 +18,10 @@ Family all_families() {
 }
 
 std::string validate_entry(const ParameterEntry& entry) {
-  if (entry.family == blas::kGemmFamily) return blas::validate_gemm_entry(entry);
+  if (entry.family == std::string(blas::Gemm::kName)) return validate_entry<blas::Gemm>(entry);
   if (entry.family == ozaki::kFamily) return ozaki::validate_entry(entry);
-  return entry.family == smm::kFamily ? smm::validate_entry(entry) : validate_family(entry);
+  return entry.family == std::string(smm::Stacks::kName) ? validate_entry<smm::Stacks>(entry)
+                                                         : formatted("there is no family '{}'", entry.family);
 }
 
 }  // namespace xs::apps

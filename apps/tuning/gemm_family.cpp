@@ -18,32 +18,32 @@
 namespace xs::apps {
 namespace {
 
-using blas::GemmProblem;
+using GemmProblem = blas::Gemm::Problem;
 using blas::Index;
 using blas::SizeClass;
 
 GemmProblem problem_of(const Target& target) {
   const auto type = parse_type(target.type);
-  const auto size = blas::parse_size_class(target.problem);
-  if (!type || !size) refuse("there is nothing to tune for gemm {}", target.name());
-  return {*type, *size};
+  const auto problem = type ? blas::Gemm::parse(*type, target.problem) : std::nullopt;
+  if (!problem) refuse("there is nothing to tune for gemm {}", target.name());
+  return *problem;
 }
 
-const blas::GemmVariant& variant_of(const DeviceInfo& device, const Target& target) {
+const Variant<blas::Gemm>& variant_of(const DeviceInfo& device, const Target& target) {
   const GemmProblem problem = problem_of(target);
   require_usable(device, problem.type);
-  return *rank_variants(blas::gemm_variants(), device, problem, target.forced_variant).at(0);
+  return *rank_variants<blas::Gemm>(device, problem, target.forced_variant).at(0);
 }
 
 Description describe_products(const DeviceInfo& device, const Target& target) {
   const GemmProblem problem = problem_of(target);
-  const blas::GemmVariant& variant = variant_of(device, target);
-  return {std::string(variant.name()),
+  const Variant<blas::Gemm>& variant = variant_of(device, target);
+  return {std::string(variant.name),
           variant.space(device, problem),
           "",
-          [&variant, &device, problem](const Parameters& p) { return variant.is_promising(device, problem, p); },
+          [&variant, &device, problem](const Parameters& p) { return variant.is_worth_tuning(device, problem, p); },
           variant.defaults(device, problem),
-          gemm_candidates(blas::gemm_variants(), device, problem, variant.name()).front().choice.parameters};
+          candidates_for<blas::Gemm>(device, problem, variant.name).front().parameters};
 }
 
 struct Shape {
@@ -68,7 +68,7 @@ class ProductTestbed final : public Testbed {
 
   void compile(const Parameters& parameters) override {
     const blas::OperandForm form{.b_by_rows = true, .is_aligned = true};
-    device_.programs().get(variant_.source(device_.info(), problem_, parameters, form));
+    device_.programs().get(variant_.recipe(device_.info(), {problem_.type, problem_.size, form}, parameters).source);
   }
 
   // The host could not afford the whole product, so the reference is the device's, which the host samples.
@@ -133,15 +133,14 @@ class ProductTestbed final : public Testbed {
   }
 
   blas::Kernels& kernels_for(const Parameters& parameters) {
-    const auto [found, is_new] = kernels_.try_emplace(parameters, device_);
-    if (is_new) found->second.pin(problem_.size, {&variant_, {std::string(variant_.name()), parameters, "trial"}});
-    return found->second;
+    return kernels_.try_emplace(parameters, device_, Preference::only(std::string(variant_.name), parameters))
+        .first->second;
   }
 
   Device& device_;
   GemmProblem problem_;
   Shape shape_;
-  const blas::GemmVariant& variant_;
+  const Variant<blas::Gemm>& variant_;
   ScopedStream stream_;
   std::optional<DeviceValues> a_, b_, c_;
   blas::Call call_;

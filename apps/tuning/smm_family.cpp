@@ -6,7 +6,7 @@
 #include "cases/stack_measurement.hpp"
 #include "cases/timing.hpp"
 #include "cli/tool.hpp"
-#include "smm/candidates.hpp"
+#include "smm/stacks.hpp"
 #include "support/usage_error.hpp"
 #include "tuning/family.hpp"
 
@@ -15,28 +15,30 @@ namespace {
 
 smm::Problem problem_of(const Target& target) {
   const auto type = parse_type(target.type);
-  const auto problem = type && target.family == smm::kFamily ? smm::parse_problem(*type, target.problem) : std::nullopt;
+  const auto problem = type && target.family == std::string(smm::Stacks::kName)
+                           ? smm::parse_problem(*type, target.problem)
+                           : std::nullopt;
   if (!problem) refuse("there is nothing to tune for {} {}", target.family, target.name());
   return *problem;
 }
 
-const smm::StackVariant& variant_of(const DeviceInfo& device, const Target& target) {
+const Variant<smm::Stacks>& variant_of(const DeviceInfo& device, const Target& target) {
   const smm::Problem problem = problem_of(target);
   require_usable(device, problem.type);
-  return *rank_variants(smm::stack_variants(), device, problem, target.forced_variant).at(0);
+  return *rank_variants<smm::Stacks>(device, problem, target.forced_variant).at(0);
 }
 
 Description describe_stacks(const DeviceInfo& device, const Target& target) {
   constexpr std::size_t kNeighbours = 3;
   const smm::Problem problem = problem_of(target);
-  const smm::StackVariant& variant = variant_of(device, target);
+  const Variant<smm::Stacks>& variant = variant_of(device, target);
   Description description{
-      std::string(variant.name()),
+      std::string(variant.name),
       variant.space(device, problem),
-      std::string(variant.launch_parameter()),
-      [&variant, &device, problem](const Parameters& p) { return variant.is_promising(device, problem, p); },
+      std::string(variant.launch_parameter),
+      [&variant, &device, problem](const Parameters& p) { return variant.is_worth_tuning(device, problem, p); },
       variant.defaults(device, problem),
-      smm::candidates_for(smm::stack_variants(), device, problem, variant.name()).front().choice.parameters};
+      candidates_for<smm::Stacks>(device, problem, variant.name).front().parameters};
   for (const smm::Neighbour& neighbour : smm::tuned_neighbours(variant, device, problem)) {
     if (description.neighbours.size() < kNeighbours) description.neighbours.push_back(neighbour.choice.parameters);
   }
@@ -97,19 +99,19 @@ class StackTestbed final : public Testbed {
  private:
   // A mixed stack here has one size class only, so the one plan stands for both.
   Plans plans_for(const Parameters& parameters) {
-    const Choice choice{std::string(variant_.name()), parameters, "trial"};
-    std::shared_ptr<smm::Plan>& plan = plans_[parameters];
-    if (!plan) plan = std::make_shared<smm::Plan>(device_, problem_, variant_, choice);
+    const Choice choice{std::string(variant_.name), parameters, "trial"};
+    std::shared_ptr<smm::StackPlan>& plan = plans_[parameters];
+    if (!plan) plan = build_plan<smm::Stacks>(device_, problem_, choice);
     return {plan, plan};
   }
 
   Device& device_;
   Target target_;
   smm::Problem problem_;
-  const smm::StackVariant& variant_;
+  const Variant<smm::Stacks>& variant_;
   ScopedStream stream_;
   std::unique_ptr<StackCase> case_;
-  std::map<Parameters, std::shared_ptr<smm::Plan>> plans_;
+  std::map<Parameters, std::shared_ptr<smm::StackPlan>> plans_;
 };
 
 }  // namespace
@@ -122,7 +124,7 @@ Family smm_family() {
 void check_target(const DeviceInfo& device, const Target& target) {
   // Smaller blocks come in stacks far below any limit.
   constexpr int kLargeExtent = 200;
-  if (target.family != smm::kFamily) return;
+  if (target.family != std::string(smm::Stacks::kName)) return;
   const smm::Problem problem = problem_of(target);
   if (target.stack_file.empty() && std::max({problem.shape.m, problem.shape.n, problem.shape.k}) < kLargeExtent) return;
   check_array(device, problem.type, stack_for(device, target, problem).longest_array());

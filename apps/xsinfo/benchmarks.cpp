@@ -90,7 +90,7 @@ bool add_overlap(Report& report, Recorder& recorder, Stream& compute) {
   Device& device = compute.device();
   const ElementType type = device.info().has_fp64 ? ElementType::real8 : ElementType::real4;
   StackCase stack(compute, type, realistic_stack({23, 23, 23}, device.info().kind == DeviceKind::cpu ? 3000 : 30000));
-  const Plans plans = {device.state<smm::Planner>().plan(stack.problems().front())};
+  const Plans plans = {device.state<Selector<smm::Stacks>>().get(stack.problems().front())};
   const bool is_right = stack.error(plans) <= stack.tolerance();
 
   constexpr std::size_t kBytes = std::size_t{64} << 20U;

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "runtime/runtime.hpp"
-#include "smm/stack_variant.hpp"
+#include "smm/stacks.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "xsinfo/diagnosis.hpp"
@@ -20,8 +20,8 @@ std::string matrix_units(const DeviceInfo& device) {
 std::string variants(const DeviceInfo& device) {
   const smm::Problem problem{device.has_fp64 ? ElementType::real8 : ElementType::real4};
   std::string names;
-  for (const auto* variant : rank_variants(smm::stack_variants(), device, problem, settings().variant)) {
-    names += names.empty() ? formatted("{} (used)", variant->name()) : formatted(", {}", variant->name());
+  for (const auto* variant : rank_variants<smm::Stacks>(device, problem, settings().variant)) {
+    names += names.empty() ? formatted("{} (used)", variant->name) : formatted(", {}", variant->name);
   }
   return names;
 }

@@ -61,8 +61,8 @@ Exit measure(const CommonOptions& common, JobOptions& options) {
 
   Device& device = common.open_device();
   const ScopedStream stream(device, "xssmm");
-  smm::Planner planner(device, smm::stack_variants(), common.forced_variant());
-  smm::Transposer transposer(device, common.forced_variant());
+  Selector<smm::Stacks> planner(device, {common.forced_variant()});
+  Selector<smm::Transposes> transposer(device, {std::string(common.forced_variant())});
   const TimingEffort effort{.rounds = options.repeats};
   Report report("xssmm");
   report.add_device(device.info());

@@ -6,14 +6,14 @@
 #include <map>
 #include <set>
 
-#include "blas/gemm_variant.hpp"
+#include "blas/gemm.hpp"
 #include "cli/tool.hpp"
 #include "io/stack.hpp"
 #include "io/text_file.hpp"
 #include "io/text_lines.hpp"
 #include "runtime/profile/profile_report.hpp"
-#include "smm/candidates.hpp"
 #include "smm/multiply_mixed.hpp"
+#include "smm/stacks.hpp"
 #include "support/files.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
@@ -24,7 +24,7 @@ namespace xs::apps {
 namespace {
 
 Target target_of(const smm::Problem& problem) {
-  return {smm::kFamily, std::string(name_of(problem.type)), describe(problem)};
+  return {std::string(smm::Stacks::kName), std::string(name_of(problem.type)), describe(problem)};
 }
 
 std::vector<Target> targets_in_stack(const std::string& path, ElementType type) {
@@ -78,7 +78,7 @@ class ProfileSum {
 
   void add_entry(const Json& entry) {
     const std::string routine = entry.at("routine");
-    if (lowercase(trimmed(routine)) != smm::kFamily) {
+    if (lowercase(trimmed(routine)) != std::string(smm::Stacks::kName)) {
       // Only stacks of products have runs of C.
       if (entry.value("c_run_length", 0.0) > 0) refuse("the routine of a stack is 'smm', not '{}'", excerpt(routine));
       return;
@@ -152,9 +152,9 @@ std::vector<Target> gemm_targets(std::vector<std::string> classes, std::vector<s
   for (const std::string& type : types) {
     if (!parse_type(lowercase(type))) refuse("--type takes s, d, c or z, not '{}'", type);
     for (const std::string& size : classes) {
-      if (!blas::parse_size_class(lowercase(size)))
+      if (!blas::Gemm::parse(ElementType::real8, lowercase(size)))
         refuse("'{}' is no class of products: use large, medium or small", size);
-      const Target target{blas::kGemmFamily, lowercase(type), lowercase(size)};
+      const Target target{std::string(blas::Gemm::kName), lowercase(type), lowercase(size)};
       if (seen.insert(target.name()).second) targets.push_back(target);
     }
   }

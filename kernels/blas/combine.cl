@@ -1,14 +1,3 @@
-// The kernels that touch each element once. A work-group covers `lanes` work-items down by GROUP / lanes columns, and
-// each work-item takes EACH rows. A CPU has groups of one.
-
-// Unrolling is a hint. A driver that ignores it should not print warnings in the user's program.
-#pragma clang diagnostic ignored "-Wpass-failed"
-
-INLINE int2 first_element(int rows, int lanes) {
-  const uint chunks = CEIL_DIV((uint)rows, (uint)lanes * EACH), group = get_group_id(0), item = get_local_id(0);
-  return (int2)(group % chunks * lanes * EACH + item % lanes, group / chunks * (GROUP / lanes) + item / lanes);
-}
-
 // C = alpha (A_1 + ... + A_terms) + beta C, for the elements with lowest <= i - j <= highest.
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void combine(MATRIX_ARGUMENT(const, a), int terms,
                                                                        long term_stride, MATRIX_ARGUMENT(, c), int rows,
@@ -39,17 +28,5 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void combine(MATRIX_AR
         AT(c, row, first.y) = updated(SCALAR(alpha), sum[e], SCALAR(beta), old[e], flags, row == first.y);
       }
     }
-  }
-}
-
-// C becomes the whole of the matrix whose lower triangle A holds. With REAL_DIAGONAL that matrix is Hermitian.
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void mirror(MATRIX_ARGUMENT(const, a), MATRIX_ARGUMENT(, c),
-                                                                      int order, int lanes, int flags) {
-  const int2 first = first_element(order, lanes);
-  const bool is_hermitian = flags & REAL_DIAGONAL;
-  if (first.y >= order) return;
-  for (int e = 0, row = first.x; e < EACH && row < order; ++e, row += lanes) {
-    const element stored = conjugated_if(flags & CONJUGATE_A, AT(a, max(row, first.y), min(row, first.y)));
-    AT(c, row, first.y) = real_if(is_hermitian && row == first.y, conjugated_if(is_hermitian && row < first.y, stored));
   }
 }

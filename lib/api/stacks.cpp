@@ -4,6 +4,7 @@
 #include "api/status.hpp"
 #include "libxstream_smm.h"
 #include "runtime/memory/memory.hpp"
+#include "smm/arguments.hpp"
 #include "smm/multiply.hpp"
 #include "smm/transpose.hpp"
 
@@ -28,7 +29,7 @@ void multiply_stack(const smm::Problem& problem, const int* dev_stack, int size,
   const smm::Operands views = views_of(operands);
   const smm::DeviceStack stack{memory().view(dev_stack, 0, "the stack"), size, base};
   const auto queue = stream_of(stream, views.c.device);
-  smm::multiply(*queue, queue->device().state<smm::Planner>(), problem, stack, views);
+  smm::multiply(*queue, queue->device().state<Selector<smm::Stacks>>(), problem, stack, views);
 }
 
 void multiply_mixed_stack(ElementType type, const smm::HostStack& stack, const OperandPointers& operands,
@@ -36,7 +37,7 @@ void multiply_mixed_stack(ElementType type, const smm::HostStack& stack, const O
   if (!smm::has_products(stack)) return;
   const smm::Operands views = views_of(operands);
   const auto queue = stream_of(stream, views.c.device);
-  smm::multiply_mixed(*queue, queue->device().state<smm::Planner>(), type, stack, views);
+  smm::multiply_mixed(*queue, queue->device().state<Selector<smm::Stacks>>(), type, stack, views);
 }
 
 void transpose_blocks(ElementType type, int m, int n, const int* dev_offsets, int first, int count, void* dev_data,
@@ -47,7 +48,7 @@ void transpose_blocks(ElementType type, int m, int n, const int* dev_offsets, in
   const BufferView offsets = memory().view(dev_offsets, skipped, "the list of offsets").advanced(skipped);
   const BufferView data = memory().view(dev_data, 0, "the data");
   const auto queue = stream_of(stream, data.device);
-  queue->device().state<smm::Transposer>().transpose(*queue, type, m, n, offsets, count, data);
+  smm::transpose(*queue, queue->device().state<Selector<smm::Transposes>>(), type, m, n, offsets, count, data);
 }
 
 }  // namespace xs::api

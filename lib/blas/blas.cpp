@@ -29,7 +29,8 @@ void multiply_symmetric(Sequence& sequence, const Call& call) {
     return compose_all(sequence, split_rows(call, a.rows / 2));
   const Scratch scratch(sequence.stream(), a.packed_bytes());
   const Matrix whole = Matrix::column_major(scratch.view(), a.type, a.rows, a.rows, a.rows);
-  mirror(sequence, call.triangle == kLower ? a : reflected(call.routine, a), whole, is_hermitian(call.routine));
+  launch_mirror(sequence, *sequence.helper(Helper::mirror, a.type),
+                call.triangle == kLower ? a : reflected(call.routine, a), whole, is_hermitian(call.routine));
   const std::size_t room = sequence.scratch_room;
   sequence.scratch_room -= std::min(room, a.packed_bytes());
   multiply(sequence, {call.alpha, whole, call.b, call.beta, call.c});
@@ -55,8 +56,9 @@ void compose(Sequence& sequence, const Call& given) {
   if (is_symmetric_product(call.routine)) return multiply_symmetric(sequence, call);
   if (is_rank_update(call.routine)) return update_triangle(sequence, call);
   if (!is_triangular(call.routine)) return multiply(sequence, {call.alpha, call.a, call.b, call.beta, call.c});
-  const Index order = sequence.kernels().shape(call.c.type).order;
-  if (call.c.rows <= order) return apply_triangle(sequence, call);
+  const auto triangular = sequence.helper(Helper::triangular, call.c.type);
+  const Index order = triangular->shape.order;
+  if (call.c.rows <= order) return launch_triangular(sequence, *triangular, call);
   compose_all(sequence, split_rows(call, ceil_div(call.c.rows, order) / 2 * order));
 }
 
@@ -68,11 +70,6 @@ void check(const Stream& stream, const Call& call) {
   if (!call.reads_operands()) return;
   require_same_device(stream, call.a.data, "the first operand");
   if (has_b(call.routine)) require_same_device(stream, call.b.data, "the second operand");
-}
-
-std::string_view variant_of(const Sequence& sequence) {
-  if (!sequence.gemm_variant.empty()) return sequence.gemm_variant;
-  return sequence.kernels().has_cpu_helpers() ? "cpu" : "portable";
 }
 
 }  // namespace
@@ -99,7 +96,7 @@ void run(Stream& stream, Kernels& kernels, const Call& call, cl_event* done) {
     if (done != nullptr) *done = std::exchange(stream.mark()(), nullptr);
     return;
   }
-  CountedCall counted(usage_of(sequence.device(), call, variant_of(sequence)));
+  CountedCall counted(usage_of(sequence.device(), call, sequence.variant));
   cl::Event last;
   sequence.perform(counted.first_event(), done != nullptr || counted.is_sampled() ? &last() : nullptr);
   try {

@@ -10,7 +10,7 @@
 
 namespace xs::blas {
 
-class Kernels;
+struct Kernels;
 
 // Enqueues the call without waiting for the stream. A refusal changes nothing. `done`, unless null, receives an event
 // that covers all of the work.

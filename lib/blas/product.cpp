@@ -67,33 +67,38 @@ void split_k(Sequence& sequence, const Product& p, Index wanted, Index least_dep
 
 Index power_of_two_for(Index count) { return static_cast<Index>(std::bit_ceil(static_cast<std::size_t>(count))); }
 
+// The rows of y that one work-group computes. On a GPU, the work-items that share a row take eight terms each or more,
+// and a column-major A is read 64 adjacent rows at a time.
+Index rows_per_group(const Helpers::Plan& plan, const Matrix& a) {
+  if (plan.is_for_cpu()) return 256;
+  const Index rows = plan.shape.group / std::clamp<Index>(power_of_two_for(ceil_div(a.columns, 8)), 1, 64);
+  return std::min(power_of_two_for(a.rows), a.row_stride == 1 ? std::max<Index>(64, rows) : rows);
+}
+
+// A GPU needs some 32 work-groups on each compute unit to reach the rate of its memory.
 void multiply_vector(Sequence& sequence, const Product& product) {
-  Kernels& kernels = sequence.kernels();
-  const ElementType type = product.c.type;
-  const Index m = product.a.rows, k = product.a.columns, group = kernels.shape(type).group;
-  Index rows = 256;
-  if (!kernels.has_cpu_helpers()) {
-    const Index sharers = std::clamp<Index>(power_of_two_for(ceil_div(k, 8)), 1, 64);
-    rows = std::min(power_of_two_for(m),
-                    product.a.row_stride == 1 ? std::max<Index>(64, group / sharers) : group / sharers);
-  }
-  const Index chunks = ceil_div(m, rows),
-              wanted = (kernels.has_cpu_helpers() ? 1 : 32) * Index{sequence.device().compute_units};
-  split_k(sequence, product, std::min<Index>(wanted / chunks, 256), std::max<Index>(512, 32 * group / rows),
-          [&](const Product& p, Index depth, int flags) {
-            sequence.launch(kernels.helper(Helper::gemv, type), type, chunks * ceil_div(k, depth),
-                            static_cast<int>(group), p.a, p.b, p.c, static_cast<int>(m), static_cast<int>(k),
-                            static_cast<int>(depth), static_cast<int>(rows), p.alpha, p.beta, flags);
-          });
+  const auto plan = sequence.helper(Helper::gemv, product.c.type);
+  const Index rows = rows_per_group(*plan, product.a);
+  const Index wanted = (plan->is_for_cpu() ? 1 : 32) * Index{sequence.device().compute_units};
+  split_k(sequence, product, std::min<Index>(wanted / ceil_div(product.a.rows, rows), 256),
+          std::max<Index>(512, 32 * plan->shape.group / rows),
+          [&](const Product& p, Index depth, int flags) { launch_gemv(sequence, *plan, p, depth, flags); });
 }
 
 }  // namespace
 
-void launch_gemm(Sequence& sequence, GemmKernel& kernel, const Product& p, Index slice_depth, int flags) {
+void launch_gemv(Sequence& sequence, Helpers::Plan& plan, const Product& p, Index slice_depth, int flags) {
+  const Index m = p.a.rows, k = p.a.columns, rows = rows_per_group(plan, p.a);
+  sequence.launch(plan.kernel, p.c.type, ceil_div(m, rows) * ceil_div(k, slice_depth), plan.shape.group, p.a, p.b, p.c,
+                  static_cast<int>(m), static_cast<int>(k), static_cast<int>(slice_depth), static_cast<int>(rows),
+                  p.alpha, p.beta, flags);
+}
+
+void launch_gemm(Sequence& sequence, Gemm::Plan& plan, const Product& p, Index slice_depth, int flags) {
   const Index m = p.c.rows, n = p.c.columns, k = p.a.columns;
-  const Index groups = ceil_div(m, kernel.tiling.rows) * ceil_div(n, kernel.tiling.columns) * ceil_div(k, slice_depth);
-  sequence.gemm_variant = kernel.choice.variant;
-  sequence.launch(kernel.kernel, p.c.type, groups, kernel.tiling.group, p.a, p.b.transposed(),
+  const Index groups = ceil_div(m, plan.tile.rows) * ceil_div(n, plan.tile.columns) * ceil_div(k, slice_depth);
+  sequence.variant = plan.choice.variant;
+  sequence.launch(plan.kernel, p.c.type, groups, plan.tile.group, p.a, p.b.transposed(),
                   Array(p.c.data, size_of(p.c.type)), p.c.column_stride, static_cast<int>(m), static_cast<int>(n),
                   static_cast<int>(k), static_cast<int>(slice_depth), p.alpha, p.beta, p.band, flags);
 }
@@ -104,12 +109,14 @@ void multiply(Sequence& sequence, Product product) {
   }
   if (product.c.row_stride != 1) product = transposed(product);
   const DeviceInfo& device = sequence.device();
-  GemmKernel& kernel = sequence.kernels().gemm({product.c.type, size_class(device, product)}, form_of(product));
-  const Tiling tile = kernel.tiling;
+  const OperandForm form = form_of(product);
+  const auto plan = sequence.kernels().gemm.get(
+      {product.c.type, size_class(device, product), device.nvidia_sm > 0 ? form : OperandForm()});
+  const GemmTile tile = plan->tile;
   const Index tiles = ceil_div(product.c.rows, tile.rows) * ceil_div(product.c.columns, tile.columns);
   const Index resident = device.kind == DeviceKind::cpu ? 1 : std::clamp(8192 / (tile.rows * tile.columns), 1, 6);
   split_k(sequence, product, std::min<Index>(resident * device.compute_units / tiles, 128), 256,
-          [&](const Product& p, Index depth, int flags) { launch_gemm(sequence, kernel, p, depth, flags); });
+          [&](const Product& p, Index depth, int flags) { launch_gemm(sequence, *plan, p, depth, flags); });
 }
 
 }  // namespace xs::blas

@@ -28,6 +28,12 @@ class Sequence {
   [[nodiscard]] int planned() const { return planned_; }
   [[nodiscard]] int launched() const { return launched_; }
 
+  std::shared_ptr<Helpers::Plan> helper(Helper helper, ElementType type) {
+    auto plan = kernels_.helpers.get({type, helper});
+    if (variant.empty()) variant = plan->choice.variant;
+    return plan;
+  }
+
   // Ends the dry run. The first and the last launch get these events, which may be null.
   void perform(cl_event* first, cl_event* last) {
     is_dry_run_ = false;
@@ -50,7 +56,7 @@ class Sequence {
   }
 
   std::size_t scratch_room = std::min(settings().workspace.value_or(SIZE_MAX), std::size_t{256} << 20U);
-  std::string_view gemm_variant;  // of the last product, for the profile
+  std::string variant;  // for the profile: of the last product, or else of the first helper
 
  private:
   template <class T>
@@ -93,16 +99,20 @@ struct Combination {
   bool has_real_diagonal = false;
 };
 
-// The few operations under all routines.
+// The operations under all routines, which choose their kernels.
 void multiply(Sequence& sequence, Product product);
-void combine(Sequence& sequence, Combination combination);
-// `whole` becomes the symmetric or Hermitian matrix of which `lower` holds that triangle.
-void mirror(Sequence& sequence, const Matrix& lower, const Matrix& whole, bool is_hermitian);
-// For a triangle of up to HelperShape::order rows.
-void apply_triangle(Sequence& sequence, const Call& call);
+void combine(Sequence& sequence, const Combination& combination);
 
-// One launch for a product whose C is column-major and whose B is not conjugated. With several slices of k, C is as
-// many matrices behind each other.
-void launch_gemm(Sequence& sequence, GemmKernel& kernel, const Product& product, Index slice_depth, int flags);
+// One launch each.
+void launch_combine(Sequence& sequence, Helpers::Plan& plan, Combination combination);
+// `whole` becomes the symmetric or Hermitian matrix of which `lower` holds that triangle.
+void launch_mirror(Sequence& sequence, Helpers::Plan& plan, const Matrix& lower, const Matrix& whole,
+                   bool is_hermitian);
+// For a triangle of up to HelperShape::order rows.
+void launch_triangular(Sequence& sequence, Helpers::Plan& plan, const Call& call);
+// For a product whose C is column-major and whose B is not conjugated. With k split into several slices, C is as many
+// matrices behind each other.
+void launch_gemm(Sequence& sequence, Gemm::Plan& plan, const Product& product, Index slice_depth, int flags);
+void launch_gemv(Sequence& sequence, Helpers::Plan& plan, const Product& product, Index slice_depth, int flags);
 
 }  // namespace xs::blas

@@ -1,9 +1,11 @@
 #include "select/parameter_sources.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "runtime/program/embedded_files.hpp"
 #include "runtime/settings.hpp"
+#include "select/known_names.hpp"
 #include "support/immortal.hpp"
 #include "support/log.hpp"
 #include "support/usage_error.hpp"
@@ -39,10 +41,13 @@ struct Sources {
     all = {{"environment", from_environment()},
            {"tuned", read_parameter_folder(tuned_folder())},
            {"built-in", built_in()}};
+    // A program that is linked statically holds only the families that it uses.
+    std::set<std::string> shipped;
+    for (const ParameterEntry& entry : all.back().entries()) shipped.insert(entry.family);
     for (const ParameterSource& source : all) {
       for (const ParameterEntry& entry : source.entries()) {
-        if (const std::string fault = validate_family(entry); !fault.empty())
-          warn_once(formatted("{}: an entry is skipped: {}", entry.file, fault));
+        if (!shipped.contains(entry.family) && !is_tunable_family(entry.family))
+          warn_once(formatted("{}: an entry is skipped: there is no family '{}'", entry.file, entry.family));
       }
     }
   }
@@ -95,11 +100,6 @@ ParameterSource::Found ParameterSource::find_by_start(const DeviceInfo& device, 
     }
   }
   return ranked_for(device, std::move(found));
-}
-
-std::string validate_family(const ParameterEntry& entry) {
-  const bool is_known = entry.family == "smm" || entry.family == "gemm" || entry.family == "ozaki";
-  return is_known ? "" : formatted("there is no family '{}'", entry.family);
 }
 
 const std::vector<ParameterSource>& parameter_sources() { return immortal<Sources>().all; }

@@ -12,9 +12,6 @@
 
 namespace xs {
 
-// Why the entry is of no kernel family; empty if it is of one. Each family judges the rest of its entries.
-std::string validate_family(const ParameterEntry& entry);
-
 // Entries of one origin, with an index, so that finding a problem does not take longer for all the others.
 class ParameterSource {
  public:

@@ -1,3 +1,18 @@
+// What a kernel family tells the selector. A family F is a struct with:
+//
+//   kName                  "smm"
+//   Problem                what one compiled program can do. It is ordered, and its `type`, if any, is an ElementType
+//   Recipe                 `source`, and whatever else a launch must know of the parameters
+//   Plan                   the kernels, made from (const Selected<F>&, const cl::Program&)
+//   variants()             the table, best first
+//   describe(problem)      without the type: "23x23x23"
+//   check(stream, plan)    solves a small case with a known answer. Returns what is wrong, or nothing
+//
+// and, if it takes tuned parameters:
+//
+//   parse(type, text)      the reverse of describe()
+//   kProblemExample        for messages
+//   nearest(...)           optional: the parameters of a like problem, as in smm/stacks.hpp
 #pragma once
 
 #include <algorithm>
@@ -8,35 +23,103 @@
 
 #include "runtime/device/device_info.hpp"
 #include "select/parameters.hpp"
+#include "support/text.hpp"
 
 namespace xs {
 
-// One way to compute a kernel family's problems.
-template <class Problem>
-class Variant {
- public:
-  virtual ~Variant() = default;
+class Device;
 
-  [[nodiscard]] virtual std::string_view name() const = 0;
-  // Why the device cannot run this variant; empty if it can.
-  [[nodiscard]] virtual std::string unsupported_reason(const DeviceInfo& device, const Problem& problem) const = 0;
-  // Whether it is meant for the device. One that is not runs only when forced, or as a last resort.
-  [[nodiscard]] virtual bool is_preferred(const DeviceInfo& device) const = 0;
-  [[nodiscard]] virtual ParameterSpace space(const DeviceInfo& device, const Problem& problem) const = 0;
-  [[nodiscard]] virtual Parameters defaults(const DeviceInfo& device, const Problem& problem) const = 0;
-  // False if the parameters need more of some resource than the device is known to have.
-  [[nodiscard]] virtual bool fits(const DeviceInfo& /*device*/, const Problem& /*problem*/,
-                                  const Parameters& /*parameters*/) const {
-    return true;
-  }
-  // The one parameter that shapes only the launch, so that changing it compiles nothing.
-  [[nodiscard]] virtual std::string_view launch_parameter() const = 0;
-  // False for a combination that is valid, but that a search need not try.
-  [[nodiscard]] virtual bool is_promising(const DeviceInfo& device, const Problem& problem,
-                                          const Parameters& parameters) const = 0;
+struct Support {
+  // Whether the variant is meant for the device. One that is not runs only when it is forced, or as a last resort.
+  bool is_preferred = false;
+  std::string unsupported_reason{};  // empty if it can run
 };
 
-// For judging a parameter entry that may be meant for another device than any of ours.
+inline Support unsupported(std::string reason) { return {false, std::move(reason)}; }
+
+template <class Problem>
+Support for_cpus(const DeviceInfo& device, const Problem& /*problem*/) {
+  return {device.kind == DeviceKind::cpu};
+}
+
+template <class Problem>
+Support for_gpus(const DeviceInfo& device, const Problem& /*problem*/) {
+  return {device.kind != DeviceKind::cpu};
+}
+
+// One way to compute a family's problems: a row of its table. One without parameters ends after `recipe`.
+template <class F>
+struct Variant {
+  using Problem = typename F::Problem;
+  using Predicate = bool (*)(const DeviceInfo&, const Problem&, const Parameters&);
+
+  std::string_view name;
+  Support (*support)(const DeviceInfo&, const Problem&);
+  typename F::Recipe (*recipe)(const DeviceInfo&, const Problem&, const Parameters&);
+  ParameterSpace (*space)(const DeviceInfo&, const Problem&) = [](auto&, auto&) { return ParameterSpace(); };
+  Parameters (*defaults)(const DeviceInfo&, const Problem&) = [](auto&, auto&) { return Parameters(); };
+  // False for a combination that is valid, but that a search need not try.
+  Predicate is_worth_tuning = [](auto&, auto&, auto&) { return true; };
+  // False if it needs more of some resource than the device is known to have.
+  Predicate fits = [](auto&, auto&, auto&) { return true; };
+  // The one parameter that shapes only the launch, so that changing it compiles nothing.
+  std::string_view launch_parameter{};
+};
+
+template <class F>
+using Variants = std::span<const Variant<F>>;
+
+template <class F>
+concept Tunable = requires {
+  F::parse;
+};
+
+// What a Plan is made from.
+template <class F>
+struct Selected {
+  Device& device;
+  typename F::Problem problem;
+  const Variant<F>& variant;
+  Choice choice;
+  typename F::Recipe recipe;
+};
+
+// Null if there is none of that name.
+template <class F>
+const Variant<F>* find_variant(std::string_view name) {
+  const auto found = std::ranges::find(F::variants(), name, &Variant<F>::name);
+  return found == F::variants().end() ? nullptr : &*found;
+}
+
+template <class F>
+std::vector<std::string> variant_names() {
+  std::vector<std::string> names;
+  for (const Variant<F>& variant : F::variants()) names.emplace_back(variant.name);
+  return names;
+}
+
+// Why the variant of that name cannot run the problem on the device; empty if it can.
+template <class F>
+std::string unsupported_reason(std::string_view name, const DeviceInfo& device, const typename F::Problem& problem) {
+  const Variant<F>* variant = find_variant<F>(name);
+  return variant != nullptr ? variant->support(device, problem).unsupported_reason
+                            : "the variants are " + joined(variant_names<F>(), ", ");
+}
+
+// Those that can run, in the order in which to try them.
+template <class F>
+std::vector<const Variant<F>*> rank_variants(const DeviceInfo& device, const typename F::Problem& problem,
+                                             std::string_view forced) {
+  std::vector<const Variant<F>*> ranked;
+  for (const Variant<F>& variant : F::variants()) {
+    if (variant.support(device, problem).unsupported_reason.empty()) ranked.push_back(&variant);
+  }
+  std::ranges::stable_partition(ranked, [&](const auto* one) { return one->support(device, problem).is_preferred; });
+  std::ranges::stable_partition(ranked, [&](const auto* one) { return one->name == forced; });
+  return ranked;
+}
+
+// It has every feature. For judging a parameter entry that may be meant for another device than any of ours.
 inline DeviceInfo reference_device() {
   DeviceInfo reference;
   reference.nvidia_sm = 90;
@@ -45,20 +128,6 @@ inline DeviceInfo reference_device() {
   reference.largest_group = 1024;
   reference.local_memory = reference.static_local_memory = std::size_t{1} << 20U;
   return reference;
-}
-
-// Those of `family` (listed best first) that can run, in the order in which to try them.
-template <class FamilyVariant, class Problem>
-std::vector<const FamilyVariant*> rank_variants(std::span<const FamilyVariant* const> family, const DeviceInfo& device,
-                                                const Problem& problem, std::string_view forced) {
-  std::vector<const FamilyVariant*> ranked;
-  for (const FamilyVariant* variant : family) {
-    if (variant->unsupported_reason(device, problem).empty()) ranked.push_back(variant);
-  }
-  std::stable_partition(ranked.begin(), ranked.end(),
-                        [&](const auto* variant) { return variant->is_preferred(device); });
-  std::stable_partition(ranked.begin(), ranked.end(), [&](const auto* variant) { return variant->name() == forced; });
-  return ranked;
 }
 
 }  // namespace xs

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "smm/stack_variant.hpp"
-#include "support/immortal.hpp"
+#include "smm/variants.hpp"
 
 namespace xs::smm {
 namespace {
@@ -38,64 +37,54 @@ Parameters uniform_defaults(const DeviceInfo& device, const Problem& problem) {
           {"prefetch", is_small ? 2 : 0}};
 }
 
-class CpuVariant final : public StackVariant {
- public:
-  [[nodiscard]] std::string_view name() const override { return "cpu"; }
+ParameterSpace space(const DeviceInfo& device, const Problem& problem) {
+  ParameterSpace space = {{"tile_m", values_up_to(kMaxVectors)},
+                          {"tile_n", values_up_to(problem.is_uniform() ? std::min(problem.shape.n, kMaxColumns) : 8)},
+                          {"depth", values_up_to(6)},
+                          {"workers", {1, 2, 4}}};
+  for (int lanes = parts_of(problem.type); lanes <= most_lanes(device, problem); lanes *= 2)
+    space["lanes"].push_back(lanes);
+  if (problem.is_uniform()) space["prefetch"] = {0, 1, 2, 4};
+  return space;
+}
 
-  [[nodiscard]] std::string unsupported_reason(const DeviceInfo& /*device*/,
-                                               const Problem& /*problem*/) const override {
-    return "";
-  }
+Parameters defaults(const DeviceInfo& device, const Problem& problem) {
+  const int parts = parts_of(problem.type);
+  // Short vectors for mixed stacks, since a block with fewer rows than lanes gets none at all.
+  Parameters chosen = problem.is_uniform() ? uniform_defaults(device, problem)
+                                           : Parameters{{"lanes", std::min(4 * parts, most_lanes(device, problem))},
+                                                        {"tile_m", problem.kind == StackKind::mixed_small ? 2 : 3},
+                                                        {"tile_n", 4 / parts},
+                                                        {"depth", 1}};
+  chosen["workers"] = 1;
+  return chosen;
+}
 
-  [[nodiscard]] bool is_preferred(const DeviceInfo& device) const override { return device.kind == DeviceKind::cpu; }
+bool is_worth_tuning(const DeviceInfo& device, const Problem& problem, const Parameters& parameters) {
+  const int tile_m = parameters.at("tile_m"), tile_n = parameters.at("tile_n"), lanes = parameters.at("lanes");
+  const int parts = parts_of(problem.type);
+  if (tile_m * tile_n * parts + tile_m >= vector_registers(device)) return false;
+  if (!problem.is_uniform()) return true;
+  const auto [m, n, k] = problem.shape;
+  return 2 * lanes >= most_lanes(device, problem) && is_even_part(ceil_div(m * parts, lanes), tile_m) &&
+         is_even_part(n, tile_n) && parameters.at("depth") <= k;
+}
 
-  [[nodiscard]] ParameterSpace space(const DeviceInfo& device, const Problem& problem) const override {
-    ParameterSpace space = {{"tile_m", values_up_to(kMaxVectors)},
-                            {"tile_n", values_up_to(problem.is_uniform() ? std::min(problem.shape.n, kMaxColumns) : 8)},
-                            {"depth", values_up_to(6)},
-                            {"workers", {1, 2, 4}}};
-    for (int lanes = parts_of(problem.type); lanes <= most_lanes(device, problem); lanes *= 2)
-      space["lanes"].push_back(lanes);
-    if (problem.is_uniform()) space["prefetch"] = {0, 1, 2, 4};
-    return space;
-  }
-
-  [[nodiscard]] Parameters defaults(const DeviceInfo& device, const Problem& problem) const override {
-    const int parts = parts_of(problem.type);
-    // Short vectors for mixed stacks, since a block with fewer rows than lanes gets none at all.
-    Parameters chosen = problem.is_uniform() ? uniform_defaults(device, problem)
-                                             : Parameters{{"lanes", std::min(4 * parts, most_lanes(device, problem))},
-                                                          {"tile_m", problem.kind == StackKind::mixed_small ? 2 : 3},
-                                                          {"tile_n", 4 / parts},
-                                                          {"depth", 1}};
-    chosen["workers"] = 1;
-    return chosen;
-  }
-
-  [[nodiscard]] std::string_view launch_parameter() const override { return "workers"; }
-
-  [[nodiscard]] bool is_promising(const DeviceInfo& device, const Problem& problem,
-                                  const Parameters& parameters) const override {
-    const int tile_m = parameters.at("tile_m"), tile_n = parameters.at("tile_n"), lanes = parameters.at("lanes");
-    const int parts = parts_of(problem.type);
-    if (tile_m * tile_n * parts + tile_m >= vector_registers(device)) return false;
-    if (!problem.is_uniform()) return true;
-    const auto [m, n, k] = problem.shape;
-    return 2 * lanes >= most_lanes(device, problem) && is_even_part(ceil_div(m * parts, lanes), tile_m) &&
-           is_even_part(n, tile_n) && parameters.at("depth") <= k;
-  }
-
-  [[nodiscard]] Recipe recipe(const DeviceInfo& device, const Problem& problem,
-                              const Parameters& parameters) const override {
-    ProgramSource source = begin_source(problem, parameters);
-    source.add({"smm/cpu_tile.cl", problem.is_uniform() ? "smm/cpu.cl" : "smm/cpu_mixed.cl"});
-    const int workers = device.compute_units * parameters.at("workers");
-    return {source, [=](Workload /*work*/) { return Launch{{static_cast<std::size_t>(workers), 1}, workers}; }};
-  }
-};
+StackRecipe recipe(const DeviceInfo& device, const Problem& problem, const Parameters& parameters) {
+  ProgramSource source = begin_source(problem, parameters, "workers");
+  source.add({"smm/cpu_tile.cl", problem.is_uniform() ? "smm/cpu.cl" : "smm/cpu_mixed.cl"});
+  const int workers = device.compute_units * parameters.at("workers");
+  return {source, [=](Workload /*work*/) { return StackGrid{{static_cast<std::size_t>(workers), 1}, workers}; }};
+}
 
 }  // namespace
 
-const StackVariant& cpu_variant() { return immortal<CpuVariant>(); }
+constinit const Variant<Stacks> kCpuVariant{.name = "cpu",
+                                            .support = for_cpus,
+                                            .recipe = recipe,
+                                            .space = space,
+                                            .defaults = defaults,
+                                            .is_worth_tuning = is_worth_tuning,
+                                            .launch_parameter = "workers"};
 
 }  // namespace xs::smm

@@ -27,7 +27,7 @@ void check_arrays(const Stream& stream, const Problem& problem, const DeviceStac
   check_array(stream, operands.c, size_of(problem.type), long{m} * n, "C");
 }
 
-void launch(Stream& stream, Plan& plan, const DeviceStack& stack, const Operands& operands) {
+void launch(Stream& stream, const StackPlan& plan, const DeviceStack& stack, const Operands& operands) {
   const ElementType type = plan.problem().type;
   const auto [m, n, k] = plan.problem().shape;
   CountedCall counted(plan.usage());
@@ -42,22 +42,13 @@ void launch(Stream& stream, Plan& plan, const DeviceStack& stack, const Operands
 
 }  // namespace
 
-bool has_work(const Shape& shape, int size) {
-  if (size < 0) fail(Status::argument, "the stack size is negative: {}", size);
-  const auto [least, most] = std::minmax({shape.m, shape.n, shape.k});
-  if (least < 0) fail(Status::argument, "the shape {} has a negative extent", describe(shape));
-  if (most > kLargestExtent)
-    fail(Status::unsupported, "the shape {} has an extent above {}", describe(shape), kLargestExtent);
-  return size > 0 && least > 0;
-}
-
-void multiply(Stream& stream, Planner& planner, const Problem& problem, const DeviceStack& stack,
+void multiply(Stream& stream, Selector<Stacks>& selector, const Problem& problem, const DeviceStack& stack,
               const Operands& operands) {
   check_arrays(stream, problem, stack, operands);
-  launch(stream, *planner.plan(problem), stack, operands);
+  launch(stream, *selector.get(problem), stack, operands);
 }
 
-void multiply(Stream& stream, Plan& plan, const DeviceStack& stack, const Operands& operands) {
+void multiply(Stream& stream, const StackPlan& plan, const DeviceStack& stack, const Operands& operands) {
   check_arrays(stream, plan.problem(), stack, operands);
   launch(stream, plan, stack, operands);
 }

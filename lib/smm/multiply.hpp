@@ -1,7 +1,7 @@
 // Stacks of one shape.
 #pragma once
 
-#include "smm/plan.hpp"
+#include "smm/stacks.hpp"
 
 namespace xs::smm {
 
@@ -12,12 +12,9 @@ struct DeviceStack {
   int base = 0;
 };
 
-// False if there is nothing to do. Fails for a negative size or extent, or one past the limit.
-bool has_work(const Shape& shape, int size);
-
 // Checks the arrays before it builds anything.
-void multiply(Stream& stream, Planner& planner, const Problem& problem, const DeviceStack& stack,
+void multiply(Stream& stream, Selector<Stacks>& selector, const Problem& problem, const DeviceStack& stack,
               const Operands& operands);
-void multiply(Stream& stream, Plan& plan, const DeviceStack& stack, const Operands& operands);
+void multiply(Stream& stream, const StackPlan& plan, const DeviceStack& stack, const Operands& operands);
 
 }  // namespace xs::smm

@@ -8,7 +8,6 @@
 
 #include "runtime/error.hpp"
 #include "smm/arguments.hpp"
-#include "smm/multiply.hpp"
 
 namespace xs::smm {
 namespace {
@@ -47,7 +46,7 @@ struct Lengths {
   }
 }
 
-// Below a power of two exactly if neither side is above it, so one comparison gives the size class.
+// For a power of two p, this is below p exactly if m <= p and n <= p. So one comparison tests both sides.
 constexpr unsigned side_bits(unsigned m, unsigned n) { return (m - 1) | (n - 1); }
 
 static_assert(
@@ -139,7 +138,7 @@ void run(Stream& stream, ElementType type, const HostStack& stack, const Operand
   const auto large_plan = large.size > 0 ? plan_for(StackKind::mixed_large) : nullptr;
 
   const BufferView uploaded = stream.staging().upload(bytes);
-  const auto launch = [&](Plan& plan, const SizeClass& products) {
+  const auto launch = [&](const StackPlan& plan, const SizeClass& products) {
     const BufferView entries =
         uploaded.advanced(static_cast<std::size_t>(products.first - packed) * sizeof(PackedProduct));
     CountedCall counted(plan.usage());
@@ -169,12 +168,13 @@ bool has_products(const HostStack& stack) {
   return false;
 }
 
-void multiply_mixed(Stream& stream, Planner& planner, ElementType type, const HostStack& stack,
+void multiply_mixed(Stream& stream, Selector<Stacks>& selector, ElementType type, const HostStack& stack,
                     const Operands& operands) {
-  run(stream, type, stack, operands, [&](StackKind kind) { return planner.plan({type, kind}); });
+  run(stream, type, stack, operands, [&](StackKind kind) { return selector.get({type, kind}); });
 }
 
-void multiply_mixed(Stream& stream, Plan& small, Plan& large, const HostStack& stack, const Operands& operands) {
+void multiply_mixed(Stream& stream, const StackPlan& small, const StackPlan& large, const HostStack& stack,
+                    const Operands& operands) {
   run(stream, small.problem().type, stack, operands,
       [&](StackKind kind) { return kind == StackKind::mixed_small ? &small : &large; });
 }

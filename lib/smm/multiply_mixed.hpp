@@ -2,7 +2,7 @@
 // one launch of a kernel that takes the extents at run time.
 #pragma once
 
-#include "smm/plan.hpp"
+#include "smm/stacks.hpp"
 
 namespace xs::smm {
 
@@ -21,10 +21,11 @@ struct HostStack {
 bool has_products(const HostStack& stack);
 
 // Checks every product against the arrays first. The stack is free on return.
-void multiply_mixed(Stream& stream, Planner& planner, ElementType type, const HostStack& stack,
+void multiply_mixed(Stream& stream, Selector<Stacks>& selector, ElementType type, const HostStack& stack,
                     const Operands& operands);
 
 // The same with given plans, for the small and the large class.
-void multiply_mixed(Stream& stream, Plan& small, Plan& large, const HostStack& stack, const Operands& operands);
+void multiply_mixed(Stream& stream, const StackPlan& small, const StackPlan& large, const HostStack& stack,
+                    const Operands& operands);
 
 }  // namespace xs::smm

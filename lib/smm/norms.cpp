@@ -1,52 +1,55 @@
 #include "smm/norms.hpp"
 
-#include <memory>
-#include <mutex>
-
-#include "runtime/device/device.hpp"
-#include "runtime/program/kernel.hpp"
+#include "select/known_answer.hpp"
 #include "smm/arguments.hpp"
-#include "smm/multiply.hpp"
 
 namespace xs::smm {
 namespace {
 
-// Built on first use, not in the constructor: Device::state holds a lock that other families need.
-class NormsKernel {
- public:
-  explicit NormsKernel(Device& device) : device_(device) {}
-
-  [[nodiscard]] std::size_t group() const { return device_.info().kind == DeviceKind::cpu ? 1 : 64; }
-
-  Kernel& get() {
-    const std::lock_guard lock(mutex_);
-    if (!kernel_) {
-      ProgramSource source{"block norms", "", ""};
-      source.add({"smm/norms.cl"}).define("GROUP", static_cast<long>(group()));
-      kernel_ = std::make_unique<Kernel>(device_.programs().get(source), "squared_norms", source.label);
-    }
-    return *kernel_;
-  }
-
- private:
-  Device& device_;
-  std::mutex mutex_;
-  std::unique_ptr<Kernel> kernel_;
-};
+template <int kGroup>
+Norms::Recipe recipe(const DeviceInfo& /*device*/, const Norms::Problem& /*problem*/, const Parameters& /*none*/) {
+  return {ProgramSource().add({"smm/norms.cl"}).define("GROUP", kGroup), kGroup};
+}
 
 }  // namespace
 
-void squared_norms(Stream& stream, const BufferView& data, int count, const BufferView& offsets,
-                   const BufferView& lengths, const BufferView& norms) {
+Variants<Norms> Norms::variants() {
+  static constexpr Variant<Norms> kTable[] = {{"portable", for_gpus, recipe<64>}, {"cpu", for_cpus, recipe<1>}};
+  return kTable;
+}
+
+Norms::Plan::Plan(const Selected<Norms>& selected, const cl::Program& program)
+    : choice(selected.choice),
+      group(selected.recipe.group),
+      kernel(program, "squared_norms", selected.recipe.source.label) {}
+
+void Norms::Plan::launch(Stream& stream, int count, const NormArrays& arrays) {
+  kernel.launch(stream, {static_cast<std::size_t>(count), static_cast<std::size_t>(group)}, nullptr,
+                Array(arrays.data, sizeof(double)), Array(arrays.offsets, sizeof(int)),
+                Array(arrays.lengths, sizeof(int)), Array(arrays.norms, sizeof(float)));
+}
+
+std::string Norms::check(Stream& stream, Plan& plan) {
+  const std::vector<int> offsets = {7, 0, 5, 1}, lengths = {200, 3, 0, 64};
+  KnownValues values, expected(offsets.size());
+  for (long at = 0; at < 210; ++at) values.push_back(whole_number(ElementType::real8, at, 0, 0));
+  for (std::size_t block = 0; block < offsets.size(); ++block) {
+    for (int at = 0; at < lengths[block]; ++at)
+      expected[block] += std::norm(values[static_cast<std::size_t>(offsets[block] + at)]);
+  }
+  const KnownArray data(stream, ElementType::real8, values), starts(stream, offsets), sizes(stream, lengths);
+  const KnownArray norms(stream, ElementType::real4, KnownValues(offsets.size(), -1));
+  plan.launch(stream, static_cast<int>(offsets.size()), {data.view(), starts.view(), sizes.view(), norms.view()});
+  return norms.mismatch(expected);
+}
+
+void squared_norms(Stream& stream, Selector<Norms>& selector, int count, const NormArrays& arrays) {
   if (!has_work({1, 1, 1}, count)) return;
-  require_type(stream.device().info(), ElementType::real8);
-  check_array(stream, data, sizeof(double), 0, "the matrix");
-  check_array(stream, offsets, sizeof(int), count, "the list of offsets");
-  check_array(stream, lengths, sizeof(int), count, "the list of lengths");
-  check_array(stream, norms, sizeof(float), count, "the list of norms");
-  auto& kernel = stream.device().state<NormsKernel>();
-  kernel.get().launch(stream, {static_cast<std::size_t>(count), kernel.group()}, nullptr, Array(data, sizeof(double)),
-                      Array(offsets, sizeof(int)), Array(lengths, sizeof(int)), Array(norms, sizeof(float)));
+  check_array(stream, arrays.data, sizeof(double), 0, "the matrix");
+  check_array(stream, arrays.offsets, sizeof(int), count, "the list of offsets");
+  check_array(stream, arrays.lengths, sizeof(int), count, "the list of lengths");
+  check_array(stream, arrays.norms, sizeof(float), count, "the list of norms");
+  selector.get({})->launch(stream, count, arrays);
 }
 
 }  // namespace xs::smm

@@ -3,8 +3,7 @@
 #include <limits>
 #include <utility>
 
-#include "smm/stack_variant.hpp"
-#include "support/immortal.hpp"
+#include "smm/variants.hpp"
 #include "support/text.hpp"
 
 namespace xs::smm {
@@ -49,61 +48,57 @@ Parameters uniform_defaults(const DeviceInfo& device, const Problem& problem) {
           {"resident", resident / scale}};
 }
 
-class PortableVariant final : public StackVariant {
- public:
-  [[nodiscard]] std::string_view name() const override { return "portable"; }
+Support support(const DeviceInfo& device, const Problem& problem) {
+  if (group_sizes(device).empty()) return unsupported("it needs work-groups of 64");
+  if (is_double(problem.type) && !device.has_int64_atomics) return unsupported("it needs 64-bit atomics for FP64");
+  return for_gpus(device, problem);
+}
 
-  [[nodiscard]] std::string unsupported_reason(const DeviceInfo& device, const Problem& problem) const override {
-    if (group_sizes(device).empty()) return "it needs work-groups of 64";
-    return is_double(problem.type) && !device.has_int64_atomics ? "it needs 64-bit atomics for FP64" : "";
-  }
+ParameterSpace space(const DeviceInfo& device, const Problem& problem) {
+  const auto up_to = [&](int extent, int most) {
+    return values_up_to(problem.is_uniform() ? std::min(extent, most) : 4);
+  };
+  ParameterSpace space = {{"tile_m", up_to(problem.shape.m, kLongestSide)},
+                          {"tile_n", up_to(problem.shape.n, kLongestSide)},
+                          {"depth", up_to(problem.shape.k, kDeepest)},
+                          {"group", group_sizes(device)}};
+  if (problem.is_uniform()) space["resident"] = {64, 128, 256, 512, 1024, 2048, 4096};
+  return space;
+}
 
-  [[nodiscard]] bool is_preferred(const DeviceInfo& device) const override { return device.kind != DeviceKind::cpu; }
+Parameters defaults(const DeviceInfo& device, const Problem& problem) {
+  const int side = problem.kind == StackKind::mixed_small ? 2 : 4;
+  Parameters chosen = problem.is_uniform() ? uniform_defaults(device, problem)
+                                           : Parameters{{"tile_m", side}, {"tile_n", side}, {"depth", 2}};
+  chosen["group"] = std::min(128, group_sizes(device).back());
+  return chosen;
+}
 
-  [[nodiscard]] ParameterSpace space(const DeviceInfo& device, const Problem& problem) const override {
-    const auto up_to = [&](int extent, int most) {
-      return values_up_to(problem.is_uniform() ? std::min(extent, most) : 4);
-    };
-    ParameterSpace space = {{"tile_m", up_to(problem.shape.m, kLongestSide)},
-                            {"tile_n", up_to(problem.shape.n, kLongestSide)},
-                            {"depth", up_to(problem.shape.k, kDeepest)},
-                            {"group", group_sizes(device)}};
-    if (problem.is_uniform()) space["resident"] = {64, 128, 256, 512, 1024, 2048, 4096};
-    return space;
-  }
+bool is_worth_tuning(const DeviceInfo& /*device*/, const Problem& problem, const Parameters& parameters) {
+  const int tile_m = parameters.at("tile_m"), tile_n = parameters.at("tile_n"), depth = parameters.at("depth");
+  const int area = tile_m * tile_n * parts_of(problem.type);
+  if (area > 40 || area * depth > 160) return false;
+  if (!problem.is_uniform()) return true;
+  const auto [m, n, k] = problem.shape;
+  return is_even_part(m, tile_m) && is_even_part(n, tile_n) && is_even_part(k, depth) &&
+         parameters.at("resident") >= parameters.at("group");
+}
 
-  [[nodiscard]] Parameters defaults(const DeviceInfo& device, const Problem& problem) const override {
-    const int side = problem.kind == StackKind::mixed_small ? 2 : 4;
-    Parameters chosen = problem.is_uniform() ? uniform_defaults(device, problem)
-                                             : Parameters{{"tile_m", side}, {"tile_n", side}, {"depth", 2}};
-    chosen["group"] = std::min(128, group_sizes(device).back());
-    return chosen;
-  }
-
-  [[nodiscard]] std::string_view launch_parameter() const override { return "resident"; }
-
-  [[nodiscard]] bool is_promising(const DeviceInfo& /*device*/, const Problem& problem,
-                                  const Parameters& parameters) const override {
-    const int tile_m = parameters.at("tile_m"), tile_n = parameters.at("tile_n"), depth = parameters.at("depth");
-    const int area = tile_m * tile_n * parts_of(problem.type);
-    if (area > 40 || area * depth > 160) return false;
-    if (!problem.is_uniform()) return true;
-    const auto [m, n, k] = problem.shape;
-    return is_even_part(m, tile_m) && is_even_part(n, tile_n) && is_even_part(k, depth) &&
-           parameters.at("resident") >= parameters.at("group");
-  }
-
-  [[nodiscard]] Recipe recipe(const DeviceInfo& device, const Problem& problem,
-                              const Parameters& parameters) const override {
-    ProgramSource source = begin_source(problem, parameters);
-    source.add_atomics(device).add(
-        {"smm/portable_tile.cl", problem.is_uniform() ? "smm/portable.cl" : "smm/portable_mixed.cl"});
-    return {source, gpu_schedule(device, problem, parameters, parameters.at("tile_m"), parameters.at("tile_n"), 1)};
-  }
-};
+StackRecipe recipe(const DeviceInfo& device, const Problem& problem, const Parameters& parameters) {
+  ProgramSource source = begin_source(problem, parameters, "resident");
+  source.add_atomics(device).add(
+      {"smm/portable_tile.cl", problem.is_uniform() ? "smm/portable.cl" : "smm/portable_mixed.cl"});
+  return {source, gpu_schedule(device, problem, parameters, parameters.at("tile_m"), parameters.at("tile_n"), 1)};
+}
 
 }  // namespace
 
-const StackVariant& portable_variant() { return immortal<PortableVariant>(); }
+constinit const Variant<Stacks> kPortableVariant{.name = "portable",
+                                                 .support = support,
+                                                 .recipe = recipe,
+                                                 .space = space,
+                                                 .defaults = defaults,
+                                                 .is_worth_tuning = is_worth_tuning,
+                                                 .launch_parameter = "resident"};
 
 }  // namespace xs::smm

@@ -1,8 +1,7 @@
 // NVIDIA's FP64 tensor cores: kernels/smm/tensor*.cl. Tiles count 8x8 fragments, and depth counts slices of four.
 #include <algorithm>
 
-#include "smm/stack_variant.hpp"
-#include "support/immortal.hpp"
+#include "smm/variants.hpp"
 
 namespace xs::smm {
 namespace {
@@ -15,7 +14,7 @@ constexpr int kRegisterFile = 65536;
 // What is left of a thread's 128 when 512 share a multiprocessor.
 constexpr int kMaxRegisters = 108;
 
-struct Tiling {
+struct WarpTile {
   int tile_m, tile_n, depth, parts;
 
   // Registers per thread for the sum and the slices in flight; addresses take some 25 more.
@@ -24,7 +23,7 @@ struct Tiling {
   [[nodiscard]] bool is_too_deep() const { return registers() > kMaxRegisters || (tile_m * tile_n >= 12 && depth > 3); }
 };
 
-Tiling default_tiling(const Problem& problem) {
+WarpTile default_tile(const Problem& problem) {
   const int parts = parts_of(problem.type);
   if (problem.kind == StackKind::mixed_small) return {2, 2, 2, parts};
   if (problem.kind == StackKind::mixed_large) return {4, 4 / parts, 2 / parts, parts};
@@ -32,98 +31,93 @@ Tiling default_tiling(const Problem& problem) {
   // The tile with the fewest loads and matrix instructions for a whole block.
   constexpr int kMaxFragments = 18;
   const int fragments_m = ceil_div(problem.shape.m, kFragment), fragments_n = ceil_div(problem.shape.n, kFragment);
-  Tiling best{1, 1, 1, parts};
-  const auto work = [&](const Tiling& t) {
+  WarpTile best{1, 1, 1, parts};
+  const auto work = [&](const WarpTile& t) {
     return 1.0 * ceil_div(fragments_m, t.tile_m) * ceil_div(fragments_n, t.tile_n) *
            (t.tile_m + t.tile_n + 0.7 * ceil_div(t.tile_m, 2) * t.tile_n);
   };
   for (int tile_m = 1; tile_m <= std::min(fragments_m, kTallestTile); ++tile_m) {
     for (int tile_n = 1; tile_n <= std::min({fragments_n, kWidestTile, kMaxFragments / parts / tile_m}); ++tile_n) {
-      if (const Tiling tiling{tile_m, tile_n, 1, parts}; work(tiling) < work(best)) best = tiling;
+      if (const WarpTile tile{tile_m, tile_n, 1, parts}; work(tile) < work(best)) best = tile;
     }
   }
   // The depth with the least padding along K and the fewest waits for loads.
   const int slices = ceil_div(problem.shape.k, kSlice);
   const auto time = [&](int depth) { return ceil_div(slices, depth) * (depth + 0.6); };
-  for (Tiling deeper = best; deeper.depth <= std::min(slices, kDeepest) && !deeper.is_too_deep(); ++deeper.depth) {
+  for (WarpTile deeper = best; deeper.depth <= std::min(slices, kDeepest) && !deeper.is_too_deep(); ++deeper.depth) {
     if (time(deeper.depth) < time(best.depth)) best = deeper;
   }
   return best;
 }
 
-class TensorVariant final : public StackVariant {
- public:
-  [[nodiscard]] std::string_view name() const override { return "tensor"; }
+Support support(const DeviceInfo& device, const Problem& /*problem*/) {
+  return device.nvidia_sm >= 80 ? Support{has_fp64_tensor_cores(device)}
+                                : unsupported("it needs an NVIDIA GPU of sm_80 or later");
+}
 
-  [[nodiscard]] std::string unsupported_reason(const DeviceInfo& device, const Problem& /*problem*/) const override {
-    return device.nvidia_sm >= 80 ? "" : "it needs an NVIDIA GPU of sm_80 or later";
+ParameterSpace space(const DeviceInfo& device, const Problem& problem) {
+  const auto up_to = [&](int extent, int unit, int most, int most_if_mixed) {
+    return values_up_to(problem.is_uniform() ? std::min(ceil_div(extent, unit), most) : most_if_mixed);
+  };
+  ParameterSpace space = {{"tile_m", up_to(problem.shape.m, kFragment, kTallestTile, 4)},
+                          {"tile_n", up_to(problem.shape.n, kFragment, kWidestTile, 4)},
+                          {"depth", up_to(problem.shape.k, kSlice, kDeepest, 4)},
+                          {"group", {128, 256, 384, 512, 768, 1024}},
+                          {"mma_rows", device.nvidia_sm >= 90 ? std::vector{8, 16} : std::vector{8}}};
+  if (problem.is_uniform()) space["resident"] = {256, 384, 512, 768, 1024, 1536, 2048};
+  return space;
+}
+
+Parameters defaults(const DeviceInfo& device, const Problem& problem) {
+  const WarpTile tile = default_tile(problem);
+  Parameters chosen = {{"tile_m", tile.tile_m},
+                       {"tile_n", tile.tile_n},
+                       {"depth", tile.depth},
+                       {"group", 128},
+                       {"mma_rows", device.nvidia_sm >= 90 ? 16 : 8}};
+  if (problem.is_uniform()) {
+    // More warps hide more latency, but cut more runs of C, which costs more the larger the tile is.
+    const int fragments = tile.tile_m * tile.tile_n * tile.parts;
+    const int registers = tile.registers();
+    const int resident = fragments == 1 && tile.depth <= 2                     ? 1536
+                         : fragments <= 2 && registers <= 36                   ? 1024
+                         : fragments <= 4 && registers <= 56 && tile.depth > 2 ? 768
+                                                                               : 512;
+    chosen["resident"] = resident;
+    chosen["group"] = resident >= 1024 ? resident / 2 : resident;
   }
+  return chosen;
+}
 
-  [[nodiscard]] bool is_preferred(const DeviceInfo& device) const override { return has_fp64_tensor_cores(device); }
+bool is_worth_tuning(const DeviceInfo& device, const Problem& problem, const Parameters& parameters) {
+  const WarpTile tile{parameters.at("tile_m"), parameters.at("tile_n"), parameters.at("depth"), parts_of(problem.type)};
+  const int group = parameters.at("group");
+  if (device.nvidia_sm >= 90 && parameters.at("mma_rows") != 16) return false;
+  if (tile.is_too_deep() || tile.registers() > kRegisterFile / group - 16) return false;
+  if (!problem.is_uniform()) return group <= 256;
+  const auto [m, n, k] = problem.shape;
+  const int resident = parameters.at("resident");
+  return is_even_part(ceil_div(m, kFragment), tile.tile_m) && is_even_part(ceil_div(n, kFragment), tile.tile_n) &&
+         is_even_part(ceil_div(k, kSlice), tile.depth) && resident % group == 0 &&
+         resident <= std::max(1024, 4 * group);
+}
 
-  [[nodiscard]] ParameterSpace space(const DeviceInfo& device, const Problem& problem) const override {
-    const auto up_to = [&](int extent, int unit, int most, int most_if_mixed) {
-      return values_up_to(problem.is_uniform() ? std::min(ceil_div(extent, unit), most) : most_if_mixed);
-    };
-    ParameterSpace space = {{"tile_m", up_to(problem.shape.m, kFragment, kTallestTile, 4)},
-                            {"tile_n", up_to(problem.shape.n, kFragment, kWidestTile, 4)},
-                            {"depth", up_to(problem.shape.k, kSlice, kDeepest, 4)},
-                            {"group", {128, 256, 384, 512, 768, 1024}},
-                            {"mma_rows", device.nvidia_sm >= 90 ? std::vector{8, 16} : std::vector{8}}};
-    if (problem.is_uniform()) space["resident"] = {256, 384, 512, 768, 1024, 1536, 2048};
-    return space;
-  }
-
-  [[nodiscard]] Parameters defaults(const DeviceInfo& device, const Problem& problem) const override {
-    const Tiling tiling = default_tiling(problem);
-    Parameters chosen = {{"tile_m", tiling.tile_m},
-                         {"tile_n", tiling.tile_n},
-                         {"depth", tiling.depth},
-                         {"group", 128},
-                         {"mma_rows", device.nvidia_sm >= 90 ? 16 : 8}};
-    if (problem.is_uniform()) {
-      // More warps hide more latency, but cut more runs of C, which costs more the larger the tile is.
-      const int fragments = tiling.tile_m * tiling.tile_n * tiling.parts;
-      const int registers = tiling.registers();
-      const int resident = fragments == 1 && tiling.depth <= 2                     ? 1536
-                           : fragments <= 2 && registers <= 36                     ? 1024
-                           : fragments <= 4 && registers <= 56 && tiling.depth > 2 ? 768
-                                                                                   : 512;
-      chosen["resident"] = resident;
-      chosen["group"] = resident >= 1024 ? resident / 2 : resident;
-    }
-    return chosen;
-  }
-
-  [[nodiscard]] std::string_view launch_parameter() const override { return "resident"; }
-
-  [[nodiscard]] bool is_promising(const DeviceInfo& device, const Problem& problem,
-                                  const Parameters& parameters) const override {
-    const Tiling tiling{parameters.at("tile_m"), parameters.at("tile_n"), parameters.at("depth"),
-                        parts_of(problem.type)};
-    const int group = parameters.at("group");
-    if (device.nvidia_sm >= 90 && parameters.at("mma_rows") != 16) return false;
-    if (tiling.is_too_deep() || tiling.registers() > kRegisterFile / group - 16) return false;
-    if (!problem.is_uniform()) return group <= 256;
-    const auto [m, n, k] = problem.shape;
-    const int resident = parameters.at("resident");
-    return is_even_part(ceil_div(m, kFragment), tiling.tile_m) && is_even_part(ceil_div(n, kFragment), tiling.tile_n) &&
-           is_even_part(ceil_div(k, kSlice), tiling.depth) && resident % group == 0 &&
-           resident <= std::max(1024, 4 * group);
-  }
-
-  [[nodiscard]] Recipe recipe(const DeviceInfo& device, const Problem& problem,
-                              const Parameters& parameters) const override {
-    ProgramSource source = begin_source(problem, parameters);
-    source.add_atomics(device).add(
-        {"smm/tensor_tile.cl", problem.is_uniform() ? "smm/tensor.cl" : "smm/tensor_mixed.cl"});
-    return {source, gpu_schedule(device, problem, parameters, kFragment * parameters.at("tile_m"),
-                                 kFragment * parameters.at("tile_n"), kWarp)};
-  }
-};
+StackRecipe recipe(const DeviceInfo& device, const Problem& problem, const Parameters& parameters) {
+  ProgramSource source = begin_source(problem, parameters, "resident");
+  source.add_atomics(device).add(
+      {"smm/tensor_tile.cl", problem.is_uniform() ? "smm/tensor.cl" : "smm/tensor_mixed.cl"});
+  return {source, gpu_schedule(device, problem, parameters, kFragment * parameters.at("tile_m"),
+                               kFragment * parameters.at("tile_n"), kWarp)};
+}
 
 }  // namespace
 
-const StackVariant& tensor_variant() { return immortal<TensorVariant>(); }
+constinit const Variant<Stacks> kTensorVariant{.name = "tensor",
+                                               .support = support,
+                                               .recipe = recipe,
+                                               .space = space,
+                                               .defaults = defaults,
+                                               .is_worth_tuning = is_worth_tuning,
+                                               .launch_parameter = "resident"};
 
 }  // namespace xs::smm

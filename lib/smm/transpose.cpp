@@ -1,57 +1,99 @@
 #include "smm/transpose.hpp"
 
 #include <algorithm>
+#include <cmath>
 
-#include "runtime/error.hpp"
 #include "runtime/profile/profile.hpp"
-#include "runtime/settings.hpp"
+#include "select/known_answer.hpp"
 #include "smm/arguments.hpp"
-#include "smm/multiply.hpp"
+#include "smm/problem.hpp"
 
 namespace xs::smm {
 namespace {
 
-// The words that a work-group holds at once: the smallest capacity that whole blocks nearly fill, else the best
-// filled. The largest costs registers, so only blocks that need it get it.
-int capacity_for(int area) {
-  const auto filled = [&](int capacity) { return std::min(0.7, 1.0 * (capacity - capacity % area) / capacity); };
-  const int best = std::max({1024, 2304, 4096}, [&](int a, int b) { return filled(a) < filled(b); });
-  return area <= best ? best : kLargestTransposeArea;
+ProgramSource source_for(const Transposes::Problem& problem, std::string_view file) {
+  const std::size_t bytes = problem.word_bytes;
+  return ProgramSource{"", "", bytes == 4 ? "-DWORD=uint" : bytes == 8 ? "-DWORD=uint2" : "-DWORD=uint4"}.add({file});
+}
+
+Transposes::Recipe portable_recipe(const DeviceInfo& device, const Transposes::Problem& problem,
+                                   const Parameters& /*none*/) {
+  constexpr int kWindowBytes = 28 << 10;  // with its padding, within the 32 KiB that every device has
+  const auto group = static_cast<int>(std::min<std::size_t>(256, device.largest_group));
+  const int per_item = ceil_div(problem.capacity, group);
+  ProgramSource source = source_for(problem, "smm/transpose_portable.cl");
+  source.define("GROUP", group).define("PER_ITEM", per_item);
+  source.define("PER_WINDOW", even_part(per_item, kWindowBytes / static_cast<int>(problem.word_bytes) / group));
+  return {source, group};
+}
+
+// One program serves every capacity.
+Transposes::Recipe cpu_recipe(const DeviceInfo& /*device*/, const Transposes::Problem& problem,
+                              const Parameters& /*none*/) {
+  return {source_for(problem, "smm/transpose_cpu.cl").define("AREA", kLargestTransposeArea)};
 }
 
 }  // namespace
 
-Transposer::Transposer(Device& device) : Transposer(device, settings().variant) {}
-
-Transposer::Transposer(Device& device, std::string_view forced_variant)
-    : device_(device),
-      is_for_cpu_(takes_cpu_kernels(device.info(), forced_variant)),
-      group_(is_for_cpu_ ? 1 : static_cast<int>(std::min<std::size_t>(256, device.info().largest_group))) {}
-
-Kernel& Transposer::kernel_for(std::size_t word_size, int capacity) {
-  const std::pair key(word_size, capacity);
-  std::unique_lock lock(mutex_);
-  if (const auto found = kernels_.find(key); found != kernels_.end()) return *found->second;
-  lock.unlock();
-
-  ProgramSource source;
-  source.label = formatted("transpose of up to {} words of {} bytes ({})", capacity, word_size, variant());
-  source.options = word_size == 4 ? "-DWORD=uint" : word_size == 8 ? "-DWORD=uint2" : "-DWORD=uint4";
-  if (is_for_cpu_) {
-    source.add({"smm/transpose_cpu.cl"}).define("AREA", capacity);
-  } else {
-    constexpr int kWindowBytes = 28 << 10;  // with its padding, within the 32 KiB that every device has
-    const int per_item = ceil_div(capacity, group_);
-    source.add({"smm/transpose_portable.cl"}).define("GROUP", group_).define("PER_ITEM", per_item);
-    source.define("PER_WINDOW", even_part(per_item, kWindowBytes / static_cast<int>(word_size) / group_));
-  }
-  auto kernel = std::make_unique<Kernel>(device_.programs().get(source), "transpose", source.label);
-  lock.lock();
-  return *kernels_.try_emplace(key, std::move(kernel)).first->second;
+Variants<Transposes> Transposes::variants() {
+  static constexpr Variant<Transposes> kTable[] = {{"portable", for_gpus, portable_recipe},
+                                                   {"cpu", for_cpus, cpu_recipe}};
+  return kTable;
 }
 
-void Transposer::transpose(Stream& stream, ElementType type, int m, int n, const BufferView& offsets, int count,
-                           const BufferView& data) {
+// The smallest capacity that whole blocks fill to 70%, or else the best filled. The largest costs registers, so only
+// blocks that need it get it.
+Transposes::Problem Transposes::problem_for(ElementType type, int m, int n) {
+  const int area = m * n;
+  const auto filled = [&](int capacity) { return std::min(0.7, 1.0 * (capacity - capacity % area) / capacity); };
+  const int best = std::max({1024, 2304, 4096}, [&](int a, int b) { return filled(a) < filled(b); });
+  return {size_of(type), area <= best ? best : kLargestTransposeArea};
+}
+
+std::string Transposes::describe(const Problem& problem) {
+  return formatted("of up to {} words of {} bytes", problem.capacity, problem.word_bytes);
+}
+
+Transposes::Plan::Plan(const Selected<Transposes>& selected, const cl::Program& program)
+    : problem(selected.problem),
+      choice(selected.choice),
+      group(selected.recipe.group),
+      kernel(program, "transpose", selected.recipe.source.label) {}
+
+void Transposes::Plan::launch(Stream& stream, int m, int n, const BufferView& offsets, int count,
+                              const BufferView& data, cl_event* event) {
+  // A work-item of the CPU's kernel takes its blocks one by one, and four of them share a core.
+  const int blocks =
+      choice.variant == "cpu" ? ceil_div(count, 4 * stream.device().info().compute_units) : problem.capacity / (m * n);
+  const Grid grid{static_cast<std::size_t>(ceil_div(count, blocks)), static_cast<std::size_t>(group)};
+  kernel.launch(stream, grid, event, Array(offsets, sizeof(int)), Array(data, problem.word_bytes), count, m, n, blocks);
+}
+
+// Many small blocks, and blocks that nearly fill the capacity. The first of each kind is not listed, and must stay.
+std::string Transposes::check(Stream& stream, Plan& plan) {
+  const std::size_t bytes = plan.problem.word_bytes;
+  const ElementType type = bytes == 4 ? ElementType::real4 : bytes == 8 ? ElementType::complex4 : ElementType::complex8;
+  const auto side = static_cast<int>(std::sqrt(plan.problem.capacity));
+  for (const auto [m, n, count] : {std::array{5, 13, 120}, {side - 1, side + 1, 2}}) {
+    const auto value = [&](int index) { return std::complex<double>(index, is_complex(type) ? -index / 3 : 0); };
+    KnownValues values, expected;
+    std::vector<int> offsets;
+    for (int first = 0; first <= count * m * n; first += m * n) {
+      if (first > 0) offsets.insert(offsets.begin(), first);
+      for (int at = 0; at < m * n; ++at) {
+        values.push_back(value(first + at));
+        expected.push_back(value(first > 0 ? first + at / n + at % n * m : at));
+      }
+    }
+    const KnownArray data(stream, type, values), list(stream, offsets);
+    plan.launch(stream, m, n, list.view(), count, data.view(), nullptr);
+    if (std::string wrong = data.mismatch(expected); !wrong.empty()) return wrong;
+  }
+  return "";
+}
+
+void transpose(Stream& stream, Selector<Transposes>& selector, ElementType type, int m, int n,
+               const BufferView& offsets, int count, const BufferView& data) {
   if (!has_work({m, n, 1}, count)) return;
   const int area = m * n;
   check_array(stream, offsets, sizeof(int), count, "the list of offsets");
@@ -60,16 +102,12 @@ void Transposer::transpose(Stream& stream, ElementType type, int m, int n, const
   if (area > kLargestTransposeArea) {
     fail(Status::unsupported, "blocks of {}x{} have more than {} elements to transpose", m, n, kLargestTransposeArea);
   }
-
-  const int capacity = is_for_cpu_ ? kLargestTransposeArea : capacity_for(area);
-  const int blocks = is_for_cpu_ ? ceil_div(count, 4 * device_.info().compute_units) : capacity / area;
-  Kernel& kernel = kernel_for(size_of(type), capacity);
-  CountedCall counted(is_profiling() ? profile().usage({"transpose", device_.info().name, std::string(name_of(type)),
-                                                        formatted("{}x{}", m, n), std::string(variant())})
-                                     : nullptr);
-  const Grid grid{static_cast<std::size_t>(ceil_div(count, blocks)), static_cast<std::size_t>(group_)};
-  kernel.launch(stream, grid, counted.event(), Array(offsets, sizeof(int)), Array(data, size_of(type)), count, m, n,
-                blocks);
+  const auto plan = selector.get(Transposes::problem_for(type, m, n));
+  CountedCall counted(is_profiling()
+                          ? profile().usage({"transpose", stream.device().info().name, std::string(name_of(type)),
+                                             formatted("{}x{}", m, n), plan->choice.variant})
+                          : nullptr);
+  plan->launch(stream, m, n, offsets, count, data, counted.event());
   counted.commit(
       {.bytes = 2.0 * count * area * static_cast<double>(size_of(type)), .entries = static_cast<double>(count)});
 }

@@ -1,40 +1,44 @@
+// In-place transposes of m x n blocks. The kernels take the extents at run time, so a few serve all shapes.
 #pragma once
 
-#include <map>
-#include <memory>
-#include <mutex>
-#include <string_view>
-#include <utility>
-
-#include "runtime/device/device.hpp"
-#include "runtime/element_type.hpp"
 #include "runtime/program/kernel.hpp"
+#include "select/selector.hpp"
 
 namespace xs::smm {
 
 inline constexpr int kLargestTransposeArea = 80 * 80;
 
-// In-place transposes of m x n blocks. The kernels take the extents at run time, so a few serve all shapes.
-class Transposer {
- public:
-  explicit Transposer(Device& device);
-  // Tensor cores do not help here: every GPU variant means the portable kernel.
-  Transposer(Device& device, std::string_view forced_variant);
+struct Transposes {
+  // A transpose needs no arithmetic, so it runs in every type on every device.
+  struct Problem {
+    std::size_t word_bytes = 8;
+    int capacity = kLargestTransposeArea;  // words that a work-group holds at once
+    auto operator<=>(const Problem&) const = default;
+  };
+  struct Recipe {
+    ProgramSource source;
+    int group = 1;
+  };
+  struct Plan {
+    Plan(const Selected<Transposes>& selected, const cl::Program& program);
+    void launch(Stream& stream, int m, int n, const BufferView& offsets, int count, const BufferView& data,
+                cl_event* event);
 
-  [[nodiscard]] std::string_view variant() const { return is_for_cpu_ ? "cpu" : "portable"; }
+    Problem problem;
+    Choice choice;
+    int group;
+    Kernel kernel;
+  };
+  static constexpr std::string_view kName = "transpose";
 
-  // `offsets` holds `count` zero-based offsets into `data`.
-  void transpose(Stream& stream, ElementType type, int m, int n, const BufferView& offsets, int count,
-                 const BufferView& data);
-
- private:
-  Kernel& kernel_for(std::size_t word_size, int capacity);
-
-  Device& device_;
-  bool is_for_cpu_;
-  int group_;
-  std::mutex mutex_;
-  std::map<std::pair<std::size_t, int>, std::unique_ptr<Kernel>> kernels_;
+  static Problem problem_for(ElementType type, int m, int n);
+  static Variants<Transposes> variants();
+  static std::string describe(const Problem& problem);
+  static std::string check(Stream& stream, Plan& plan);
 };
+
+// `offsets` holds `count` zero-based offsets into `data`.
+void transpose(Stream& stream, Selector<Transposes>& selector, ElementType type, int m, int n,
+               const BufferView& offsets, int count, const BufferView& data);
 
 }  // namespace xs::smm

@@ -4,11 +4,13 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace xs {
 
 std::string lowercase(std::string_view text);
 std::string_view trimmed(std::string_view text);
+std::string joined(const std::vector<std::string>& parts, std::string_view separator);
 bool contains_ignoring_case(std::string_view text, std::string_view part);
 // Throws UsageError for a binary or UTF-16 file.
 void check_text(const std::string& name, std::string_view text);

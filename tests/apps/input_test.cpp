@@ -4,7 +4,6 @@
 
 #include "io/shapes.hpp"
 #include "io/stack.hpp"
-#include "smm/upstream_parameters.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
 #include "support/usage_error.hpp"
@@ -84,10 +83,6 @@ TEST_F(Input, MistypedFirstRowIsNoTitle) {
     EXPECT_THAT([&] { stack_in(first + "\n2 3 4 1 1 1\n"); }, ThrowsMessage<UsageError>(HasSubstr("a.stack:1:")))
         << first;
   }
-  EXPECT_THAT([] { smm::parse_upstream_rows("u.csv", "Card;3;5;5;5;9;1;1;1\nTYPEID;M;N;K;BS;BM;BN\n"); },
-              ThrowsMessage<UsageError>(HasSubstr("u.csv:1: there is no header")));
-  EXPECT_THAT([] { smm::parse_upstream_rows("u.csv", "TYPEID;M;N;K;GFLOPS;BS;BM;BN\n3;5;5;5;9O0;1;1;1\n"); },
-              ThrowsMessage<UsageError>(HasSubstr("u.csv:2: GFLOPS is '9O0'")));
 }
 
 TEST_F(Input, TitlesAreSkipped) {

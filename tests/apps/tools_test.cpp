@@ -85,10 +85,10 @@ TEST_F(Xssmm, ItsCheckNoticesAWrongKernel) {
   const ScopedStream stream(device(), "test");
   apps::StackCase stack(*stream, ElementType::real8, apps::realistic_stack({5, 13, 5}, 100));
   smm::Problem problem = stack.problems().front();
-  EXPECT_LE(stack.error({device().state<smm::Planner>().plan(problem)}), stack.tolerance());
+  EXPECT_LE(stack.error({device().state<Selector<smm::Stacks>>().get(problem)}), stack.tolerance());
   problem.b_transposed = false;
-  EXPECT_GT(stack.error({device().state<smm::Planner>().plan(problem)}), 0.1);
-  EXPECT_GT(stack.error_on_device({device().state<smm::Planner>().plan(problem)}), 0.1);
+  EXPECT_GT(stack.error({device().state<Selector<smm::Stacks>>().get(problem)}), 0.1);
+  EXPECT_GT(stack.error_on_device({device().state<Selector<smm::Stacks>>().get(problem)}), 0.1);
 }
 
 TEST_F(Xsinfo, ListsTheChosenDeviceAndWhy) {

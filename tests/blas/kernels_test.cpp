@@ -9,58 +9,22 @@
 namespace xs::test {
 namespace {
 
-using blas::GemmProblem;
-
-// It compiles, and computes nothing.
-class IdleVariant final : public blas::GemmVariant {
- public:
-  [[nodiscard]] std::string_view name() const override { return "idle"; }
-  [[nodiscard]] std::string unsupported_reason(const DeviceInfo&, const GemmProblem&) const override { return ""; }
-  [[nodiscard]] bool is_preferred(const DeviceInfo&) const override { return true; }
-  [[nodiscard]] ParameterSpace space(const DeviceInfo&, const GemmProblem&) const override { return {}; }
-  [[nodiscard]] Parameters defaults(const DeviceInfo&, const GemmProblem&) const override { return {}; }
-  [[nodiscard]] bool is_promising(const DeviceInfo&, const GemmProblem&, const Parameters&) const override {
-    return true;
-  }
-  [[nodiscard]] blas::Tiling tiling(const Parameters&) const override { return {8, 8, 1}; }
-
- private:
-  void add_kernel(ProgramSource& source, const DeviceInfo&, const blas::OperandForm&) const override {
-    source.text += "kernel void gemm(GEMM_ARGUMENTS) {}";
-  }
-};
-
-TEST(GemmKernels, AWrongVariantIsReplacedOrRefusedWithNothingWritten) {
-  const IdleVariant idle;
-  const std::array<const blas::GemmVariant*, 2> variants = {
-      &idle, gemm_candidates(blas::gemm_variants(), device().info(), {}, "").front().variant};
-  Stream& stream = *device().default_stream();
-  const BlasCase given(every_form(Routine::trsm, ElementType::real8, 140, 5, 1)[0]);
-  given.check_on_device(stream, [&](const std::array<void*, 3>& operands) {
-    const blas::Call call = given.call_on(operands);
-    // The solve's first launch needs no GEMM. Had it run, the second attempt would not start from B.
-    blas::Kernels alone(device(), std::span(variants).first(1), "");
-    EXPECT_THAT([&] { blas::run(stream, alone, call); },
-                testing::ThrowsMessage<Error>(testing::HasSubstr("failed its first-use check")));
-    blas::Kernels with_another(device(), variants, "");
-    blas::run(stream, with_another, call);
-  });
-}
+using GemmProblem = blas::Gemm::Problem;
 
 TEST(GemmKernels, EveryDefaultAndShippedEntryIsValid) {
-  for (const blas::GemmVariant* variant : blas::gemm_variants()) {
+  for (const Variant<blas::Gemm>& variant : blas::Gemm::variants()) {
     for (const ElementType type : kElementTypes) {
       for (const blas::SizeClass size : blas::kSizeClasses) {
         const GemmProblem problem{type, size};
-        EXPECT_EQ(
-            violation(variant->space(reference_device(), problem), variant->defaults(reference_device(), problem)), "")
-            << variant->name();
+        EXPECT_EQ(violation(variant.space(reference_device(), problem), variant.defaults(reference_device(), problem)),
+                  "")
+            << variant.name;
       }
     }
   }
   for (const ParameterEntry& entry : parameter_sources().back().entries()) {
-    if (entry.family != blas::kGemmFamily) continue;
-    EXPECT_EQ(blas::validate_gemm_entry(entry), "");
+    if (entry.family != std::string(blas::Gemm::kName)) continue;
+    EXPECT_EQ(validate_entry<blas::Gemm>(entry), "");
   }
 }
 
@@ -74,7 +38,7 @@ TEST(GemmKernels, TunedEntriesComeFirstAndBadOnesAreSkipped) {
        {entry("large", "tensor", {{"stages", 77}}), entry("small", "tensor", {{"stages", 2}}),
         entry("large", "portable", {{"depth", 16}}), entry("large", "tensor", {{"stages", 5}})}}};
   const auto first = [&](const char* forced) {
-    return gemm_candidates(blas::gemm_variants(), hopper, {}, forced, sources).front().choice;
+    return candidates_for<blas::Gemm>(hopper, {}, forced, &sources).front();
   };
   EXPECT_EQ(first("").parameters.at("stages"), 5);
   EXPECT_EQ(first("portable").parameters.at("depth"), 16);
@@ -99,9 +63,9 @@ DeviceInfo nvidia_card(int sm, std::size_t static_kibibytes) {
 }
 
 // The most that kernels/blas/gemm_tensor.cl declares, in any layout.
-std::size_t local_bytes(const blas::GemmCandidate& candidate, ElementType type) {
-  const Parameters& p = candidate.choice.parameters;
-  const blas::Tiling tile = candidate.variant->tiling(p);
+std::size_t local_bytes(const Choice& choice, ElementType type) {
+  const Parameters& p = choice.parameters;
+  const blas::GemmTile tile = find_variant<blas::Gemm>("tensor")->recipe(reference_device(), {type}, p).tile;
   return static_cast<std::size_t>((tile.rows + tile.columns) * (p.at("depth") + 4) * p.at("stages")) * size_of(type);
 }
 
@@ -109,20 +73,19 @@ TEST(GemmKernels, TensorCoresAreUsedWithinTheLocalMemoryThatIsReported) {
   for (const ElementType type : {ElementType::real8, ElementType::complex8}) {
     for (const blas::SizeClass size : blas::kSizeClasses) {
       for (const int sm : {80, 90}) {
-        const auto first = gemm_candidates(blas::gemm_variants(), nvidia_card(sm, 48), {type, size}, "").front();
-        EXPECT_EQ(first.choice.variant, "tensor");
+        const auto first = candidates_for<blas::Gemm>(nvidia_card(sm, 48), {type, size}, "").front();
+        EXPECT_EQ(first.variant, "tensor");
         EXPECT_LE(local_bytes(first, type), 48U << 10U);
       }
-      const auto all = gemm_candidates(blas::gemm_variants(), nvidia_card(90, 227), {type, size}, "");
-      const auto other = std::ranges::find_if(all, [](const auto& one) { return one.choice.variant != "tensor"; });
+      const auto all = candidates_for<blas::Gemm>(nvidia_card(90, 227), {type, size}, "");
+      const auto other = std::ranges::find_if(all, [](const auto& one) { return one.variant != "tensor"; });
       EXPECT_LE(local_bytes(*std::prev(other), type), 48U << 10U);
     }
   }
 }
 
 TEST(GemmKernels, TensorVariantCanBeForcedOnLaterCards) {
-  EXPECT_EQ(gemm_candidates(blas::gemm_variants(), nvidia_card(100, 48), {}, "tensor").front().choice.variant,
-            "tensor");
+  EXPECT_EQ(candidates_for<blas::Gemm>(nvidia_card(100, 48), {}, "tensor").front().variant, "tensor");
 }
 
 using GemmTuning = ToolTest;
@@ -134,12 +97,11 @@ TEST_F(GemmTuning, InstallsAWinnerThatExportsAndImports) {
   EXPECT_LT(result["error"], 1e-14);
   EXPECT_EQ(tool({"xstune", "export", file("mine.json")}).status, 0);
   const ParameterEntries entries = read_parameters(file("mine.json"));
-  const blas::GemmCandidate first =
-      gemm_candidates(blas::gemm_variants(), device().info(), {ElementType::real8, blas::SizeClass::small}, "",
-                      {{"tuned", entries}})
-          .front();
-  EXPECT_EQ(first.choice.origin, "tuned");
-  EXPECT_EQ(result["parameters"], xs::describe(first.choice.parameters));
+  const std::vector<ParameterSource> sources = {{"tuned", entries}};
+  const Choice first =
+      candidates_for<blas::Gemm>(device().info(), {ElementType::real8, blas::SizeClass::small}, "", &sources).front();
+  EXPECT_EQ(first.origin, "tuned");
+  EXPECT_EQ(result["parameters"], xs::describe(first.parameters));
   EXPECT_EQ(tool({"xstune", "import", file("mine.json")}).status, 0);
   for (const char* mistake : {"huge", "--type=q", "--variant=nonesuch"})
     EXPECT_EQ(tool({"xstune", "gemm", mistake}).status, 2) << mistake;

@@ -32,10 +32,10 @@ void PrintTo(const Setting& setting, std::ostream* out) { *out << setting.varian
 
 std::vector<Setting> settings_to_test() {
   std::vector<Setting> all;
-  for (const blas::GemmVariant* variant : blas::gemm_variants()) {
+  for (const Variant<blas::Gemm>& variant : blas::Gemm::variants()) {
     for (const ElementType type : kElementTypes) {
-      if (variant->unsupported_reason(reference_device(), {type}).empty())
-        all.push_back({std::string(variant->name()), type});
+      if (variant.support(reference_device(), {type}).unsupported_reason.empty())
+        all.push_back({std::string(variant.name), type});
     }
   }
   return all;
@@ -44,19 +44,24 @@ std::vector<Setting> settings_to_test() {
 class Routines : public testing::TestWithParam<Setting> {
  protected:
   void SetUp() override {
-    const DeviceInfo& info = device().info();
-    const blas::GemmCandidate first = gemm_candidates(blas::gemm_variants(), info, {type_}, GetParam().variant).front();
-    if (first.choice.variant != GetParam().variant) GTEST_SKIP() << info.name << " cannot run this variant";
-    variants_ = {first.variant};
-    // PoCL takes many seconds over each of the GPU's kernels.
-    const bool is_cheap = first.variant->is_preferred(info) || is_full_run();
-    if (!is_cheap && type_ != ElementType::real8 && type_ != ElementType::complex4)
+    if (!support_.unsupported_reason.empty()) GTEST_SKIP() << support_.unsupported_reason;
+    if (!is_cheap() && type_ != ElementType::real8 && type_ != ElementType::complex4)
       GTEST_SKIP() << "left to the full run";
-    if (!is_cheap) pin(blas::SizeClass::small);
   }
 
-  void pin(blas::SizeClass size) {
-    kernels_.pin(size, gemm_candidates(variants_, device().info(), {type_, size}, GetParam().variant).front());
+  // PoCL takes many seconds over each of the GPU's kernels.
+  [[nodiscard]] bool is_cheap() const {
+    const bool is_quick_cpu =
+        device().info().kind == DeviceKind::cpu && !device().info().platform.starts_with("Portable");
+    return support_.is_preferred || is_full_run() || is_quick_cpu ||
+           (device().info().kind != DeviceKind::cpu && GetParam().variant != "cpu");
+  }
+
+  // Every product gets the kernel of this class.
+  [[nodiscard]] Preference pinned(blas::SizeClass size) const {
+    const std::string& name = GetParam().variant;
+    if (!support_.unsupported_reason.empty()) return {};
+    return Preference::only(name, candidates_for<blas::Gemm>(device().info(), {type_, size}, name).front().parameters);
   }
 
   // Some of the forms, since the small cases have them all.
@@ -66,8 +71,8 @@ class Routines : public testing::TestWithParam<Setting> {
   }
 
   ElementType type_ = GetParam().type;
-  std::array<const blas::GemmVariant*, 1> variants_{};  // no other may take over
-  blas::Kernels kernels_{device(), variants_, GetParam().variant};
+  Support support_ = find_variant<blas::Gemm>(GetParam().variant)->support(device().info(), {type_});
+  blas::Kernels kernels_{device(), is_cheap() ? Preference::only(GetParam().variant) : pinned(blas::SizeClass::small)};
 };
 
 TEST_P(Routines, FollowReferenceBlas) {
@@ -170,10 +175,9 @@ TEST_P(Routines, SkipTheZerosThatReferenceBlasSkips) {
 }
 
 TEST_P(Routines, AreRightWithTheKernelsOfLargerProducts) {
-  if (!variants_[0]->is_preferred(device().info()) && !is_full_run()) GTEST_SKIP() << "left to the full run";
+  if (!is_cheap()) GTEST_SKIP() << "left to the full run";
   for (const blas::SizeClass size : {blas::SizeClass::large, blas::SizeClass::medium}) {
-    blas::Kernels kernels(device(), variants_, GetParam().variant);
-    kernels.pin(size, gemm_candidates(variants_, device().info(), {type_, size}, GetParam().variant).front());
+    blas::Kernels kernels(device(), pinned(size));
     const std::vector<Arguments> forms = every_form(Routine::gemm, type_, 300, 412, 276);
     for (std::size_t index = 0; index < forms.size(); index += device().info().kind == DeviceKind::cpu ? 10 : 2) {
       Arguments arguments = forms[index];

@@ -5,9 +5,9 @@
 #include <cstdio>
 #include <random>
 
-#include "blas/gemm_variant.hpp"
+#include "blas/gemm.hpp"
 #include "runtime/runtime.hpp"
-#include "smm/candidates.hpp"
+#include "smm/stacks.hpp"
 
 namespace {
 
@@ -39,19 +39,22 @@ class Sampler {
       problem.shape = {extent(), extent(), extent()};
       problem.b_transposed = below(4) > 0;
     }
-    const auto [variant, choice] = smm::candidates_for(smm::stack_variants(), device_, problem, "tensor").front();
+    const Choice choice = candidates_for<smm::Stacks>(device_, problem, "tensor").front();
+    const auto* variant = find_variant<smm::Stacks>(choice.variant);
     return variant
         ->recipe(device_, problem, below(2) == 0 ? choice.parameters : any_of(variant->space(device_, problem)))
         .source;
   }
 
   ProgramSource gemm() {
-    const blas::GemmProblem problem{below(2) == 0 ? ElementType::real8 : ElementType::complex8,
-                                    blas::kSizeClasses.at(below(3))};
-    const auto [variant, choice] = gemm_candidates(blas::gemm_variants(), device_, problem, "tensor").front();
-    return variant->source(device_, problem,
-                           below(2) == 0 ? choice.parameters : any_of(variant->space(device_, problem)),
-                           {below(2) == 0, below(2) == 0, below(2) == 0, below(2) == 0});
+    const blas::Gemm::Problem problem{below(2) == 0 ? ElementType::real8 : ElementType::complex8,
+                                      blas::kSizeClasses.at(below(3)),
+                                      {below(2) == 0, below(2) == 0, below(2) == 0, below(2) == 0}};
+    const Choice choice = candidates_for<blas::Gemm>(device_, problem, "tensor").front();
+    const auto* variant = find_variant<blas::Gemm>(choice.variant);
+    return variant
+        ->recipe(device_, problem, below(2) == 0 ? choice.parameters : any_of(variant->space(device_, problem)))
+        .source;
   }
 
   DeviceInfo device_;

@@ -37,6 +37,26 @@ void FaultyDriver::without_faults(const std::function<void()>& calls) {
   is_paused_ = false;
 }
 
+void FaultyDriver::miscompile(std::string from, std::string to, int programs) {
+  const std::lock_guard lock(mutex_);
+  from_ = std::move(from);
+  to_ = std::move(to);
+  miscompilations_ = programs;
+}
+
+int FaultyDriver::miscompilations_left() {
+  const std::lock_guard lock(mutex_);
+  return miscompilations_;
+}
+
+std::string FaultyDriver::as_compiled(std::string source) {
+  const std::lock_guard lock(mutex_);
+  const std::size_t at = source.find(from_);
+  if (miscompilations_ == 0 || at == std::string::npos) return source;
+  --miscompilations_;
+  return source.replace(at, from_.size(), to_);
+}
+
 bool FaultyDriver::strikes(Fault fault) {
   const std::lock_guard lock(mutex_);
   if (is_paused_ || fault != fault_ || countdown_ == 0 || --countdown_ > 0) return false;
@@ -45,7 +65,7 @@ bool FaultyDriver::strikes(Fault fault) {
 
 bool FaultyDriver::refuses_to_build() {
   const std::lock_guard lock(mutex_);
-  return refuses() || strikes(Fault::broken_compiler) || (fault_ == Fault::broken_compiler && has_struck_);
+  return strikes(Fault::broken_compiler) || (fault_ == Fault::broken_compiler && has_struck_);
 }
 
 long FaultyDriver::live_references() {

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <set>
 #include <span>
+#include <string>
 
 #include "runtime/opencl.hpp"
 
@@ -32,6 +33,11 @@ class FaultyDriver {
   // For a test's own calls.
   void without_faults(const std::function<void()>& calls);
   long live_references();
+  // A compiler that is wrong: the next `programs` whose source holds `from` are compiled with `to` in its place.
+  void miscompile(std::string from, std::string to, int programs);
+  // How many of those programs have not come.
+  int miscompilations_left();
+  std::string as_compiled(std::string source);
 
   struct Command {
     cl_command_queue queue;
@@ -70,6 +76,8 @@ class FaultyDriver {
   std::recursive_mutex mutex_;
   Fault fault_ = Fault::refusal;
   long countdown_ = 0;
+  std::string from_, to_;
+  int miscompilations_ = 0;
   bool has_struck_ = false, is_paused_ = false;
   std::map<const void*, long> references_;
   std::set<const void*> failed_;          // buffers, events, and queues that have not yet said so

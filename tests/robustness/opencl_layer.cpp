@@ -15,6 +15,7 @@ using xs::test::driver;
 
 cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id* device_list, const char* options,
                       void(CL_CALLBACK* pfn_notify)(cl_program program, void* user_data), void* user_data) {
+  if (driver().refuses()) return CL_OUT_OF_HOST_MEMORY;
   return driver().refuses_to_build()
              ? CL_BUILD_PROGRAM_FAILURE
              : REAL(clBuildProgram)(program, num_devices, device_list, options, pfn_notify, user_data);
@@ -60,7 +61,12 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices, co
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** strings, const size_t* lengths,
                                      cl_int* errcode_ret) {
   return driver().create(false, errcode_ret, [&] {
-    return REAL(clCreateProgramWithSource)(context, count, strings, lengths, errcode_ret);
+    std::string whole;
+    for (cl_uint part = 0; part < count; ++part)
+      whole += lengths != nullptr && lengths[part] > 0 ? std::string(strings[part], lengths[part]) : strings[part];
+    whole = driver().as_compiled(whole);
+    const char* text = whole.c_str();
+    return REAL(clCreateProgramWithSource)(context, 1, &text, nullptr, errcode_ret);
   });
 }
 

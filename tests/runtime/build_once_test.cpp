@@ -1,7 +1,7 @@
 #include "runtime/program/build_once.hpp"
 
 #include "runtime/program/program_cache.hpp"
-#include "smm/plan.hpp"
+#include "smm/stacks.hpp"
 #include "support/device.hpp"
 
 namespace xs::test {
@@ -31,9 +31,9 @@ TEST(ProgramsInMemory, HaveABound) {
   info.max_programs = 2;
   Device small(info);
   const auto plan = [&](int m) {
-    return small.state<smm::Planner>().plan({ElementType::real8, smm::StackKind::uniform, {m, 5, 5}});
+    return small.state<Selector<smm::Stacks>>().get({ElementType::real8, smm::StackKind::uniform, {m, 5, 5}});
   };
-  const std::weak_ptr<smm::Plan> first = plan(5);
+  const std::weak_ptr<smm::StackPlan> first = plan(5);
   plan(6);
   EXPECT_FALSE(first.expired());
   plan(13);

@@ -1,6 +1,6 @@
-#include "smm/candidates.hpp"
-
 #include "runtime/program/embedded_files.hpp"
+#include "smm/stacks.hpp"
+#include "smm/variants.hpp"
 #include "support/tools.hpp"
 #include "support/usage_error.hpp"
 #include "tuning/family.hpp"
@@ -30,10 +30,10 @@ ParameterEntry entry(const char* device, const char* problem, int group, const c
 std::vector<std::string> order(const std::vector<ParameterSource>& sources, Shape shape = {23, 23, 23},
                                const char* forced = "") {
   std::vector<std::string> names;
-  for (const Candidate& candidate :
-       candidates_for(stack_variants(), hopper(), {ElementType::real8, StackKind::uniform, shape}, forced, sources)) {
-    if (candidate.choice.origin != "default")
-      names.push_back(candidate.choice.origin + ':' + std::to_string(candidate.choice.parameters.at("group")));
+  for (const Choice& choice :
+       candidates_for<smm::Stacks>(hopper(), {ElementType::real8, StackKind::uniform, shape}, forced, &sources)) {
+    if (choice.origin != "default")
+      names.push_back(choice.origin + ':' + std::to_string(choice.parameters.at("group")));
   }
   return names;
 }
@@ -105,7 +105,7 @@ TEST(ParameterFiles, ShippedEntriesAreValid) {
     EXPECT_EQ(apps::validate_entry(shipped), "") << shipped.family << ' ' << shipped.problem;
     if (shipped.family != "smm") continue;
     const Problem problem = parse_problem(parse_type(shipped.type).value(), shipped.problem).value();
-    EXPECT_EQ(violation(tensor_variant().space(hopper(), problem), shipped.parameters), "") << shipped.problem;
+    EXPECT_EQ(violation(smm::kTensorVariant.space(hopper(), problem), shipped.parameters), "") << shipped.problem;
     count += shipped.device == "sm_90" && shipped.variant == "tensor" ? 1 : 0;
   }
   EXPECT_GE(count, 201);

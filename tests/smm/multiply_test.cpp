@@ -8,7 +8,7 @@ namespace {
 
 class Multiply : public testing::TestWithParam<std::string> {
  protected:
-  [[nodiscard]] static const smm::StackVariant& variant() { return variant_named(GetParam()); }
+  [[nodiscard]] static const Variant<smm::Stacks>& variant() { return variant_named(GetParam()); }
 
   static void expect_right(ElementType type, smm::Shape shape, int count, int transposed_up_to = 80) {
     Blocks blocks(type, transposed_up_to, 1);
@@ -43,7 +43,8 @@ TEST_P(Multiply, TheLargestShapeIsCheckedOnASmallOne) {
   info.largest_allocation = 1 << 20;
   Device small(info);
   const smm::Problem problem{ElementType::real8, smm::StackKind::uniform, {32768, 32768, 32768}};
-  const smm::Plan plan(small, problem, variant(), {GetParam(), variant().defaults(info, problem), "default"});
+  const smm::StackPlan plan =
+      *build_plan<smm::Stacks>(small, problem, {GetParam(), variant().defaults(info, problem), "default"});
   EXPECT_EQ(plan.problem().shape, problem.shape);
 }
 
@@ -119,8 +120,8 @@ TEST_P(Multiply, NothingBeforeOrBehindABlockIsRead) {
     const libxstream::Stream stream;
     Stream& queue = *api::stream_of(stream.get());
     const libxstream::DeviceArray<int> stack(blocks.offsets(0), stream);
-    smm::Plan uniform = plan_of(variant(), uniform_problem(blocks));
-    smm::Plan mixed = plan_of(variant(), {type, smm::StackKind::mixed_small});
+    smm::StackPlan uniform = plan_of(variant(), uniform_problem(blocks));
+    smm::StackPlan mixed = plan_of(variant(), {type, smm::StackKind::mixed_small});
 
     smm::multiply(queue, uniform, {memory().view(stack.data(), 0, "stack"), 2, 0}, {a.view(), b.view(), c.view()});
     smm::multiply_mixed(queue, mixed, mixed, {&blocks.products[0].m, 2, 6, 0, 80}, {a.view(), b.view(), c.view()});

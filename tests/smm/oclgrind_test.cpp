@@ -3,6 +3,7 @@
 #include "libxstream_dbcsr.h"
 #include "runtime/memory/memory.hpp"
 #include "smm/transpose.hpp"
+#include "smm/variants.hpp"
 #include "support/process.hpp"
 #include "support/stacks.hpp"
 
@@ -12,9 +13,9 @@ namespace {
 void run_tiny_cases() {
   Blocks blocks(ElementType::real8, 80, 1);
   blocks.add_products({13, 9, 5}, 12, 2);
-  EXPECT_TRUE(blocks.matches(run_uniform(smm::portable_variant(), blocks)));
+  EXPECT_TRUE(blocks.matches(run_uniform(smm::kPortableVariant, blocks)));
   blocks.add_products({17, 3, 2}, 3, 1);
-  EXPECT_TRUE(blocks.matches(run_mixed(smm::portable_variant(), blocks)));
+  EXPECT_TRUE(blocks.matches(run_mixed(smm::kPortableVariant, blocks)));
 
   const libxstream::Stream norms_stream;
   const libxstream::DeviceArray<double> values(std::vector(70, 2.0), norms_stream);
@@ -23,13 +24,13 @@ void run_tiny_cases() {
   EXPECT_EQ(c_calculate_norms(values.data(), 2, starts.data(), lengths.data(), norms.data(), norms_stream.get()), 0);
   EXPECT_THAT(contents(norms, norms_stream), testing::ElementsAre(12, 268));
 
-  smm::Transposer transposer(device(), "portable");
+  Selector<smm::Transposes> transposer(device(), {std::string("portable")});
   const libxstream::Stream stream;
   for (const auto& [m, n] : {std::pair{5, 13}, {79, 80}}) {
     const libxstream::DeviceArray<double> data(std::vector(2 * m * n, 1.0), stream);
     const libxstream::DeviceArray<int> offsets(std::vector{m * n, 0}, stream);
-    transposer.transpose(*api::stream_of(stream.get()), ElementType::real8, m, n, memory().view(offsets.data(), 0, ""),
-                         2, memory().view(data.data(), 0, ""));
+    smm::transpose(*api::stream_of(stream.get()), transposer, ElementType::real8, m, n,
+                   memory().view(offsets.data(), 0, ""), 2, memory().view(data.data(), 0, ""));
     EXPECT_THAT(contents(data, stream), testing::Each(1.0));
   }
 }

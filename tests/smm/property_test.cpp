@@ -10,7 +10,7 @@ namespace {
 
 class Property : public testing::TestWithParam<std::string> {
  protected:
-  [[nodiscard]] static const smm::StackVariant& variant() { return variant_named(GetParam()); }
+  [[nodiscard]] static const Variant<smm::Stacks>& variant() { return variant_named(GetParam()); }
 
   static void holds(int quick_cases, const std::function<void()>& property) {
     rc::detail::TestParams effort;
@@ -42,7 +42,7 @@ void add_any_products(Blocks& blocks, int most) {
 }
 
 // Nothing if the combination is too much for the device, which the space allows.
-std::optional<smm::Plan> any_plan(const smm::StackVariant& variant, const smm::Problem& problem) {
+std::optional<smm::StackPlan> any_plan(const Variant<smm::Stacks>& variant, const smm::Problem& problem) {
   Parameters parameters;
   for (const auto& [name, values] : variant.space(device().info(), problem)) parameters[name] = one_of(values);
   RC_LOG() << describe(problem) << ' ' << name_of(problem.type) << ' ' << describe(parameters) << '\n';

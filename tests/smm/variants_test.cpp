@@ -1,3 +1,5 @@
+#include "smm/variants.hpp"
+
 #include <sstream>
 
 #include "support/process.hpp"
@@ -21,7 +23,7 @@ DeviceInfo imagined(DeviceKind kind, int nvidia_sm, int vector_bytes = 4) {
 
 TEST(Variants, EachDeviceGetsTheOneMeantForIt) {
   const auto first = [](const DeviceInfo& info, std::string_view forced = "") {
-    return rank_variants(smm::stack_variants(), info, smm::Problem{}, forced).front()->name();
+    return rank_variants<smm::Stacks>(info, smm::Problem{}, forced).front()->name;
   };
   EXPECT_EQ(first(imagined(DeviceKind::gpu, 90)), "tensor");
   EXPECT_EQ(first(imagined(DeviceKind::gpu, 80)), "tensor");
@@ -33,13 +35,12 @@ TEST(Variants, EachDeviceGetsTheOneMeantForIt) {
 }
 
 void expect_defaults_in_space(const DeviceInfo& info, const smm::Problem& problem) {
-  for (const smm::StackVariant* variant : rank_variants(smm::stack_variants(), info, problem, "")) {
+  for (const Variant<smm::Stacks>* variant : rank_variants<smm::Stacks>(info, problem, "")) {
     const ParameterSpace space = variant->space(info, problem);
     const Parameters defaults = variant->defaults(info, problem);
     ASSERT_EQ(defaults.size(), space.size());
     for (const auto& [name, value] : defaults) {
-      ASSERT_THAT(space.at(name), testing::Contains(value))
-          << variant->name() << ' ' << describe(problem) << ' ' << name;
+      ASSERT_THAT(space.at(name), testing::Contains(value)) << variant->name << ' ' << describe(problem) << ' ' << name;
     }
   }
 }
@@ -62,7 +63,7 @@ TEST(Variants, DefaultsLieInTheirSpace) {
 }
 
 // What can be shown of GPU code without a GPU: that it compiles, to the instruction that it is meant to use.
-std::string assembly_of(const smm::StackVariant& variant, const DeviceInfo& info, const smm::Problem& problem,
+std::string assembly_of(const Variant<smm::Stacks>& variant, const DeviceInfo& info, const smm::Problem& problem,
                         const std::vector<std::string>& target) {
   const ProgramSource source = variant.recipe(info, problem, variant.defaults(info, problem)).source;
   const TemporaryFolder folder;
@@ -90,10 +91,10 @@ TEST(Variants, GpuKernelsCompileForNvidiaAndAmd) {
   const std::vector<std::string> gcn = {"-target", "amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib"};
   for (const smm::Problem& problem : {smm::Problem{ElementType::real8, smm::StackKind::uniform, {23, 23, 23}},
                                       smm::Problem{ElementType::complex8, smm::StackKind::mixed_large}}) {
-    EXPECT_THAT(assembly_of(smm::tensor_variant(), imagined(DeviceKind::gpu, 90), problem, ptx), HasSubstr("m16n8k4"));
-    EXPECT_THAT(assembly_of(smm::tensor_variant(), imagined(DeviceKind::gpu, 80), problem, ptx),
+    EXPECT_THAT(assembly_of(smm::kTensorVariant, imagined(DeviceKind::gpu, 90), problem, ptx), HasSubstr("m16n8k4"));
+    EXPECT_THAT(assembly_of(smm::kTensorVariant, imagined(DeviceKind::gpu, 80), problem, ptx),
                 testing::AllOf(HasSubstr("m8n8k4"), testing::Not(HasSubstr("m16n8k4"))));
-    EXPECT_THAT(assembly_of(smm::portable_variant(), imagined(DeviceKind::gpu, 0), problem, gcn),
+    EXPECT_THAT(assembly_of(smm::kPortableVariant, imagined(DeviceKind::gpu, 0), problem, gcn),
                 HasSubstr("global_atomic_add_f64"));
   }
 }
@@ -103,10 +104,9 @@ TEST(Variants, AmdAddsNativelyInBothPrecisions) {
   // An older clang knows no gfx950, so it gets that card's macro on another one.
   for (const char* card : {"-D__gfx90a__", "-D__gfx950__"}) {
     for (const ElementType type : {ElementType::real4, ElementType::real8}) {
-      EXPECT_THAT(
-          assembly_of(smm::portable_variant(), imagined(DeviceKind::gpu, 0), {type, smm::StackKind::mixed_small},
-                      {"-target", "amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib", "-U__gfx90a__", card}),
-          HasSubstr(is_double(type) ? "global_atomic_add_f64" : "global_atomic_add_f32"));
+      EXPECT_THAT(assembly_of(smm::kPortableVariant, imagined(DeviceKind::gpu, 0), {type, smm::StackKind::mixed_small},
+                              {"-target", "amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib", "-U__gfx90a__", card}),
+                  HasSubstr(is_double(type) ? "global_atomic_add_f64" : "global_atomic_add_f32"));
     }
   }
 }
@@ -119,7 +119,7 @@ TEST(Variants, IntelAddsNatively) {
   const TemporaryFolder folder;
   for (const ElementType type : {ElementType::real4, ElementType::real8}) {
     const smm::Problem problem{type, smm::StackKind::mixed_small};
-    const smm::StackVariant& variant = smm::portable_variant();
+    const Variant<smm::Stacks>& variant = smm::kPortableVariant;
     const ProgramSource source = variant.recipe(intel, problem, variant.defaults(intel, problem)).source;
     const std::string text = source.text + "#ifdef COMPARE_AND_SWAP\n#error\n#endif\n";
     const Outcome outcome = run({"/usr/bin/env", "ocloc", "compile", "-device", "pvc", "-out_dir", folder.path(),

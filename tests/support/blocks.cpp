@@ -37,11 +37,11 @@ int BlockArray::add_block(int elements) {
     const double value = std::uniform_real_distribution<double>(-1, 1)(*random_);
     return is_double(type_) ? value : static_cast<float>(value);
   };
-  const bool is_complex = is_complex(type_);
-  values.insert(values.end(), (*random_)() % 4, Exact(poison_, is_complex ? poison_ : 0));
+  const bool has_two_parts = is_complex(type_);
+  values.insert(values.end(), (*random_)() % 4, Exact(poison_, has_two_parts ? poison_ : 0));
   const auto offset = static_cast<int>(values.size());
-  for (int i = 0; i < elements; ++i) values.push_back({draw(), is_complex ? draw() : 0});
-  values.emplace_back(poison_, is_complex ? poison_ : 0);
+  for (int i = 0; i < elements; ++i) values.push_back({draw(), has_two_parts ? draw() : 0});
+  values.emplace_back(poison_, has_two_parts ? poison_ : 0);
   return offset;
 }
 

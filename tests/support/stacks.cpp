@@ -13,20 +13,21 @@ std::vector<std::string> runnable_variants() {
   std::vector<std::string> names;
   if (runtime().device_count() == 0) return {"cpu"};
   const DeviceInfo& info = runtime().inventory().devices[runtime().active_index()];
-  for (const smm::StackVariant* variant : smm::stack_variants()) {
+  for (const Variant<smm::Stacks>* variant : rank_variants<smm::Stacks>(info, {}, "")) {
     // The CPU variant is right on a GPU too, but too slow there to be worth the time.
-    if (variant->name() == "cpu" && info.kind != DeviceKind::cpu) continue;
-    if (variant->unsupported_reason(info, {}).empty()) names.emplace_back(variant->name());
+    if (variant->name == "cpu" && info.kind != DeviceKind::cpu) continue;
+    names.emplace_back(variant->name);
   }
   return names;
 }
 
-const smm::StackVariant& variant_named(const std::string& name) { return *find_variant(smm::stack_variants(), name); }
+const Variant<smm::Stacks>& variant_named(const std::string& name) { return *find_variant<smm::Stacks>(name); }
 
-smm::Plan plan_of(const smm::StackVariant& variant, const smm::Problem& problem, const Parameters& parameters) {
-  return {device(), problem, variant,
-          Choice{std::string(variant.name()),
-                 parameters.empty() ? variant.defaults(device().info(), problem) : parameters, "test"}};
+smm::StackPlan plan_of(const Variant<smm::Stacks>& variant, const smm::Problem& problem, const Parameters& parameters) {
+  return *build_plan<smm::Stacks>(
+      device(), problem,
+      Choice{std::string(variant.name), parameters.empty() ? variant.defaults(device().info(), problem) : parameters,
+             "test"});
 }
 
 smm::Problem uniform_problem(const Blocks& blocks) {
@@ -34,7 +35,7 @@ smm::Problem uniform_problem(const Blocks& blocks) {
   return {blocks.type, smm::StackKind::uniform, {p.m, p.n, p.k}, std::max(p.n, p.k) <= blocks.transposed_up_to};
 }
 
-Bytes run_uniform(smm::Plan& plan, const Blocks& blocks) {
+Bytes run_uniform(smm::StackPlan& plan, const Blocks& blocks) {
   const DeviceBlocks arrays(blocks);
   const libxstream::DeviceArray<int> stack(blocks.offsets(0), arrays.stream);
   const smm::DeviceStack entries{memory().view(stack.data(), 0, "stack"), static_cast<int>(blocks.products.size()), 0};
@@ -42,7 +43,7 @@ Bytes run_uniform(smm::Plan& plan, const Blocks& blocks) {
   return arrays.result();
 }
 
-Bytes run_mixed(smm::Plan& small, smm::Plan& large, const Blocks& blocks) {
+Bytes run_mixed(smm::StackPlan& small, smm::StackPlan& large, const Blocks& blocks) {
   const DeviceBlocks arrays(blocks);
   const smm::HostStack stack{.entries = &blocks.products.front().m,
                              .size = static_cast<int>(blocks.products.size()),
@@ -51,14 +52,14 @@ Bytes run_mixed(smm::Plan& small, smm::Plan& large, const Blocks& blocks) {
   return arrays.result();
 }
 
-Bytes run_uniform(const smm::StackVariant& variant, const Blocks& blocks) {
-  smm::Plan plan = plan_of(variant, uniform_problem(blocks));
+Bytes run_uniform(const Variant<smm::Stacks>& variant, const Blocks& blocks) {
+  smm::StackPlan plan = plan_of(variant, uniform_problem(blocks));
   return run_uniform(plan, blocks);
 }
 
-Bytes run_mixed(const smm::StackVariant& variant, const Blocks& blocks) {
-  smm::Plan small = plan_of(variant, {blocks.type, smm::StackKind::mixed_small});
-  smm::Plan large = plan_of(variant, {blocks.type, smm::StackKind::mixed_large});
+Bytes run_mixed(const Variant<smm::Stacks>& variant, const Blocks& blocks) {
+  smm::StackPlan small = plan_of(variant, {blocks.type, smm::StackKind::mixed_small});
+  smm::StackPlan large = plan_of(variant, {blocks.type, smm::StackKind::mixed_large});
   return run_mixed(small, large, blocks);
 }
 

@@ -25,15 +25,16 @@ struct DeviceBlocks {
 
 // The names of the variants that the test device can run.
 std::vector<std::string> runnable_variants();
-const smm::StackVariant& variant_named(const std::string& name);
+const Variant<smm::Stacks>& variant_named(const std::string& name);
 
 // With the variant's defaults unless `parameters` are given. No other variant can cover for it.
-smm::Plan plan_of(const smm::StackVariant& variant, const smm::Problem& problem, const Parameters& parameters = {});
+smm::StackPlan plan_of(const Variant<smm::Stacks>& variant, const smm::Problem& problem,
+                       const Parameters& parameters = {});
 smm::Problem uniform_problem(const Blocks& blocks);
 
-Bytes run_uniform(smm::Plan& plan, const Blocks& blocks);
-Bytes run_mixed(smm::Plan& small, smm::Plan& large, const Blocks& blocks);
-Bytes run_uniform(const smm::StackVariant& variant, const Blocks& blocks);
-Bytes run_mixed(const smm::StackVariant& variant, const Blocks& blocks);
+Bytes run_uniform(smm::StackPlan& plan, const Blocks& blocks);
+Bytes run_mixed(smm::StackPlan& small, smm::StackPlan& large, const Blocks& blocks);
+Bytes run_uniform(const Variant<smm::Stacks>& variant, const Blocks& blocks);
+Bytes run_mixed(const Variant<smm::Stacks>& variant, const Blocks& blocks);
 
 }  // namespace xs::test

@@ -63,10 +63,11 @@ int c_calculate_norms(const double* mat, int nblks, const int* offsets, const in
   const int status = reported(__func__, [&] {
     if (nblks == 0) return;
     const xs::BufferView data = memory().view(mat, 0, "the matrix");
-    xs::smm::squared_norms(*xs::api::stream_of(as_stream(stream_ptr), data.device), data, nblks,
-                           memory().view(offsets, 0, "the list of offsets"),
-                           memory().view(nelems, 0, "the list of lengths"),
-                           memory().view(norms, 0, "the list of norms"));
+    const auto stream = xs::api::stream_of(as_stream(stream_ptr), data.device);
+    xs::smm::squared_norms(
+        *stream, stream->device().state<xs::Selector<xs::smm::Norms>>(), nblks,
+        {data, memory().view(offsets, 0, "the list of offsets"), memory().view(nelems, 0, "the list of lengths"),
+         memory().view(norms, 0, "the list of norms")});
   });
   return status == LIBXSTREAM_SUCCESS ? 0 : -1;  // DBCSR takes any other value for success
 }

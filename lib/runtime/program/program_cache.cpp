@@ -27,16 +27,6 @@ std::string binary_of(const cl::Program& program) {
   }
 }
 
-// The check has a stream of its own. To the caller, whose stream is sound, work lost there is a refusal.
-std::string run_check(const FirstUseCheck& check, const cl::Program& program) {
-  try {
-    return check(program);
-  } catch (const Error& error) {
-    if (error.status() != Status::lost_work) throw;
-    throw Error(Status::driver, error.what());
-  }
-}
-
 std::string log_of(const cl::Program& program, const cl::Device& device) {
   try {
     return program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device);
@@ -107,7 +97,7 @@ cl::Program ProgramCache::provide(const std::string& identity, const ProgramSour
   std::string& verdict = entry.cached.verdict;
   const bool is_checked = check && verdict.empty();
   if (is_checked) {
-    const std::string fault = run_check(check, entry.program);
+    const std::string fault = check(entry.program);
     verdict = fault.empty() ? kPassed : fault;
   }
   if ((is_compiled || is_checked) && disk_.is_enabled()) {
@@ -155,7 +145,8 @@ cl::Program ProgramCache::compile(const ProgramSource& source) const {
   const std::string binary = source.rewrite_binary(binary_of(program));
   try {
     program = cl::Program(context_, {device_.handle}, {{binary.begin(), binary.end()}});
-  } catch (const cl::Error&) {
+  } catch (const cl::Error& error) {
+    if (error.err() != CL_INVALID_BINARY) throw;
     fail(Status::build, "{} does not load on {}: {}", source.label, device_.name, current_error().what());
   }
   build(program, source);
@@ -167,8 +158,10 @@ void ProgramCache::build(const cl::Program& program, const ProgramSource& source
   const cl_int code = clBuildProgram(program(), 1, &device_.handle(), source.options.c_str(), nullptr, nullptr);
   if (code != CL_SUCCESS) {
     const std::string log = log_of(program, device_.handle);
-    fail(Status::build, "{} does not compile on {} ({}): {}", source.label, device_.name, describe_cl_code(code),
-         trimmed(log).substr(0, kLongestLog));
+    // A lack of resources may pass, and says nothing about the program.
+    const bool may_pass = code == CL_OUT_OF_HOST_MEMORY || code == CL_OUT_OF_RESOURCES;
+    fail(may_pass ? Status::driver : Status::build, "{} does not compile on {} ({}): {}", source.label, device_.name,
+         describe_cl_code(code), trimmed(log).substr(0, kLongestLog));
   }
 }
 

@@ -34,38 +34,41 @@ int skipped_zeros(const Call& call) {
 
 }  // namespace
 
-void combine(Sequence& sequence, Combination combination) {
+void combine(Sequence& sequence, const Combination& combination) {
+  launch_combine(sequence, *sequence.helper(Helper::combine, combination.c.type), combination);
+}
+
+void launch_combine(Sequence& sequence, Helpers::Plan& plan, Combination combination) {
   Matrix &a = combination.a, &c = combination.c;
   if (c.columns > 1 && (c.row_stride != 1 || c.rows == 1)) {
     a = a.transposed();
     c = c.transposed();
     combination.band = combination.band.transposed();
   }
-  const HelperShape shape = sequence.kernels().shape(c.type);
+  const HelperShape& shape = plan.shape;
   const Cover grid = cover(shape, c);
   const int flags = (a.is_conjugated ? kConjugateSum : 0) | (combination.has_real_diagonal ? kRealDiagonal : 0);
-  sequence.launch(sequence.kernels().helper(Helper::combine, c.type), c.type, grid.groups, shape.group, a,
-                  combination.terms, c.rows * c.columns, c, static_cast<int>(c.rows), static_cast<int>(c.columns),
-                  grid.lanes, combination.alpha, combination.beta, combination.band, flags);
+  sequence.launch(plan.kernel, c.type, grid.groups, shape.group, a, combination.terms, c.rows * c.columns, c,
+                  static_cast<int>(c.rows), static_cast<int>(c.columns), grid.lanes, combination.alpha,
+                  combination.beta, combination.band, flags);
 }
 
-void mirror(Sequence& sequence, const Matrix& lower, const Matrix& whole, bool is_hermitian) {
-  const HelperShape shape = sequence.kernels().shape(whole.type);
+void launch_mirror(Sequence& sequence, Helpers::Plan& plan, const Matrix& lower, const Matrix& whole,
+                   bool is_hermitian) {
+  const HelperShape& shape = plan.shape;
   const Cover grid = cover(shape, whole);
   const int flags = (lower.is_conjugated ? kConjugateA : 0) | (is_hermitian ? kRealDiagonal : 0);
-  sequence.launch(sequence.kernels().helper(Helper::mirror, whole.type), whole.type, grid.groups, shape.group, lower,
-                  whole, static_cast<int>(whole.rows), grid.lanes, flags);
+  sequence.launch(plan.kernel, whole.type, grid.groups, shape.group, lower, whole, static_cast<int>(whole.rows),
+                  grid.lanes, flags);
 }
 
-void apply_triangle(Sequence& sequence, const Call& call) {
+void launch_triangular(Sequence& sequence, Helpers::Plan& plan, const Call& call) {
   const bool is_lower = call.triangle == kLower;
   const Matrix a = is_lower ? call.a : upside_down(upside_down(call.a).transposed()).transposed();
   const Matrix c = is_lower ? call.c : upside_down(call.c);
-  Kernels& kernels = sequence.kernels();
-  const HelperShape shape = kernels.shape(c.type);
-  sequence.launch(kernels.helper(Helper::triangular, c.type), c.type, ceil_div(c.columns, shape.width),
-                  kernels.has_cpu_helpers() ? 1 : shape.order, a, c, static_cast<int>(c.rows),
-                  static_cast<int>(c.columns), call.alpha, int{call.routine == Routine::trsm},
+  const HelperShape& shape = plan.shape;
+  sequence.launch(plan.kernel, c.type, ceil_div(c.columns, shape.width), plan.is_for_cpu() ? 1 : shape.order, a, c,
+                  static_cast<int>(c.rows), static_cast<int>(c.columns), call.alpha, int{call.routine == Routine::trsm},
                   int{call.has_unit_diagonal}, (a.is_conjugated ? kConjugateA : 0) | skipped_zeros(call));
 }
 

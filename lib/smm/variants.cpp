@@ -1,9 +1,7 @@
-#include "smm/stack_variant.hpp"
+#include "smm/variants.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <cstdlib>
 #include <limits>
 
 namespace xs::smm {
@@ -15,12 +13,7 @@ Grid grid_for(long items, int group) {
 
 }  // namespace
 
-StackVariants stack_variants() {
-  static const std::array variants = {&tensor_variant(), &portable_variant(), &cpu_variant()};
-  return variants;
-}
-
-ProgramSource StackVariant::begin_source(const Problem& problem, const Parameters& parameters) const {
+ProgramSource begin_source(const Problem& problem, const Parameters& parameters, std::string_view launch_parameter) {
   ProgramSource source;
   source.add({"common/elements.cl", "smm/stack.cl"});
   source.define("REAL_BITS", 8L * real_bytes(problem.type)).define("PARTS", parts_of(problem.type));
@@ -30,7 +23,7 @@ ProgramSource StackVariant::begin_source(const Problem& problem, const Parameter
     source.define("B_TRANSPOSED", problem.b_transposed ? 1 : 0);
   }
   for (const auto& [name, value] : parameters) {
-    if (name != launch_parameter()) source.define(macro_for(name), value);
+    if (name != launch_parameter) source.define(macro_for(name), value);
   }
   return source;
 }
@@ -46,14 +39,14 @@ Schedule gpu_schedule(const DeviceInfo& device, const Problem& problem, const Pa
         static_cast<int>(std::max(1L, long{device.compute_units} * parameters.at("resident") / team_items));
     return [=](Workload work) {
       const long used = std::min(work.size, teams);
-      return Launch{grid_for(used * team_items, group), ((long{work.size} << 16U) + used - 1) / used};
+      return StackGrid{grid_for(used * team_items, group), ((long{work.size} << 16U) + used - 1) / used};
     };
   }
   return [=](Workload work) {
     const auto wanted =
         static_cast<int>(std::bit_ceil(static_cast<unsigned>(ceil_div(work.mean_area, tile_m * tile_n))));
     const int team = std::min(wanted, std::numeric_limits<int>::max() / work.size);
-    return Launch{grid_for(long{work.size} * team * items_per_tile, group), team};
+    return StackGrid{grid_for(long{work.size} * team * items_per_tile, group), team};
   };
 }
 

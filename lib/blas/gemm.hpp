@@ -1,0 +1,67 @@
+// The kernel family of GEMM.
+#pragma once
+
+#include <array>
+
+#include "runtime/program/kernel.hpp"
+#include "select/selector.hpp"
+
+namespace xs::blas {
+
+// Products are tuned by class: large ones fill the device with the largest tiles, and small or thin ones would leave
+// most of a medium tile empty.
+enum class SizeClass { large, medium, small };
+inline constexpr std::array kSizeClasses = {SizeClass::large, SizeClass::medium, SizeClass::small};
+
+std::string_view name_of(SizeClass size);
+
+// What NVIDIA's variants must know of the operands when they are compiled. kernels/blas/gemm_async.cl explains it.
+struct OperandForm {
+  bool a_by_rows = false, b_by_rows = false, conjugates_a = false, is_aligned = false;
+  auto operator<=>(const OperandForm&) const = default;
+};
+
+// The part of C that a work-group of `group` work-items computes.
+struct GemmTile {
+  int rows = 0, columns = 0, group = 1;
+};
+
+struct Gemm {
+  struct Problem {
+    ElementType type = ElementType::real8;
+    SizeClass size = SizeClass::large;
+    OperandForm form{};  // all forms share their parameters
+    auto operator<=>(const Problem&) const = default;
+  };
+  // The kernel is "gemm", with the arguments of kernels/blas/gemm.cl.
+  struct Recipe {
+    ProgramSource source;
+    GemmTile tile;
+    bool is_for_one_form = false;
+  };
+  struct Plan {
+    Plan(const Selected<Gemm>& selected, const cl::Program& program)
+        : problem(selected.problem),
+          choice(selected.choice),
+          tile(selected.recipe.tile),
+          is_for_one_form(selected.recipe.is_for_one_form),
+          kernel(program, "gemm", selected.recipe.source.label) {}
+
+    Problem problem;
+    Choice choice;
+    GemmTile tile;
+    bool is_for_one_form;
+    Kernel kernel;
+  };
+  static constexpr std::string_view kName = "gemm", kProblemExample = "class of products, such as 'd large'";
+
+  static Variants<Gemm> variants();
+  static std::string describe(const Problem& problem) { return std::string(name_of(problem.size)); }
+  static std::optional<Problem> parse(ElementType type, std::string_view text);
+  static std::string check(Stream& stream, Plan& plan);
+};
+
+// The start of every program of lib/blas.
+ProgramSource begin_source(ElementType type);
+
+}  // namespace xs::blas

@@ -1,0 +1,84 @@
+// The kernel family of stacks.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "runtime/profile/profile.hpp"
+#include "runtime/program/kernel.hpp"
+#include "select/selector.hpp"
+#include "smm/problem.hpp"
+
+namespace xs::smm {
+
+struct Workload {
+  int size = 0;
+  int mean_area = 0;  // of the C-blocks of a mixed stack
+};
+
+struct StackGrid {
+  Grid grid;
+  cl_long division = 1;  // the kernel's argument that says how it divides the stack
+};
+
+using Schedule = std::function<StackGrid(Workload)>;
+
+// Every variant's kernel is called `multiply`, and takes the arguments of kernels/smm/stack.cl.
+struct StackRecipe {
+  ProgramSource source;
+  Schedule schedule;
+};
+
+class StackPlan;
+
+struct Stacks {
+  using Problem = smm::Problem;
+  using Recipe = StackRecipe;
+  using Plan = StackPlan;
+  static constexpr std::string_view kName = "smm", kProblemExample = "problem, such as 'd 23x23x23'";
+
+  static Variants<Stacks> variants();
+  static std::string describe(const Problem& problem) { return smm::describe(problem); }
+  static std::optional<Problem> parse(ElementType type, std::string_view text) { return parse_problem(type, text); }
+  static std::string check(Stream& stream, const Plan& plan);
+  // The parameters of a tuned shape that is much alike, if there is one.
+  static std::vector<Choice> nearest(const DeviceInfo& device, const Problem& problem, const Variant<Stacks>& variant,
+                                     const std::vector<ParameterSource>& sources);
+};
+
+class StackPlan {
+ public:
+  StackPlan(const Selected<Stacks>& selected, const cl::Program& program);
+
+  [[nodiscard]] const Problem& problem() const { return problem_; }
+  [[nodiscard]] const Choice& choice() const { return choice_; }
+  [[nodiscard]] Usage* usage() const { return usage_; }
+  // The same kernel on a small shape, if it takes its extents as arguments.
+  [[nodiscard]] StackPlan for_check(const DeviceInfo& device) const;
+
+  // `stack` is in the layout of kernels/smm/stack.cl, and its offsets count from `base`.
+  void launch(Stream& stream, const BufferView& stack, int base, Workload work, const Operands& operands,
+              cl_event* event) const;
+
+ private:
+  Problem problem_;
+  Choice choice_;
+  Schedule schedule_;
+  bool takes_extents_;
+  std::shared_ptr<Kernel> kernel_;
+  Usage* usage_ = nullptr;
+};
+
+struct Neighbour {
+  Problem problem;
+  double distance = 0;  // the largest ratio of two extents, less one
+  Choice choice;
+};
+
+// The other tuned shapes whose parameters are valid for this problem too, nearest first.
+std::vector<Neighbour> tuned_neighbours(const Variant<Stacks>& variant, const DeviceInfo& device,
+                                        const Problem& problem);
+
+}  // namespace xs::smm
+
+extern template class xs::Selector<xs::smm::Stacks>;
