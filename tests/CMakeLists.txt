@@ -2,8 +2,8 @@ find_package(GTest CONFIG REQUIRED)
 find_path(RAPIDCHECK_INCLUDE rapidcheck.h REQUIRED)
 find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp toy/*.cpp fuzz/parsers.cpp */*_test.cpp)
-list(FILTER sources EXCLUDE REGEX "/robustness/")
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
+list(FILTER sources EXCLUDE REGEX "^(cuda_mirror/|fuzz/fuzzer|mma_waits/|robustness/)")  # programs of their own
 add_executable(unit_tests ${sources})
 target_include_directories(unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(unit_tests SYSTEM PRIVATE ${RAPIDCHECK_INCLUDE})

@@ -1,5 +1,7 @@
 #include "api/handles.hpp"
 
+#include <atomic>
+
 #include "runtime/runtime.hpp"
 #include "support/immortal.hpp"
 
@@ -7,11 +9,17 @@ namespace xs::api {
 namespace {
 
 struct Tables {
-  HandleTable<libxstream_stream_t, Stream> streams{"stream", 0x1000};
-  HandleTable<libxstream_event_t, Event> events{"event", 0x1008};
+  HandleTable<libxstream_stream_t, Stream> streams{"stream"};
+  HandleTable<libxstream_event_t, Event> events{"event"};
 };
 
 }  // namespace
+
+// The numbers are aligned as malloc's pointers are, and above the small integers that a caller may pass by mistake.
+std::uintptr_t next_handle() {
+  static std::atomic<std::uintptr_t> next = 0x1000;
+  return next.fetch_add(16);
+}
 
 HandleTable<libxstream_stream_t, Stream>& streams() { return immortal<Tables>().streams; }
 

@@ -14,17 +14,19 @@
 
 namespace xs::api {
 
-// A handle is a serial number, not an address, so that a destroyed one never names another object.
+// A handle is a serial number, not an address. All tables draw from this one sequence, so a destroyed handle, or one of
+// another kind, never names an object.
+std::uintptr_t next_handle();
+
 template <class Handle, class Object>
 class HandleTable {
  public:
-  HandleTable(const char* noun, std::uintptr_t first) : noun_(noun), next_(first) {}
+  explicit HandleTable(const char* noun) : noun_(noun) {}
 
   Handle* add(std::shared_ptr<Object> object) {
     const std::lock_guard lock(mutex_);
-    auto* handle = reinterpret_cast<Handle*>(next_);  // NOLINT(performance-no-int-to-ptr): never dereferenced
+    auto* handle = reinterpret_cast<Handle*>(next_handle());  // NOLINT(performance-no-int-to-ptr): never dereferenced
     objects_.emplace(handle, std::move(object));
-    next_ += kStep;
     return handle;
   }
 
@@ -38,9 +40,6 @@ class HandleTable {
     return std::move(objects_.extract(find(handle)).mapped());
   }
 
-  // Tables whose first numbers differ by less than this never share a handle.
-  static constexpr std::uintptr_t kStep = 16;
-
  private:
   auto find(Handle* handle) const {
     const auto found = objects_.find(handle);
@@ -51,7 +50,6 @@ class HandleTable {
 
   const char* noun_;
   mutable std::shared_mutex mutex_;
-  std::uintptr_t next_;
   std::unordered_map<Handle*, std::shared_ptr<Object>> objects_;
 };
 

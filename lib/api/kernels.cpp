@@ -16,7 +16,7 @@ using xs::user_kernels::UserKernel;
 namespace {
 
 struct KernelTable : xs::api::HandleTable<libxstream_kernel_t, UserKernel> {
-  KernelTable() : HandleTable("kernel", 0x1004) {}
+  KernelTable() : HandleTable("kernel") {}
 };
 
 KernelTable& kernels() { return xs::immortal<KernelTable>(); }

@@ -8,7 +8,7 @@
 
 namespace {
 
-// Plain storage: it needs no memory when there is none, and is still there in exit handlers.
+// A plain array works when memory has run out, and in exit handlers. It has room for a message with a compiler's log.
 thread_local std::array<char, 2560> last_error = {};
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Where exceptions end and status codes begin.
+// Translates exceptions into status codes.
 #pragma once
 
 #include "libxstream.h"
@@ -22,7 +22,7 @@ int guarded(const char* function, const Body& body) noexcept {
   });
 }
 
-// For peers whose callers stop or fall back without a word about the cause: a failure is printed too.
+// Also prints a failure. For interfaces whose callers never ask libxstream_last_error() for the cause.
 int reported(int status) noexcept;
 
 template <class Body>

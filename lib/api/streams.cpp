@@ -8,7 +8,7 @@ using xs::api::output;
 using xs::api::stream_of;
 using xs::api::streams;
 
-// OpenCL 1.2 has no priorities, so the range is the one value and every priority is accepted.
+// OpenCL 1.2 has no priorities, so the range has one value, and any priority is accepted and ignored.
 int libxstream_stream_priority_range(int* least, int* greatest) {
   if (least != nullptr) *least = 0;
   if (greatest != nullptr) *greatest = 0;

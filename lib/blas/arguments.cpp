@@ -33,10 +33,16 @@ Scalar scalar_at(const void* value, bool has_two_parts, const char* name) {
   return {parts[0], parts[1]};
 }
 
-// Which of the enumeration's values it is, from 0.
-int choice_of(int value, int first, int count, const char* what) {
-  if (value < first || value >= first + count) fail(Status::argument, "{} is no {}", value, what);
-  return value - first;
+// Whether `value` is `yes`. Fails unless it is one of the two.
+bool is_flag(int value, int yes, int no, const char* what) {
+  if (value != yes && value != no) fail(Status::argument, "{} is no {}", value, what);
+  return value == yes;
+}
+
+Operation operation_of_flag(int value) {
+  if (value == LIBXSTREAM_NO_TRANSPOSE) return Operation::none;
+  return is_flag(value, LIBXSTREAM_TRANSPOSE, LIBXSTREAM_CONJUGATE_TRANSPOSE, "transpose") ? Operation::transpose
+                                                                                           : Operation::adjoint;
 }
 
 }  // namespace
@@ -53,21 +59,19 @@ Arguments arguments_for(Routine routine, ElementType type, const CblasFlags& fla
                         const std::array<Index, 3>& strides) {
   if (is_hermitian(routine) && !is_complex(type))
     fail(Status::argument, "{} is for complex types only", name_of(routine));
-  const Band triangle = choice_of(flags.triangle, 121, 2, "triangle") == 0 ? kUpper : kLower;
-  return {routine,
-          type,
-          choice_of(flags.layout, 101, 2, "layout") == 0,
-          choice_of(flags.side, 141, 2, "side") == 1,
-          routine > Routine::gemm ? triangle : kWhole,
-          static_cast<Operation>(choice_of(flags.trans_a, 111, 3, "transpose")),
-          static_cast<Operation>(choice_of(flags.trans_b, 111, 3, "transpose")),
-          choice_of(flags.diagonal, 131, 2, "diagonal") == 1,
-          extents[0],
-          extents[1],
-          extents[2],
-          1,
-          1,
-          strides};
+  const Band triangle = is_flag(flags.triangle, LIBXSTREAM_UPPER, LIBXSTREAM_LOWER, "triangle") ? kUpper : kLower;
+  return {.routine = routine,
+          .type = type,
+          .is_row_major = is_flag(flags.layout, LIBXSTREAM_ROW_MAJOR, LIBXSTREAM_COLUMN_MAJOR, "layout"),
+          .is_on_right = is_flag(flags.side, LIBXSTREAM_RIGHT, LIBXSTREAM_LEFT, "side"),
+          .triangle = routine > Routine::gemm ? triangle : kWhole,
+          .on_a = operation_of_flag(flags.trans_a),
+          .on_b = operation_of_flag(flags.trans_b),
+          .has_unit_diagonal = is_flag(flags.diagonal, LIBXSTREAM_UNIT, LIBXSTREAM_NON_UNIT, "diagonal"),
+          .m = extents[0],
+          .n = extents[1],
+          .k = extents[2],
+          .strides = strides};
 }
 
 std::optional<Operation> operation_of(char letter) {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "blas/call.hpp"
+#include "libxstream_blas.h"
 
 namespace xs::blas {
 
@@ -33,7 +34,8 @@ struct Arguments {
 
 // The enumerations of CBLAS, whose values our own interface and CLBlast's share.
 struct CblasFlags {
-  int layout = 102, side = 141, triangle = 121, trans_a = 111, diagonal = 131, trans_b = 111;
+  int layout = LIBXSTREAM_COLUMN_MAJOR, side = LIBXSTREAM_LEFT, triangle = LIBXSTREAM_UPPER;
+  int trans_a = LIBXSTREAM_NO_TRANSPOSE, diagonal = LIBXSTREAM_NON_UNIT, trans_b = LIBXSTREAM_NO_TRANSPOSE;
 };
 
 // All but the scalars. `extents` are m, n and k. A flag that is not of its enumeration throws Status::argument.

@@ -23,7 +23,7 @@ using blas::HostMatrix;
 using blas::Index;
 using blas::Matrix;
 
-// Packed, with its stride of 1 in the same direction as the model's.
+// A matrix at `place` with the model's size and layout, and no padding.
 template <class Place>
 blas::MatrixIn<Place> packed_like(const HostMatrix& model, const Place& place) {
   const bool by_rows = model.row_stride != 1;
@@ -41,7 +41,7 @@ Band band_of_a(const HostCall& call) { return is_rank_update(call.routine) ? bla
 
 bool reads_c(const HostCall& call) { return is_triangular(call.routine) ? call.alpha != 0.0 : call.beta != 0.0; }
 
-// Aligned for any kernel.
+// Rounded up to 256 bytes, so that the next operand is aligned for any vector load.
 std::size_t room_for(const HostMatrix& matrix) { return (matrix.packed_bytes() + 255) / 256 * 256; }
 
 std::size_t room_for(const HostCall& call) {
@@ -59,9 +59,11 @@ void copy_on_host(const HostMatrix& from, const HostMatrix& to, Band band) {
   }
 }
 
-// One operand stays on the device while the others pass in panels: C and slices of k for a rank update, else A and
-// columns of C.
+// Splits a call so that the upload of one panel overlaps the computation of the one before. A rank update is split
+// along k, and C stays on the device. Any other call is split into columns of C, and A stays.
 std::vector<HostCall> panels_of(const HostCall& call) {
+  // More or narrower panels would hide more of the copy, but fill a GPU less well. Multiples of 128 keep GEMM's tiles
+  // whole.
   constexpr Index kMaxPanels = 8, kNarrowest = 1024;
   const bool is_update = is_rank_update(call.routine);
   const Index extent = is_update ? call.a.columns : call.c.columns;
@@ -75,7 +77,7 @@ std::vector<HostCall> panels_of(const HostCall& call) {
   return panels;
 }
 
-// Shares one allocation out among operands.
+// Places the operands one after another in one allocation.
 class Arena {
  public:
   Arena(Stream& stream, std::size_t bytes) : stream_(stream), scratch_(stream, bytes), rest_(scratch_.view()) {}
@@ -97,12 +99,14 @@ class Arena {
 Offload::Offload(Device& device)
     : compute_(device, "offloaded routines"),
       copies_(device, "offloaded copies"),
+      // A quarter of the memory, because several ranks often share one GPU.
       memory_limit_(
           settings().workspace.value_or(std::min(device.info().largest_allocation, device.info().memory / 4))) {}
 
 void Offload::run(const HostCall& call) {
   if (call.c.is_empty() || (!call.reads_operands() && call.beta == 1.0 && !is_triangular(call.routine))) return;
-  constexpr std::size_t kLeastMemory = 4096;
+  constexpr std::size_t kLeastMemory = 4096;  // room for a 1 x 1 call, so that halving ends
+  // An eighth of the largest allocation is left for the panels' padding.
   for (std::size_t limit = std::min(memory_limit_, compute_->device().info().largest_allocation / 8 * 7);; limit /= 2) {
     try {
       const std::size_t room = std::max(limit, kLeastMemory);
@@ -110,7 +114,8 @@ void Offload::run(const HostCall& call) {
       return recover();
     } catch (const std::exception& failure) {
       recover();
-      // Other processes may hold much of the device's memory, so smaller tiles are tried.
+      // Other processes may hold much of the device's memory, so smaller tiles are tried. Below 64 MiB, the device
+      // counts as full.
       const auto* error = dynamic_cast<const Error*>(&failure);
       limit = std::min(limit, room_for(call));
       if (error == nullptr || error->status() != Status::out_of_memory || limit < (std::size_t{64} << 20U)) throw;
@@ -118,7 +123,8 @@ void Offload::run(const HostCall& call) {
   }
 }
 
-// Failures have been reported by now. The operands' memory goes to the pool, which bounds what an idle process holds.
+// Makes the streams usable for the next call; a failure of this one has been thrown already. The operands' memory goes
+// to the pool, which bounds what an idle process holds.
 void Offload::recover() noexcept {
   try {
     for (Stream* stream : {&*compute_, &*copies_}) {
@@ -131,7 +137,7 @@ void Offload::recover() noexcept {
   }
 }
 
-// Tiles work on a copy of C, which may be an operand too, and must survive a failure.
+// The tiles write to a copy of C, because C may overlap A or B, and must stay unchanged if a later tile fails.
 void Offload::run_in_tiles(const HostCall& call, std::size_t limit) {
   const auto copy = std::make_unique_for_overwrite<std::byte[]>(call.c.packed_bytes());
   HostCall on_copy = call.reads_operands() ? call : without_operands(call);
@@ -147,7 +153,7 @@ void Offload::run_in_tiles(const HostCall& call, std::size_t limit) {
     }
     try {
       run_whole(tile);
-    } catch (const blas::SpoiledResult& spoiled) {
+    } catch (const SpoiledResult& spoiled) {
       throw Error(Status::lost_work, spoiled.what());
     }
   }
@@ -156,6 +162,7 @@ void Offload::run_in_tiles(const HostCall& call, std::size_t limit) {
 
 void Offload::run_whole(const HostCall& call) {
   const std::vector<HostCall> panels = panels_of(call);
+  // Each panel rounds up to two operands to 256 bytes.
   Arena arena(*copies_, room_for(call) + 512 * panels.size());
   const bool is_update = is_rank_update(call.routine), reads_operands = call.reads_operands();
   std::vector<blas::Download> results;
@@ -175,7 +182,7 @@ void Offload::run_whole(const HostCall& call) {
     dense::run(*compute_, on_device);
     compute_->flush();
   }
-  // C is written only when all of the result stands.
+  // The host's C is written only after every panel has succeeded.
   compute_->synchronize();
 
   download(*copies_, results);

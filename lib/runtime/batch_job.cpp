@@ -30,7 +30,8 @@ constexpr std::array<Scheduler, 5> kSchedulers = {{{"SLURM_ARRAY_JOB_ID", "SLURM
 // PBS writes "1234[5].server".
 std::string leading_number(const std::string& text) { return text.substr(0, text.find_first_not_of(kDigits)); }
 
-// As in "run.$SLURM_ARRAY_TASK_ID.json". At most one task of an array finds its index there.
+// Whether the last number in the name is this task's index, as in "run.$SLURM_ARRAY_TASK_ID.json". Such a name needs no
+// tag.
 bool is_named_for_task(const std::filesystem::path& path, const std::string& task) {
   std::string stem = path.stem();
   stem.erase(stem.find_last_of(kDigits) + 1);
@@ -67,7 +68,8 @@ BatchJob read_batch_job(const std::function<const char*(const char*)>& environme
   for (const char* name : {"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "PALS_APID"}) {
     if (job.launch.empty()) job.launch = value_of(name);
   }
-  // Under another launcher, only the ranks on other nodes are in a step.
+  // With MPICH's mpirun inside a Slurm job, only the ranks on other nodes have a step, so it does not identify the
+  // launch.
   if (job.launch.empty() && value_of("MPI_LOCALRANKID").empty()) job.launch = value_of("SLURM_STEP_ID");
   return job;
 }

@@ -22,12 +22,12 @@ const BatchJob& batch_job();
 
 // "run.json" becomes "run.HOST.TAG.RANK.json". The tag may be empty; without a launcher the rank is 0.
 std::filesystem::path tagged_path(const std::filesystem::path& path, std::string_view tag);
-// Where this process writes in the place of `path`: ranks and the tasks of an array never share a file.
+// The file that this process writes instead of `path`, so that ranks and the tasks of an array never share one.
 std::filesystem::path path_for_task(const std::filesystem::path& path);
-// For files in the home, which separate batch jobs on other hosts write too.
+// Like path_for_task(), but any batch job gets a file of its own: jobs on other hosts write to the same home.
 std::filesystem::path path_for_job(const std::filesystem::path& path);
 
-// The files that were written in the place of `path`, sorted.
+// The files that ranks and tasks wrote instead of `path`, sorted.
 std::vector<std::filesystem::path> files_of_tasks(const std::filesystem::path& path);
 
 // Whether this rank of this array task may have written such a file in an earlier job, on any host.

@@ -1,18 +1,13 @@
 // A child that is forked after OpenCL has started has none of the driver's threads, so its calls would hang.
 #pragma once
 
-#include <pthread.h>
-
 #include <atomic>
 
 namespace xs {
 
 inline constexpr const char* kForkedChild = "OpenCL does not work in a process that was forked after it had started";
 
-inline std::atomic<bool> is_forked_child = false;
-
-inline void watch_for_forks() {
-  [[maybe_unused]] static const int registered = ::pthread_atfork(nullptr, nullptr, [] { is_forked_child = true; });
-}
+// Not inline, since each layer would then have a copy of its own that is never set.
+extern std::atomic<bool> is_forked_child;
 
 }  // namespace xs

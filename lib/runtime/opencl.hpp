@@ -13,7 +13,7 @@ inline void check_cl(cl_int code, const char* call) {
   if (code != CL_SUCCESS) throw cl::Error(code, call);
 }
 
-// Also true for an event that ended in error: either way its work no longer runs.
+// True once the event's command has completed or failed.
 inline bool has_ended(const cl::Event& event) {
   cl_int status = CL_QUEUED;
   clGetEventInfo(event(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);

@@ -11,7 +11,7 @@ struct Rank {
   int count = 0;  // 0 where the launcher does not say
 };
 
-// The value of an environment variable that holds a number from 0 up.
+// Looks up an environment variable. Gives nothing unless it holds a number from 0 up.
 using NumberNamed = std::function<std::optional<int>(const char*)>;
 
 // Nothing without a launcher.

@@ -1,5 +1,6 @@
 #include "runtime/runtime.hpp"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -20,8 +21,9 @@ namespace {
 
 thread_local int thread_device_id = -1;
 
-// exit() destroys the calling thread's objects before any static one. A driver that is still compiling a queued kernel
-// needs its own static objects, which may be younger than our exit handler, and so would be destroyed before it runs.
+// Waits for all queued work when the main thread exits. Our exit handler can be too late for that: static objects that
+// the driver made after it was registered are destroyed before it runs, while the driver may still compile a queued
+// kernel. Thread-local objects such as this are destroyed before all static ones.
 struct MainThreadEnd {
   ~MainThreadEnd() {
     if (!is_in_use || ::gettid() != ::getpid()) return;
@@ -29,7 +31,7 @@ struct MainThreadEnd {
       try {
         if (Device* device = runtime().find_open(index)) as_guest([&] { device->synchronize(); });
       } catch (const std::exception&) {
-        // The failure sticks, and the exit handler reports it.
+        // The stream keeps the failure, and the exit handler reports it.
       }
     }
   }
@@ -58,8 +60,10 @@ Inventory start_platforms() {
 
 }  // namespace
 
+std::atomic<bool> is_forked_child = false;
+
 Runtime::Runtime() : inventory_(start_platforms()), slots_(inventory_.devices.size()) {
-  watch_for_forks();
+  ::pthread_atfork(nullptr, nullptr, [] { is_forked_child = true; });
   rank_devices(inventory_.devices);
   selection_ = select_devices(inventory_.devices, settings());
   active_id_ = id_of_rank();

@@ -23,13 +23,13 @@ class Runtime {
   [[nodiscard]] int device_count() const { return static_cast<int>(selection_.visible.size()); }
   void require_device() const;
 
-  // The device of this process until it names another: its rank on the node, modulo the number of devices.
+  // The default device: the process's rank on its node, modulo the number of devices.
   [[nodiscard]] int id_of_rank() const;
-  // DBCSR and ELPA ask for their rank in the whole job modulo that number, which can put all ranks of a node on one
-  // device. That id becomes id_of_rank(), and any other stays.
+  // DBCSR and ELPA ask for device (global rank % number of devices), which can put all ranks of a node on one device.
+  // This maps that id to id_of_rank(), and leaves any other unchanged.
   [[nodiscard]] int id_meant_by(int id) const;
   void set_active_device(int id);
-  // -1 ends the override.
+  // Overrides the active device for the calling thread; -1 ends that.
   void set_thread_device(int id) const;
   [[nodiscard]] int active_id() const;
   // The active device's index in the inventory.
@@ -42,7 +42,8 @@ class Runtime {
     return slots_[index].device.load(std::memory_order_acquire);
   }
 
-  // Contexts and programs stay, so that live handles do too and a second start costs nothing.
+  // Waits for all work, and frees pooled memory. Contexts and programs stay, so handles remain valid and a second start
+  // is free.
   void finalize();
 
  private:

@@ -11,7 +11,8 @@
 
 namespace xs {
 
-// A variable that narrows the list of devices. Upstream's name for it is obeyed too, so messages need the one in use.
+// A variable that narrows the list of devices. It has two names (LIBXSTREAM_* and ACC_OPENCL_*), and `variable` is the
+// one that was set, for messages.
 struct DeviceFilter {
   std::string variable, value;
 };

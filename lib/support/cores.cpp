@@ -21,8 +21,8 @@ void CoreSet::bind_this_thread() const {
   ::sched_setaffinity(0, sizeof cores_, reinterpret_cast<const cpu_set_t*>(&cores_));
 }
 
-// GCC's runtime binds the first thread before main(), when there is no other yet. LLVM's and Intel's bind it with their
-// first team, and asking them would make them do so now.
+// GCC's OpenMP binds the main thread before main(), so only its list of places still has the launcher's cores. LLVM's
+// and Intel's are not asked: they bind at the first parallel region, and a query would make them bind now.
 void CoreSet::add_openmp_places() {
   for (const std::string& path : loaded_libraries()) {
     void* library =

@@ -20,7 +20,7 @@ class CoreSet {
  private:
   void add_openmp_places();
 
-  std::bitset<8192> cores_;  // laid out as the kernel's mask, and as large as the largest
+  std::bitset<8192> cores_;  // laid out like cpu_set_t, for the most CPUs that Linux supports
 };
 
 int usable_cores();

@@ -17,6 +17,7 @@
 namespace xs {
 namespace {
 
+// As large as the usual main thread's. The guard turns an overflow into a fault, even with large frames.
 constexpr std::size_t kLargeStack = std::size_t{8} << 20U, kGuardBytes = std::size_t{64} << 10U;
 
 struct StackBounds {
@@ -32,7 +33,7 @@ struct Switch {
 thread_local StackBounds bounds;
 thread_local Switch* current_switch = nullptr;
 
-// Without a lock, so that a forked child can use them too.
+// Stacks kept for reuse. There is no lock, since a forked child could inherit it locked.
 std::array<std::atomic<void*>, 16> idle_stacks;
 
 StackBounds bounds_of_this_thread() {
@@ -74,7 +75,7 @@ void run_current_switch() {
   }
 }
 
-// On its own, since the compiler distrusts all variables near getcontext().
+// Not inlined: getcontext() may return twice, so the compiler warns about the variables of a function that calls it.
 [[gnu::noinline]] void prepare(Switch& running, void* stack) {
   ::getcontext(&running.callee);
   running.callee.uc_stack = {stack, 0, kLargeStack};

@@ -1,4 +1,5 @@
-// Every interface runs its calls through as_guest(), since the calling thread is the program's and not ours.
+// The calling thread may have floating-point traps enabled, or a small stack. Every interface runs its calls through
+// as_guest(), which gives them default modes and enough stack.
 #pragma once
 
 #include <cfenv>
@@ -9,8 +10,8 @@
 
 namespace xs {
 
-// No traps, rounding to nearest and gradual underflow, which the threads that a driver starts inherit too. The caller
-// gets its own modes and flags back.
+// Sets the default modes for its lifetime: no traps, rounding to nearest, gradual underflow. Threads that a driver
+// starts inherit them. Afterwards the caller's modes and flags are restored.
 class DefaultFloatingPoint {
  public:
   DefaultFloatingPoint();

@@ -2,8 +2,8 @@
 
 namespace xs {
 
-// The process's one T, never destroyed: callers' own destructors and exit handlers may still use the library,
-// and OpenCL drivers may already be gone when ours would run.
+// The process's one T. It is never destroyed, because the caller's destructors and exit handlers may still use the
+// library, and the OpenCL driver may be gone by then.
 template <class T>
 T& immortal() {
   static T* const instance = new T();

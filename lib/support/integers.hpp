@@ -4,7 +4,7 @@
 
 namespace xs {
 
-// For a count from 0 up, of any size.
+// Division that rounds up, without overflow. `count` is not negative.
 template <std::integral Count, std::integral Unit>
 constexpr auto ceil_div(Count count, Unit unit) {
   return count / unit + (count % unit != 0 ? 1 : 0);

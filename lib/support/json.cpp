@@ -1,6 +1,7 @@
 #include "support/json.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "support/text.hpp"
 #include "support/usage_error.hpp"
@@ -9,27 +10,25 @@ namespace xs {
 
 namespace {
 
-// Each open bracket costs the parser a hundred bytes.
-bool is_nested_too_deeply(std::string_view text) {
-  constexpr int kDeepest = 1000;
-  int depth = 0;
-  bool is_in_string = false;
-  for (std::size_t at = 0; at < text.size() && depth <= kDeepest; ++at) {
-    const char sign = text[at];
-    if (sign == '\\') ++at;
-    if (sign == '"') is_in_string = !is_in_string;
-    if (!is_in_string) depth += sign == '[' || sign == '{' ? 1 : sign == ']' || sign == '}' ? -1 : 0;
-  }
-  return depth > kDeepest;
+// Deep nesting would take much memory to parse, and much stack to copy. Our documents have a few levels. This is a pass
+// of its own that keeps nothing: with a callback, nlohmann's parser searches a whole list after each object that it
+// keeps.
+void check_depth(const std::string& name, std::string_view text) {
+  constexpr int kMaxDepth = 1000;
+  const auto discard = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+    if (depth > kMaxDepth) refuse("{}: its brackets are nested too deeply", name);
+    return false;
+  };
+  std::ignore = Json::parse(text, discard, true, true);
 }
 
 }  // namespace
 
 Json parse_document(const std::string& name, std::string_view text, std::string_view format, int newest_version) {
   check_text(name, text);
-  if (is_nested_too_deeply(text)) refuse("{}: its brackets are nested too deeply", name);
   Json document;
   try {
+    check_depth(name, text);
     document = Json::parse(text, nullptr, true, true);
   } catch (const Json::parse_error& error) {
     const std::string_view before = text.substr(0, error.byte > 0 ? error.byte - 1 : 0);

@@ -17,7 +17,7 @@ struct Printed {
 };
 
 void print_once(const std::string& text) {
-  // Texts hold addresses and sizes, so a failing loop could otherwise print, and remember, without end.
+  // Messages contain addresses and sizes, so a failing loop can produce new ones without end.
   constexpr std::size_t kMaxTexts = 200;
   auto& printed = immortal<Printed>();
   const std::lock_guard lock(printed.mutex);

@@ -9,7 +9,7 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 bool is_in_word(char c) { return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
-// Of the blank or comment with which `rest` begins, or 0.
+// The length of the white space or comment at the start of `rest`, or 0.
 std::size_t length_of_gap(std::string_view rest) {
   if (rest.starts_with("//")) return std::min(rest.find('\n'), rest.size());
   if (rest.starts_with("/*")) return std::min(rest.find("*/", 2), rest.size() - 2) + 2;

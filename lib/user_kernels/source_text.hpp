@@ -16,13 +16,14 @@ struct Head {
   std::size_t close = 0;
 };
 
-// A text as words, literals and single signs, without its comments. Nothing is preprocessed. The text must outlive it.
+// The tokens of a text: words, literals and single punctuation marks. Nothing is preprocessed. The text must outlive
+// it.
 class SourceText {
  public:
   explicit SourceText(std::string_view text);
 
   [[nodiscard]] std::size_t size() const { return tokens_.size(); }
-  // Empty outside the text, also at position "-1".
+  // Empty outside the text, so `at - 1` and `at + 1` are safe.
   std::string_view operator[](std::size_t at) const { return at < size() ? tokens_[at] : std::string_view(); }
   [[nodiscard]] bool matches(std::size_t at, std::initializer_list<std::string_view> sequence) const;
   [[nodiscard]] bool mentions(std::initializer_list<std::string_view> words) const;

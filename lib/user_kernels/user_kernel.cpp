@@ -30,7 +30,7 @@ std::string describe(const Sizes& sizes, unsigned dimensions) {
 Sizes choose_group(const Sizes& items, const Sizes& wanted, std::size_t limit) {
   Sizes group;
   for (std::size_t d = 0; d < 3; ++d) group[d] = std::max<std::size_t>(wanted[d], 1);
-  // First a warp along x and a few rows, then whatever still has room. GPUs allow 64 along z.
+  // First grow to a warp along x and 8 rows, for coalesced access; then use up the limit. NVIDIA allows 64 along z.
   for (const Sizes& most : {Sizes{32, 8, 64}, Sizes{limit, limit, 64}}) {
     for (std::size_t d = 0; d < 3; ++d) {
       while (wanted[d] == 0 && group[d] < std::min(items[d], most[d]) && 2 * volume_of(group) <= limit) group[d] *= 2;
@@ -62,7 +62,7 @@ void UserKernel::launch(Stream& stream, Range range, std::span<const Argument> a
   check(arguments);
   if (std::find(range.items.begin(), range.items.end(), 0) != range.items.end()) return;
 
-  std::list<Instance> borrowed;  // a failure simply drops it
+  std::list<Instance> borrowed;  // after an exception it is destroyed, not reused
   std::unique_lock lock(mutex_);
   if (!idle_.empty()) borrowed.splice(borrowed.end(), idle_, idle_.begin());
   lock.unlock();
@@ -118,7 +118,7 @@ BufferView UserKernel::view_of(const Stream& stream, std::size_t index, const vo
   const char* role = roles_[index].c_str();
   const BufferView view = memory().view(pointer, 0, role);
   require_same_device(stream, view, role);
-  // On a GPU, a misaligned access takes the whole context with it.
+  // On a GPU, a misaligned access destroys the whole context.
   const std::size_t alignment = built_.parameters[index].element_size;
   if (alignment != 0 && view.offset % alignment != 0) {
     fail(Status::argument, "{} is misaligned: it lies {} bytes into its allocation, which is no multiple of {}", role,

@@ -41,7 +41,7 @@ struct GroupTooLarge : Error {
   explicit GroupTooLarge(const std::string& text) : Error(Status::argument, text) {}
 };
 
-// A kernel of the user's, which gets real pointers. Any number of threads may launch it at once.
+// A user's kernel. It takes plain pointers, not a buffer and an offset. Any number of threads may launch it at once.
 class UserKernel {
  public:
   UserKernel(Device& device, ProgramSource source, std::string name);

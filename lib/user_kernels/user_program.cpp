@@ -87,8 +87,8 @@ BuiltKernel build_with_declarations(Device& device, ProgramSource source, const 
   return describe(build(device, source, false), name);
 }
 
-// Asked to keep declarations, NVIDIA's compiler writes PTX that it cannot read for each kernel without parameters.
-// So they are taken from a copy of the program in which those kernels have one.
+// For Quirks::arg_info_needs_parameters. The declarations come from a copy of the program in which each kernel without
+// parameters has a dummy one.
 BuiltKernel build_around_empty_heads(Device& device, const ProgramSource& source, const std::string& name) {
   cl::Program program = build(device, source);
   if (kernel_named(program, name).getInfo<CL_KERNEL_NUM_ARGS>() == 0) return {program, {}};
@@ -119,7 +119,7 @@ std::string offset_parameters(std::span<const Declared> parameters) {
   return text;
 }
 
-// The kernel itself moves its pointers before its first statement.
+// Adds the offset parameters to the kernel, and statements at its start that add them to the pointers.
 std::string with_edited_kernel(const std::string& source, const std::string& name,
                                std::span<const Declared> parameters) {
   std::string moves = "{";
@@ -139,19 +139,18 @@ std::string with_edited_kernel(const std::string& source, const std::string& nam
   return text.edited();
 }
 
-// A second kernel calls it with moved pointers.
+// Appends a second kernel, which adds the offsets to the pointers and calls the first.
 std::string with_calling_kernel(const std::string& source, const std::string& name,
                                 std::span<const Declared> parameters) {
-  std::string declared, passed;
+  std::vector<std::string> declared, passed;
   for (const Declared& parameter : parameters) {
     std::string type = parameter.kind == LIBXSTREAM_ARG_LOCAL ? "__local void*" : parameter.type;
     if (is_pointer(parameter)) type = formatted("{} void*", space_of(parameter));
-    const char* comma = declared.empty() ? "" : ", ";
-    declared += formatted("{}{} {}", comma, type, parameter.name);
-    passed += comma + (is_pointer(parameter) ? shifted(parameter) : parameter.name);
+    declared.push_back(formatted("{} {}", type, parameter.name));
+    passed.push_back(is_pointer(parameter) ? shifted(parameter) : parameter.name);
   }
-  return formatted("{}\n\n__kernel void xs_caller({}{}) {{ {}({}); }}\n", source, declared,
-                   offset_parameters(parameters), name, passed);
+  return formatted("{}\n\n__kernel void xs_caller({}{}) {{ {}({}); }}\n", source, joined(declared, ", "),
+                   offset_parameters(parameters), name, joined(passed, ", "));
 }
 
 }  // namespace
@@ -160,7 +159,8 @@ BuiltKernel build_kernel(Device& device, const ProgramSource& source, const std:
   try {
     return build_with_declarations(device, source, name);
   } catch (const Error& error) {
-    if (error.status() != Status::build || !contains_ignoring_case(error.what(), "ptxas")) throw;
+    const bool is_invalid_ptx = error.status() == Status::build && contains_ignoring_case(error.what(), "ptxas");
+    if (!is_invalid_ptx || !device.info().quirks.arg_info_needs_parameters) throw;
   }
   return build_around_empty_heads(device, source, name);
 }
@@ -177,10 +177,10 @@ cl::Kernel build_with_offsets(Device& device, const ProgramSource& source, const
   } catch (const Error& error) {
     if (error.status() != Status::build) throw;
   }
-  // The head is made by a macro or lies in another file. OpenCL leaves it open what becomes of the local variables of a
-  // kernel that is called. NVIDIA counts one byte for a kernel without any.
-  const cl_ulong overhead = device.info().nvidia_sm > 0 ? 1 : 0;
-  if (original.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device.info().handle) > overhead) {
+  // The edit failed, because the kernel's head comes from a macro or another file. A second kernel can call it instead,
+  // but OpenCL does not define what then happens to its local variables.
+  if (original.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device.info().handle) >
+      device.info().quirks.local_memory_overhead) {
     fail(Status::unsupported,
          "kernel '{}' has local variables, so it takes interior pointers only if its name and parameter list are "
          "written out in the source, and no other kernel calls it; or pass the allocation's start and an offset",

@@ -25,7 +25,7 @@ TEST(HostTransfer, ResultIsSpoiledOnlyIfAPartHasArrived) {
 
   EXPECT_THROW(blas::download(*stream, {unreadable, sound}), cl::Error);
   EXPECT_THAT(host, testing::Each(1.0));
-  EXPECT_THROW(blas::download(*stream, {sound, unreadable}), blas::SpoiledResult);
+  EXPECT_THROW(blas::download(*stream, {sound, unreadable}), SpoiledResult);
   EXPECT_THAT(host, testing::ElementsAre(0, 0, 1, 1));
 }
 

@@ -12,7 +12,7 @@ class LaunchByAddress : public testing::Test {
  protected:
   static DeviceInfo wanting_it() {
     DeviceInfo info = device().info();
-    info.launches_by_address = true;
+    info.quirks.launches_by_address = true;
     return info;
   }
 

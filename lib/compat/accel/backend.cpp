@@ -26,7 +26,7 @@ struct Context {
 };
 
 struct Contexts : api::HandleTable<ctx_opaque_, Context> {
-  Contexts() : HandleTable("context", 0x1004) {}
+  Contexts() : HandleTable("context") {}
 };
 
 template <class Body>

@@ -32,6 +32,7 @@ std::optional<Arguments> valid_arguments(const FortranCall& call) {
   const auto index_of = [](const char* letter, std::string_view letters) {
     return letter == nullptr ? 0 : static_cast<int>(letters.find(static_cast<char>(*letter & ~' ')));
   };
+  // The letters are in the order of the enumerators.
   const std::array indices = {index_of(call.side, "LR"), index_of(call.triangle, "UL"), index_of(call.trans_a, "NTC"),
                               index_of(call.diagonal, "NU"), index_of(call.trans_b, "NTC")};
   if (std::count(indices.begin(), indices.end(), -1) > 0) return std::nullopt;
@@ -44,7 +45,8 @@ std::optional<Arguments> valid_arguments(const FortranCall& call) {
   };
   Arguments arguments = xs::blas::arguments_for(
       routine_of(call), kElementTypes.at(std::string_view("sdcz").find(call.type)),
-      {102, 141 + indices[0], 121 + indices[1], 111 + indices[2], 131 + indices[3], 111 + indices[4]},
+      {LIBXSTREAM_COLUMN_MAJOR, LIBXSTREAM_LEFT + indices[0], LIBXSTREAM_UPPER + indices[1],
+       LIBXSTREAM_NO_TRANSPOSE + indices[2], LIBXSTREAM_NON_UNIT + indices[3], LIBXSTREAM_NO_TRANSPOSE + indices[4]},
       values_of(call.extents), values_of(call.strides));
   arguments.read_scalars(call.alpha, call.beta);
   if (!validate(arguments).empty()) return std::nullopt;
@@ -84,7 +86,7 @@ class Offloads {
     try {
       idle_.emplace(&device, std::move(offload));
     } catch (const std::bad_alloc&) {
-      // The call is done, and must not be done again.
+      // The call has succeeded. An exception would make the host's BLAS repeat it.
     }
   }
 
@@ -111,7 +113,7 @@ bool offload(const FortranCall* call, bool is_needed) noexcept {
     const std::string_view name = name_of(routine_of(*call));
     try {
       return try_offload(*call, is_needed);
-    } catch (const xs::blas::SpoiledResult& error) {
+    } catch (const SpoiledResult& error) {
       // BLAS has no way to report this, and the program would go on with wrong numbers.
       report_error_once(formatted("{}: {}", name, error.what()));
       std::abort();

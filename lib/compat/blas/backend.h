@@ -26,12 +26,13 @@ static inline int64_t integer_of(const FortranCall* call, const void* integer) {
 /* Below this order of a square product, the copies take longer than the host's cores would for the whole call. */
 static inline int break_even_order(int cores) { return 192 + 32 * cores; }
 
-/* A threshold is the least cube root of m n k that LIBXSTREAM_BLAS_MIN sets, or else minus the break-even order. */
+/* From 0 up: the value of LIBXSTREAM_BLAS_MIN, the least cube root of m n k to offload. Negative: that is not set, and
+ * this is minus break_even_order(). One int, so that it can be atomic. */
 typedef int Threshold;
 
 typedef struct {
   Threshold (*threshold)(void);
-  /* False if the call is left to the next BLAS, with nothing changed. It `is_needed` where there is none. */
+  /* False if nothing was changed and the next BLAS must do the call. `is_needed` says that there is no next BLAS. */
   bool (*offload)(const FortranCall* call, bool is_needed);
 } BlasBackend;
 

@@ -10,7 +10,7 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(void*) == 8,
                "the first four bytes of a 64-bit integer must be its low half");
 
-/* This count is 1 in its low half and negative as a whole, and level 1 takes a negative count for nothing to do. */
+/* Calls dcopy with a count that is 1 as a 32-bit integer and negative as a 64-bit one, and sees whether it copies. */
 int integer_bits_of(Binding binding) {
   if (binding.dcopy == NULL) return 0;
   const int64_t count = 1 - ((int64_t)1 << 32), step = 1, from = 1;
@@ -27,8 +27,7 @@ typedef struct {
   void* global; /* the next definition in the global scope */
 } Search;
 
-/* In the library and its dependencies, or with a null path in the global scope. It keeps nothing from being unloaded.
- */
+/* Looks in the library and its dependencies, or with a null path in the global scope. It holds no reference. */
 static void* look_up(const char* path, const char* name) {
   void* handle = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
   if (handle == NULL) return NULL;
@@ -42,7 +41,7 @@ static void* definition_under(const Search* search, const Object* object) {
   return object_at(&search->objects, address) != search->ours ? address : NULL;
 }
 
-/* `root` itself gives the answer, unless it links this library ahead of its BLAS. */
+/* A lookup in `root` is enough, unless `root` links this library ahead of its BLAS and so finds us. */
 static void* definition_in_scope(const Search* search, const Object* root) {
   if (root == search->objects.at || look_up(root->path, search->name) == NULL) return NULL;
   const Object** scope = scope_of(&search->objects, root);

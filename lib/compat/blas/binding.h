@@ -9,8 +9,8 @@ typedef struct {
   void* dcopy;   /* of the same BLAS; may be null */
 } Binding;
 
-/* For the call of `name` that returns to `return_address`. The result `is_final` if it holds for all callers for ever.
- * Slow, and needs much stack. */
+/* For the call of `name` that returns to `return_address`. Sets `is_final` if the result holds for every caller from
+ * now on. Slow, and needs much stack. */
 Binding find_binding(const char* name, const void* return_address, bool* is_final);
 
 /* The width of that BLAS's integers: 32 or 64, or 0 if it does not tell. */

@@ -3,8 +3,8 @@
 
 #include "compat/blas/objects.h"
 
-/* The imported function that the instruction before `return_address` calls. It is not ours if that function left by a
- * tail call. Null for a call through a pointer, and on other processors than x86-64. */
+/* The imported function that the instruction before `return_address` calls. That is another function than ours if it
+ * reached us by a tail call. Null for a call through a pointer, and on other processors than x86-64. */
 const void* function_called_before(const Object* object, const void* return_address);
 
 #endif

@@ -23,7 +23,7 @@ __attribute__((constructor)) static void note_process(void) { loading_process = 
 /* Another library's constructor may call before ours has run. */
 static bool is_forked_child(void) { return loading_process != 0 && loading_process != getpid(); }
 
-/* No higher than the backend's, which replaces it. The backend also judges a setting that is no plain number. */
+/* The threshold until the backend is loaded and gives the real one. It errs low, so that no large call is missed. */
 static Threshold first_threshold(void) {
   const char* setting = getenv("LIBXSTREAM_BLAS_MIN");
   if (setting == NULL || *setting == '\0') return -break_even_order(1);
@@ -42,7 +42,7 @@ static Threshold threshold(void) {
 
 typedef unsigned __int128 Count;
 
-/* Limited, so that a product of three fits. The next BLAS reports a negative one. */
+/* Clamped, so that a product of three extents fits in Count. A negative one gives 0, and the next BLAS reports it. */
 static Count extent_of(const FortranCall* call, int which) {
   const int64_t extent = call->extents[which] != NULL ? integer_of(call, call->extents[which]) : 0;
   return (Count)(extent < 0 ? 0 : extent > UINT32_MAX ? UINT32_MAX : extent);
@@ -54,13 +54,13 @@ static bool pays(const FortranCall* call) {
   const Threshold limit = threshold();
   const Count order = (Count)abs(limit);
   if (limit >= 0) return m * n * k >= order * order * order;
-  /* A thin call copies more for each operation than a square one does. Complex ones compute twice as much for each
-   * byte, and those with only two operands half. */
+  /* Offload if the call does at least as much arithmetic for each copied byte as a real square product of that order.
+   * Complex types double the ratio, and routines with only two operands have 2/3 of it. */
   const Count parts = call->type == 'c' || call->type == 'z' ? 2 : 1, halves = call->strides[1] != NULL ? 2 : 3;
   return m * n * k > 0 && 6 * m * n * k * parts >= order * (m * k + k * n + m * n) * halves;
 }
 
-/* Without a lock, which a constructor that calls BLAS would take after the dynamic loader's, and we before it. */
+/* A lock here could deadlock: we would take it before the dynamic loader's, and a constructor that calls BLAS after. */
 static const BlasBackend* backend_for(const void* caller) {
   if (loaded != NULL || cannot_load) return loaded;
   LoadedBackend result;
@@ -87,7 +87,8 @@ __attribute__((noinline)) static bool offload(FortranCall* call, Binding next, c
   return is_done;
 }
 
-/* The first look at the extents sees only the low halves of 64-bit integers, so the next BLAS may keep a huge call. */
+/* The first pays() runs before the integers' width is known, and reads 32 bits. So an extent of 2^31 or more may stay
+ * with the next BLAS. */
 void* dispatch(Symbol* symbol, const void* return_address, FortranCall* call) {
   const Binding next = next_routine(symbol, return_address);
   if ((next.routine == NULL || pays(call)) && offload(call, next, return_address)) return NULL;

@@ -5,8 +5,8 @@
 #include "compat/blas/backend.h"
 #include "compat/blas/next_routine.h"
 
-/* Returns null if the call is done, and else the routine that must do it. A call that nobody can do cannot fail either,
- * so it aborts the process. */
+/* Returns null if the call is done, and else the routine that must do it. If there is none, it aborts the process,
+ * since BLAS cannot return a failure. */
 void* dispatch(Symbol* symbol, const void* return_address, FortranCall* call);
 
 #endif

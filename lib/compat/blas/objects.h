@@ -39,7 +39,8 @@ bool imports(const Object* object, const char* name);
 bool is_readable(const Object* object, const void* address, size_t bytes);
 const ElfW(Rela) * relocation_at(const Object* object, const void* address);
 
-/* Keeps fork out: a child would inherit the lock that dl_iterate_phdr takes. Call no dlopen or dlsym under it. */
+/* Blocks fork(), whose child would inherit dl_iterate_phdr's lock in the locked state. Do not call dlopen or dlsym
+ * while holding it. */
 void lock_objects(void);
 void unlock_objects(void);
 /* Grows whenever an object is loaded or unloaded. Only under the lock. */

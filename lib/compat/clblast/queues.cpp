@@ -13,6 +13,7 @@
 namespace xs::compat::clblast {
 namespace {
 
+// Bounds for drivers whose reference counts never show that a queue is abandoned. A device holds compiled programs.
 constexpr std::size_t kMaxQueues = 128, kMaxDevices = 16;
 
 class Loan {
@@ -49,7 +50,7 @@ using Loans = std::list<std::shared_ptr<Loan>>;
 class Registry {
  public:
   std::shared_ptr<Loan> loan_of(cl_command_queue queue) {
-    Loans ended;  // outlives the lock
+    Loans ended;  // destroyed after the lock is released
     const std::lock_guard lock(mutex_);
     const auto found =
         std::find_if(loans_.begin(), loans_.end(), [&](const auto& loan) { return loan->queue() == queue; });
@@ -78,7 +79,7 @@ class Registry {
         return loan->device();
     }
     if (is_profiling()) {
-      runtime();  // the exit handler must find it made
+      runtime();  // the exit handler needs it, and must not start the drivers
       finish_at_exit();
     }
     return std::make_shared<Device>(describe_device(handle), context);

@@ -1,6 +1,6 @@
-// The callers' queues and contexts as streams and devices. We hold a reference to each, so that its handle cannot come
-// to mean another. OpenCL does not say when a caller is done with one, so we let go of a queue when a new one appears
-// and ours is its last reference, or when it is the least recently used of many.
+// Wraps the callers' queues and contexts as streams and devices. We retain each, so that the driver cannot reuse its
+// handle. OpenCL does not say when a caller is done with one. So whenever a new queue appears, we release those that
+// only we still hold, and the least recently used if there are too many.
 #pragma once
 
 #include <memory>

@@ -29,7 +29,7 @@ OperandCodes codes_for(char name) {
   return {kInvalidIncrementY, kInvalidVectorY, kInsufficientMemoryY};
 }
 
-// What is cut off here fits no buffer anyway.
+// Clamps. A value that large fails the check against the buffer's size either way.
 blas::Index as_index(std::size_t value) {
   return static_cast<blas::Index>(std::min<std::size_t>(value, std::numeric_limits<blas::Index>::max()));
 }
@@ -71,7 +71,7 @@ StatusCode run_on(Stream& stream, const Request& request, cl_event* event) {
         locate(device, request.type, request.operands.at(index), storage.at(index), places.at(index));
     if (status != StatusCode::kSuccess) return status;
   }
-  // The queue is the caller's, and so is the judgement on it after a failure.
+  // The caller owns the queue and decides whether to go on after a failure, so an earlier one is forgotten.
   stream.health()->restore();
   dense::run(stream, normal_form(arguments, places), event);
   return StatusCode::kSuccess;

@@ -25,8 +25,8 @@ c_dbcsr_acc_bool_t libsmm_acc_is_thread_safe(void) {
   return has_openmp ? 1 : 0;
 }
 
-// Done even in a type that the device cannot multiply: it needs no arithmetic, and DBCSR's fallback reads the
-// host's copy of B.
+// This succeeds even for a type that the device cannot multiply, since it needs no arithmetic. That does no harm when
+// DBCSR then multiplies on the host, where it reads its own copy of B.
 int libsmm_acc_transpose(const int* dev_trs_stack, int offset, int stack_size, void* dev_data,
                          libsmm_acc_data_t datatype, int m, int n, int max_kernel_dim, void* stream) {
   return reported(__func__, [&] {
@@ -54,7 +54,8 @@ int libsmm_acc_process(const int* host_param_stack, const int* dev_param_stack, 
       xs::api::multiply_mixed_stack(element_type(datatype), stack, operands, as_stream(stack_stream));
     }
   });
-  // A negative result promises that C is untouched. Work lost on this stream fails its next call instead.
+  // After a negative result, DBCSR repeats the stack on the host, which is right only if C is untouched. So lost work
+  // returns 0 here, and fails the stream's next call.
   return status == LIBXSTREAM_ERROR_LOST_WORK ? 0 : status;
 }
 

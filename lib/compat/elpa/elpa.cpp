@@ -1,9 +1,9 @@
 #include "api/blas.hpp"
 #include "api/handles.hpp"
 #include "api/status.hpp"
-#include "blas/host_transfer.hpp"
 #include "gpu_vendor_agnostic_layer.h"
 #include "runtime/memory/memory.hpp"
+#include "runtime/memory/staged_copy.hpp"
 #include "runtime/memory/transfer.hpp"
 #include "runtime/runtime.hpp"
 
@@ -23,19 +23,17 @@ int succeeds(const char* function, const Body& body) noexcept {
 }
 
 void copy_with_host(void* host, const xs::BufferView& view, std::size_t bytes, bool is_upload) {
+  // The least for which a staged copy has two threads with two full chunks each.
   constexpr std::size_t kWorthThreads = std::size_t{8} << 20U;
   xs::Stream& stream = *view.device->default_stream();
   const bool is_pinned = memory().pinned_for(host, bytes, is_upload ? "the source" : "the destination") != nullptr;
-  if (is_pinned || bytes < kWorthThreads || bytes % sizeof(float) != 0) {
+  if (is_pinned || bytes < kWorthThreads) {
     is_upload ? upload(stream, host, view, bytes) : download(stream, view, host, bytes);
     if (is_pinned) stream.synchronize();
     return;
   }
-  const auto words = static_cast<xs::blas::Index>(bytes / sizeof(float));
-  const auto on_host =
-      xs::blas::HostMatrix::column_major({static_cast<std::byte*>(host)}, ElementType::real4, words, 1, words);
-  const auto on_device = xs::blas::Matrix::column_major(view, ElementType::real4, words, 1, words);
-  is_upload ? xs::blas::upload(stream, on_host, on_device) : xs::blas::download(stream, {{on_device, on_host}});
+  const auto range = xs::StagedRange::contiguous(host, view, bytes);
+  is_upload ? staged_upload(stream, range) : staged_download(stream, {range});
 }
 
 void gemm(const char* function, ElementType type, char trans_a, char trans_b,
@@ -52,12 +50,12 @@ void gemm(const char* function, ElementType type, char trans_a, char trans_b,
                                   .k = extents[2],
                                   .strides = strides};
     arguments.read_scalars(alpha, beta);
-    // ELPA's loops end with k = 0, and any leading dimensions.
+    // ELPA's loops end with a call that has k = 0 and arbitrary leading dimensions.
     if (arguments.k == 0) arguments.strides = {arguments.m, arguments.n, strides[2]};
     try {
       xs::api::run_blas(arguments, operands, nullptr);
     } catch (const std::exception&) {
-      // There is no status to return, and the caller will take C for the product. So its next call fails.
+      // This function returns no status, so the caller would use a wrong C. Make its next call fail.
       const xs::Error error = xs::current_error();
       if (error.status() != Status::argument)
         memory().view(operands[2], 0, "C").device->default_stream()->health()->lose_work(error.what());

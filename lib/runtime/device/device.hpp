@@ -28,9 +28,9 @@ class Device {
   ProgramCache& programs() { return programs_; }
 
   std::shared_ptr<Stream> create_stream(std::string name, cl::CommandQueue queue = {});
-  // Waits for the stream's work, since nothing tracks it afterwards.
+  // Removes the stream from the device. It waits first, since synchronize() will no longer see the stream.
   void retire_stream(const std::shared_ptr<Stream>& stream);
-  // The same without the wait, for a queue that its owner waits for.
+  // The same without the wait, for another library's queue.
   void detach_stream(const std::shared_ptr<Stream>& stream);
   [[nodiscard]] const std::shared_ptr<Stream>& default_stream() const { return default_stream_; }
 
@@ -38,9 +38,9 @@ class Device {
   void synchronize();
   // Events that complete when all the work queued so far has.
   std::vector<cl::Event> fence_all_streams();
-  // Waits for the streams that no other OpenCL code can hold up. Failures stay with them.
+  // Waits for the streams without external dependencies. A failure is kept in its stream and not thrown.
   void drain_own_streams();
-  // A fence keeps its queue alive.
+  // Releases the fences that have completed, since an event keeps its queue alive.
   void drop_passed_fences();
   // Hands the streams' idle scratch memory to the pool.
   void release_scratch();

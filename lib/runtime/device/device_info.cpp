@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 
 #include "runtime/error.hpp"
 #include "support/text.hpp"
@@ -53,21 +52,14 @@ DeviceInfo describe(const cl::Device& device, const std::string& platform) {
   info.has_float_atomics = has("cl_ext_float_atomics") && device.getInfo<CL_DEVICE_VERSION>().starts_with("OpenCL 3");
   if (has("cl_intel_required_subgroup_size")) info.smallest_sub_group = smallest_sub_group_of(device);
   if (has("cl_khr_pci_bus_info")) info.pci_address = pci_address_of(device);
-  // A program takes up to 2 MB in a CPU's driver.
+  // A program takes up to 2 MB in a CPU's driver, so this bounds them to about 256 MB.
   if (info.kind == DeviceKind::cpu) info.max_programs = 128;
-  info.serializes_launches =
-      platform == "Portable Computing Language" && std::strtol(info.driver.c_str(), nullptr, 10) < 6;
   if (has("cl_nv_device_attribute_query")) {
     info.nvidia_sm = static_cast<int>(10 * device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() +
                                       device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>());
   }
-  // PoCL reaches NVIDIA's cards too, through CUDA.
-  const bool is_nvidias_driver = platform == "NVIDIA CUDA";
-  info.launches_by_address = is_nvidias_driver && info.nvidia_sm >= 80;
-  // NVIDIA reports 48 KiB, but after CUDA 12.8 (driver 570) its assembler lets a kernel declare all that sm_90 has.
-  const bool has_it_all =
-      is_nvidias_driver && info.nvidia_sm == 90 && std::strtol(info.driver.c_str(), nullptr, 10) >= 575;
-  info.static_local_memory = has_it_all ? std::size_t{227} << 10U : info.local_memory;
+  info.quirks = quirks_of(info);
+  info.static_local_memory = static_local_memory_of(info);
   return info;
 }
 

@@ -8,6 +8,7 @@
 
 #include "runtime/element_type.hpp"
 #include "runtime/opencl.hpp"
+#include "runtime/quirks/quirks.hpp"
 
 namespace xs {
 
@@ -27,8 +28,8 @@ struct DeviceInfo {
   std::size_t largest_allocation = 0;
   std::size_t largest_group = 0;
   std::size_t local_memory = 0;
-  std::size_t static_local_memory = 0;  // for the arrays that a kernel declares, which can be more
-  std::size_t max_programs = 1024;      // that are kept in memory
+  std::size_t static_local_memory = 0;  // the limit for arrays declared in a kernel; may exceed local_memory
+  std::size_t max_programs = 1024;      // compiled programs kept in memory; bounds a job with many shapes
   int compute_units = 0;
   int vector_bytes = 0;
   int nvidia_sm = 0;  // 90 for sm_90; 0 for other vendors
@@ -37,10 +38,8 @@ struct DeviceInfo {
   bool has_int64_atomics = false;
   bool has_float_atomics = false;  // cl_ext_float_atomics, with OpenCL C 3.0
   bool has_intel_xmx = false;
-  int smallest_sub_group = 0;        // on Intel's devices
-  bool launches_by_address = false;  // if AddressProbe agrees
-  // PoCL before version 6 aborts if a kernel starts on a wider grid than before while another queue still runs it.
-  bool serializes_launches = false;
+  int smallest_sub_group = 0;  // on Intel's devices
+  Quirks quirks;
 };
 
 // A string from a driver, without its padding.
@@ -53,7 +52,7 @@ std::string unsupported_type_reason(const DeviceInfo& device, ElementType type);
 // Throws that reason as Status::unsupported.
 void require_type(const DeviceInfo& device, ElementType type);
 
-// Of a family that has one kernel for CPUs and a portable one: whether the first runs when `forced` names a variant.
+// Chooses between a family's CPU kernel and its portable one. `forced` is a variant's name, or empty.
 bool takes_cpu_kernels(const DeviceInfo& device, std::string_view forced);
 
 // Whether the FP64 matrix instructions are faster than multiply-add. Every card from sm_80 on accepts them.

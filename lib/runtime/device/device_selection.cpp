@@ -85,7 +85,7 @@ Selection select_devices(std::span<const DeviceInfo> ranked, const Settings& set
     hide_unless(selection, "hidden: a CPU is used only when asked for or alone",
                 [&](std::size_t index) { return !is_cpu(index); });
   }
-  // Ranks are dealt out over the visible devices, and a job is as slow as its slowest rank.
+  // Ranks are spread over all visible devices, so one slower device would slow the whole job down.
   const std::vector<std::size_t> left = selection.visible;
   if (type != "all" && type != "cpu" && settings.device_type.variable != "LIBXSTREAM_DEVTYPE") {
     hide_unless(selection, "hidden: it is unlike the first device, and LIBXSTREAM_DEVTYPE is not set",
@@ -97,14 +97,14 @@ Selection select_devices(std::span<const DeviceInfo> ranked, const Settings& set
     });
   }
 
-  std::string variables;
+  std::vector<std::string> variables;
   for (const DeviceFilter& filter : {settings.device_type, settings.vendor, settings.device}) {
-    if (!filter.value.empty()) variables += (variables.empty() ? "" : " and ") + filter.variable;
+    if (!filter.value.empty()) variables.push_back(filter.variable);
   }
   const bool asked = !variables.empty();
   selection.is_unasked_cpu = only_cpus && !asked && !selection.visible.empty();
   for (const std::size_t index : selection.visible) {
-    selection.reasons[index] = asked       ? "matches " + variables
+    selection.reasons[index] = asked       ? "matches " + joined(variables, " and ")
                                : only_cpus ? "there is no GPU"
                                            : "GPUs come first: with FP64, then discrete, then by memory";
   }

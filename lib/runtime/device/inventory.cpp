@@ -44,7 +44,7 @@ Inventory ask_platforms(std::string& failure) {
 
 }  // namespace
 
-// The inventory lasts for the process, so a driver that fails once is asked again.
+// The inventory is taken only once in a process, so a driver that fails gets a second attempt.
 Inventory take_inventory() {
   const SparePoclCache spare_cache;
   std::string failure;

@@ -10,6 +10,7 @@ namespace {
 constexpr std::size_t kPage = 4096;
 // Smaller gaps stay mapped and are filled again, since a process may have only some 65,000 mappings.
 constexpr std::size_t kChunk = std::size_t{1} << 20U;
+// Freed addresses stay reserved up to this total, so that their use is reported as a use after free.
 constexpr std::size_t kMaxReleased = std::size_t{32} << 20U;
 
 }  // namespace
@@ -32,14 +33,14 @@ std::byte* AddressSpace::reserve(std::size_t bytes) {
   return start;
 }
 
-// Left to itself, the kernel would hand out again what was unmapped last. So each mapping is asked for below the one
-// before, until a TiB has gone by.
+// Linux would reuse the addresses that were unmapped last, and a stale pointer would become valid again. So each
+// mapping is requested below the previous one. After 1 TiB, a small part of the address space, it starts over.
 std::byte* AddressSpace::map(std::size_t bytes) {
   constexpr std::size_t kRestartAfter = std::size_t{1} << 40U;
   if (mapped_since_restart_ > kRestartAfter || last_mapped_ < kRestartAfter + bytes)
     last_mapped_ = mapped_since_restart_ = 0;
   void* start = MAP_FAILED;
-  // Where that place is taken, the kernel chooses one above, and a place further down is tried.
+  // If the requested address is taken, Linux returns a higher one. Then try further down.
   for (std::size_t distance = bytes;; distance *= 4) {
     const std::uintptr_t wanted = last_mapped_ > 0 && distance < kRestartAfter ? last_mapped_ - distance : 0;
     start = ::mmap(reinterpret_cast<void*>(wanted), bytes, PROT_NONE,  // NOLINT(performance-no-int-to-ptr)
@@ -68,7 +69,7 @@ void AddressSpace::keep_released(std::size_t bytes) {
   }
 }
 
-// It joins the gaps on either side.
+// Merges the new gap with its neighbours, and unmaps it if it is large enough.
 void AddressSpace::make_gap(std::byte* start) {
   auto gap = extents_.find(start);
   if (const auto next = std::next(gap);

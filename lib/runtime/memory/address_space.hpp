@@ -9,9 +9,9 @@
 
 namespace xs {
 
-// Hands out ranges of reserved, inaccessible addresses, which is what device pointers are. Addresses are not reused
-// soon, so that a stale pointer is recognised. `ulimit -v` counts them, so it holds no more than the live ranges, the
-// last 32 MiB that were released, and gaps below 1 MiB between those. Not thread-safe.
+// Hands out the ranges of reserved, inaccessible addresses that serve as device pointers. Addresses are not reused
+// soon, so that a stale pointer is recognised. Reserved addresses count against `ulimit -v`, so it keeps only the live
+// ranges, the last 32 MiB that were released, and gaps below 1 MiB between those. Not thread-safe.
 class AddressSpace {
  public:
   // Ranges never touch: one past the end of a range belongs to no other. Null if the process may have no more.

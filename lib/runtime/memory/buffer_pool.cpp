@@ -11,7 +11,7 @@
 namespace xs {
 namespace {
 
-// Eight classes to an octave waste an eighth at most.
+// Sizes are rounded up so that freed buffers fit later requests. Eight sizes for each power of two waste at most 1/8.
 std::size_t size_class(std::size_t bytes) {
   constexpr std::size_t kSmallest = 512;
   const std::size_t step = std::max(kSmallest, std::bit_floor(bytes) / 8);

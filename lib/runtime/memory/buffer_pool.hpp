@@ -49,8 +49,8 @@ class BufferPool {
 
   Block acquire(std::size_t bytes);
   void release(Block block);
-  // For a block that no other work uses than what `fences` cover. It never waits, so the pool may stay over its bound
-  // until the next release.
+  // The block may be reused once `fences` have completed. This never waits, so the pool may stay over its bound until
+  // the next release.
   void release(Block block, std::vector<cl::Event> fences);
   // Gives all freed buffers and idle scratch memory back to the driver.
   void trim();
@@ -70,7 +70,7 @@ class BufferPool {
 
   Device& device_;
   Placement placement_;
-  cl::CommandQueue queue_;  // for commits and maps, which must not wait for the caller's work
+  cl::CommandQueue queue_;  // for first uses and maps, which must not wait for the caller's work
   AddressProbe probe_;
   mutable std::mutex mutex_;
   std::map<std::size_t, std::deque<Freed>> freed_;

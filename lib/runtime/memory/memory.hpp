@@ -18,9 +18,10 @@ class Memory {
 
   // Fails unless `bytes` from `pointer` on lie in one live device allocation. `role` names it in the message.
   [[nodiscard]] BufferView view(const void* pointer, std::size_t bytes, const char* role) const;
-  // For other OpenCL code, which may move the buffer. It is never launched by address again, even after its reuse.
+  // Hands the buffer to other OpenCL code, which may migrate it. So it is never launched by address again, even after
+  // the pool has reused it.
   BufferView lend(const void* pointer);
-  // The device that a host range is pinned for, or null if it is pageable. Fails for what is no host range.
+  // The device that a host range is pinned for, or null if it is pageable. Fails for null and for device pointers.
   [[nodiscard]] Device* pinned_for(const void* pointer, std::size_t bytes, const char* role) const;
 
  private:

@@ -9,6 +9,7 @@
 namespace xs {
 namespace {
 
+// Bounds the memory that an idle stream holds. Further blocks go to the device's pool.
 constexpr std::size_t kMaxIdleBlocks = 8;
 
 auto first_with_room(std::vector<Block>& blocks, std::size_t bytes) {
@@ -28,7 +29,7 @@ Block ScratchCache::take(std::size_t bytes) {
   const auto fitting = first_with_room(idle_, bytes);
   Block block;
   if (!idle_.empty()) {
-    // Where none fits, the largest makes way, so that growing calls do not pile blocks up.
+    // If none fits, the largest is replaced, so that a series of growing calls does not accumulate blocks.
     const auto chosen = fitting == idle_.end() ? std::prev(fitting) : fitting;
     block = std::move(*chosen);
     idle_.erase(chosen);

@@ -10,7 +10,7 @@ namespace xs {
 
 class Stream;
 
-// Carries data that the host has just built to a stream's next kernels, without waiting for earlier ones.
+// Uploads small data, such as a sorted stack, for a stream's next kernels, without waiting for its earlier ones.
 // Hold the lock from prepare() until those kernels are enqueued.
 class Staging {
  public:

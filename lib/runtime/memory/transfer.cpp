@@ -34,6 +34,7 @@ void copy_through_host(Stream& stream, const BufferView& from, const BufferView&
   const bool reads_here = &stream.device() == from.device;
   Stream& reader = reads_here ? stream : *from.device->default_stream();
   Stream& writer = reads_here ? *to.device->default_stream() : stream;
+  // In chunks, so that a large copy does not need as much host memory.
   std::vector<std::byte> chunk(std::min(bytes, std::size_t{16} << 20U));
   stream.synchronize();
   for (std::size_t done = 0; done < bytes; done += chunk.size()) {

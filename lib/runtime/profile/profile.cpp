@@ -59,6 +59,7 @@ UnprofiledScope::~UnprofiledScope() { --unprofiled_depth; }
 bool UnprofiledScope::is_active() { return unprofiled_depth > 0; }
 
 bool CountedCall::is_due(Usage& usage) {
+  // A timed call waits for the device, so under 1% are timed. Calls 1, 2, 4 and so on cover routines that are rare.
   constexpr std::uint64_t kInterval = 128;
   const std::lock_guard lock(usage.mutex);
   const std::uint64_t call = usage.totals.calls + 1;

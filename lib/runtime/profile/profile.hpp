@@ -21,7 +21,7 @@ struct Work {
   double flops = 0;
   double bytes = 0;
   double entries = 0;  // of a stack
-  double c_runs = 0;   // runs of equal C in that stack; needed of sampled calls only
+  double c_runs = 0;   // runs of equal C in that stack; only sampled calls count them
 };
 
 struct UsageTotals {

@@ -53,13 +53,13 @@ class BuildOnce {
     const auto found = slots_.find(key);
     if (found == slots_.end()) return nullptr;
     Slot& slot = *found->second;
-    // The clock moves only with a new key, so threads that share a slot seldom write to it.
+    // clock_ advances only when a key is added. So this seldom writes, and threads do not contend for the cache line.
     if (slot.last_use.load(std::memory_order_relaxed) != clock_) slot.last_use.store(clock_, std::memory_order_relaxed);
     return slot.is_ready.load(std::memory_order_acquire) ? slot.built : nullptr;
   }
 
   std::shared_ptr<Slot> slot_for(const Key& key) {
-    std::shared_ptr<Slot> forgotten;  // outlives the lock
+    std::shared_ptr<Slot> forgotten;  // destroyed after the lock is released
     const std::lock_guard lock(mutex_);
     if (const auto found = slots_.find(key); found != slots_.end()) return found->second;
     if (slots_.size() >= capacity_) {

@@ -33,7 +33,8 @@ bool is_trusted(const struct stat& status) {
   return (status.st_uid == ::geteuid() || status.st_uid == 0) && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
-// As mkdir leaves it under umask 002. One that is set-group-ID, or holds other files, is meant to be shared.
+// Whether the folder is group-writable only because of umask 002. One that is set-group-ID, or holds other files, is
+// meant to be shared.
 bool is_open_to_group_by_chance(const std::filesystem::path& folder, const struct stat& status) {
   if (status.st_uid != ::geteuid() || (status.st_mode & (S_IWOTH | S_ISGID)) != 0) return false;
   std::error_code ignored;
@@ -62,9 +63,9 @@ std::filesystem::path prepare_folder(const std::filesystem::path& folder) {
   return {};
 }
 
-// The open file is judged, since whoever can write to a folder above ours can swap ours for another.
+// Checks the open file and not its path: whoever can write to a parent folder could swap ours in between.
 std::optional<std::string> read_entry(const std::filesystem::path& path, std::size_t most_bytes) {
-  constexpr std::size_t kLargestEntry = std::size_t{256} << 20U;
+  constexpr std::size_t kLargestEntry = std::size_t{256} << 20U;  // far above any program; bounds a damaged file
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
   struct stat status {};
   if (!file.is_open() || ::fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode) || !is_trusted(status))
@@ -101,14 +102,16 @@ void DiskCache::store(const std::string& identity, const CachedProgram& program)
   const std::string body = identity + '\0' + program.verdict + '\0' + program.binary;
   try {
     replace_file(file_for(identity), header_for(body) + body);
-    // Counting a large folder takes as long as a compilation, so it is done at the first store and then now and again.
+    // Adding up a large folder takes as long as a compilation. So it is done at the first store, and then after each
+    // 1/16 of the cap.
     if ((stored_since_count_ += body.size()) >= most_bytes_ / 16) keep_within_cap();
   } catch (const std::system_error& error) {
     if (is_verbose(Verbosity::builds)) log_line(error.what());
   }
 }
 
-// Leaves room for what is stored before the next count. Drafts of killed processes age out with the rest.
+// Deletes the oldest files down to 15/16 of the cap, which leaves room until the next call. The temporary files of
+// killed processes go the same way.
 void DiskCache::keep_within_cap() const {
   stored_since_count_ = 0;
   std::multimap<std::filesystem::file_time_type, std::pair<std::filesystem::path, std::size_t>, std::greater<>>

@@ -27,7 +27,7 @@ struct Array {
   cl_long offset;
 };
 
-// A kernel argument of type `real`, whose width only the host's element type tells.
+// A kernel argument of type `real`, which is float or double depending on the program.
 struct Real {
   double value;
   bool is_double;

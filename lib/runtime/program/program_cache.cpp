@@ -50,9 +50,8 @@ ProgramSource& ProgramSource::define(std::string_view name, long value) {
 
 ProgramSource& ProgramSource::add_atomics(const DeviceInfo& device) {
   define("NVIDIA_SM", device.nvidia_sm);
-  // For Ponte Vecchio, Intel's compiler of 2022 fails in its own headers under OpenCL C 3.0.
   if (device.has_float_atomics && device.nvidia_sm == 0)
-    options += device.platform.starts_with("Intel") ? " -cl-std=CL2.0" : " -cl-std=CL3.0";
+    options += formatted(" -cl-std={}", float_atomics_standard(device));
   return add({"common/atomics.cl"});
 }
 
@@ -154,7 +153,7 @@ cl::Program ProgramCache::compile(const ProgramSource& source) const {
 }
 
 void ProgramCache::build(const cl::Program& program, const ProgramSource& source) const {
-  constexpr std::size_t kLongestLog = 2000;
+  constexpr std::size_t kLongestLog = 2000;  // so that the message fits libxstream_last_error()
   const cl_int code = clBuildProgram(program(), 1, &device_.handle(), source.options.c_str(), nullptr, nullptr);
   if (code != CL_SUCCESS) {
     const std::string log = log_of(program, device_.handle);

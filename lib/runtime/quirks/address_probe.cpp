@@ -14,8 +14,9 @@ ProgramSource AddressProbe::default_source() {
 }
 
 std::uint64_t AddressProbe::address_of(const cl::CommandQueue& queue, const cl::Buffer& buffer) {
-  // In a borrowed context we let go of buffers without waiting, so the driver must know which kernels use them.
-  if (!device_.info().launches_by_address || !device_.owns_context() || !settings().launch_by_address) return 0;
+  // In another library's context we release buffers without waiting. That is safe only if the driver sees them as
+  // kernel arguments.
+  if (!device_.info().quirks.launches_by_address || !device_.owns_context() || !settings().launch_by_address) return 0;
   const std::lock_guard lock(mutex_);
   if (!works_) {
     try {
@@ -30,7 +31,7 @@ std::uint64_t AddressProbe::address_of(const cl::CommandQueue& queue, const cl::
   return *works_ ? locate(queue, buffer(), 0, false) : 0;
 }
 
-// A stray access would end the context, so the address is followed only once all else is right.
+// A stray access would destroy the context, so the test reads through the address only as its last step.
 bool AddressProbe::passes_test(const cl::CommandQueue& queue) {
   kernel_ = cl::Kernel(device_.programs().get(source_), "locate");
   constexpr cl_ulong kFirst = 0x0123456789abcdef, kSecond = ~kFirst;
@@ -47,7 +48,7 @@ bool AddressProbe::passes_test(const cl::CommandQueue& queue) {
 }
 
 std::uint64_t AddressProbe::locate(const cl::CommandQueue& queue, cl_mem buffer, cl_long offset, bool reads) {
-  // It is kept only after a success, since its allocation may be what fails.
+  // Drivers allocate on first use, so the result buffer may be what fails. It is kept for reuse only after a success.
   cl::Buffer result = std::exchange(result_, cl::Buffer());
   if (result() == nullptr) result = cl::Buffer(device_.context(), CL_MEM_READ_WRITE, sizeof(cl_ulong));
   kernel_.setArg(0, sizeof(cl_mem), &buffer);

@@ -11,16 +11,17 @@ namespace xs {
 
 class Device;
 
-// NVIDIA's driver spends about 1.5 us more on a launch that names buffers, which is a quarter of a small stack's
-// time. It moves a buffer only when told to, so there kernels get a null buffer and the device address as their offset.
-// OpenCL promises none of this, so it is tested on the device before the first use.
+// NVIDIA's driver spends about 1.5 us more on a launch that has buffer arguments, a quarter of a small stack's time.
+// Its buffers stay in place unless they are migrated, so there a kernel gets a null buffer, with the device address as
+// its offset. OpenCL does not promise that this works, so it is tested on the device before the first use.
+// Can go when launches are no slower under LIBXSTREAM_ADDRESSES=0.
 class AddressProbe {
  public:
   explicit AddressProbe(Device& device, ProgramSource source = default_source())
       : device_(device), source_(std::move(source)) {}
   static ProgramSource default_source();
 
-  // Uses the buffer in a kernel, and waits. 0, without a use, where kernels must be given the buffer itself.
+  // Runs a kernel on the buffer, and waits for it. Returns 0 at once where kernels must be given the buffer itself.
   std::uint64_t address_of(const cl::CommandQueue& queue, const cl::Buffer& buffer);
 
  private:

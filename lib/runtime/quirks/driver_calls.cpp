@@ -19,12 +19,13 @@
 namespace xs {
 namespace {
 
+// Half of the usual main thread's 8 MiB, so that such a thread compiles on its own stack.
 constexpr std::size_t kStackForCompilers = std::size_t{4} << 20U;
 
 // LLVM takes over a dozen signals, SIGUSR1 and SIGTERM among them, and PoCL takes SIGFPE.
 class SignalHandlers {
  public:
-  // Calls may overlap, and a later one must not take a driver's handlers for the program's.
+  // Only the first of overlapping calls saves. A later one could save a handler that a driver has just installed.
   void save() {
     const std::lock_guard lock(mutex_);
     if (open_calls_++ > 0) return;
@@ -51,7 +52,7 @@ class SignalHandlers {
     return saved_.at(static_cast<std::size_t>(signal));
   }
 
-  // Drivers are loaded after us.
+  // Drivers are loaded after this library, so a handler in a library that was there before is the program's.
   [[nodiscard]] bool is_programs(void (*handler)(int)) const {
     Dl_info symbol;
     void* library = nullptr;

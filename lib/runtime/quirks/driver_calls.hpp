@@ -1,4 +1,6 @@
-// The calls in which an OpenCL driver reaches into the process: its start, and its compiler.
+// An OpenCL driver changes the state of the process when it starts and when it compiles: LLVM and PoCL install signal
+// handlers, for example. These wrappers undo that. The saving of handlers can go when no supported driver installs any;
+// the large stacks stay for as long as compilers run inside the process.
 #pragma once
 
 #include <functional>

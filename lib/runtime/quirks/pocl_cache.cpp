@@ -54,7 +54,7 @@ std::string validate(const std::filesystem::path& folder) {
   return "";
 }
 
-// setenv may free the list that another thread is reading, so a longer copy takes its place, and is kept.
+// setenv may free the array that another thread is reading. This points `environ` to a longer copy, and frees nothing.
 void add_to_environment(std::string entry) {
   struct Copy {
     std::string added;

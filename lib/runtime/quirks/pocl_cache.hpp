@@ -1,4 +1,5 @@
 // PoCL offers no device, or builds no kernel, without a cache folder that it can write to and run code from.
+// Can go when every supported PoCL falls back to a temporary folder by itself.
 #pragma once
 
 #include <filesystem>
@@ -9,9 +10,9 @@ namespace xs {
 // Why PoCL cannot use the folder that the environment gives it; empty if it can.
 std::string pocl_cache_error();
 
-// While it lives, a PoCL that starts and has no usable folder gets this user's own under TMPDIR, unless
-// POCL_CACHE_DIR is set. It must be in place before the first OpenCL call: loaders start every driver there, and PoCL
-// tries only once.
+// If PoCL's usual folder is unusable and POCL_CACHE_DIR is not set, this sets it to a private folder under TMPDIR for
+// the object's lifetime. Make it before the first OpenCL call: the loader starts every driver there, and PoCL tries
+// only once.
 class SparePoclCache {
  public:
   SparePoclCache();

@@ -45,7 +45,7 @@ void Event::hold_back(Stream& stream) const {
   stream.throw_if_failed();
   const auto record = latest();
   if (!record || record->health == stream.health() || record->poll()) return;
-  // An OpenCL event means nothing to another context, so the host does the waiting.
+  // A queue cannot wait for an event of another context, so the host waits.
   if (record->device != &stream.device()) return record->wait();
   if (record->has_external_dependencies) stream.mark_external_dependencies();
   stream.submit("clEnqueueBarrierWithWaitList", [&](cl_command_queue queue) {
@@ -59,7 +59,7 @@ void mark_for_timing(Stream& stream, cl_event* event) {
     stream.submit("clEnqueueMarkerWithWaitList",
                   [&](cl_command_queue queue) { return clEnqueueMarkerWithWaitList(queue, 0, nullptr, event); });
   } catch (const std::exception&) {
-    // The call's results may be out already. Lost work shows at the stream's next use.
+    // The call may have written its results, so it must not be refused now. Lost work shows at the stream's next use.
   }
 }
 

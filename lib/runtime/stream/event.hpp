@@ -7,13 +7,13 @@
 
 namespace xs {
 
-// A point in a stream that can be recorded again and again. Before the first record it has occurred.
+// A point in a stream, like CUDA's event: it can be recorded repeatedly, and counts as occurred until the first time.
 class Event {
  public:
   void record(Stream& stream);
   [[nodiscard]] bool has_occurred() const;
   void synchronize() const;
-  // Later work on `stream` waits for the current record.
+  // Later work on `stream` waits for the point that was recorded last, even if the event is then recorded again.
   void hold_back(Stream& stream) const;
 
  private:
@@ -33,8 +33,7 @@ class Event {
   std::shared_ptr<const Record> record_;
 };
 
-// A marker behind all the work so far becomes `event`, unless that is null. It does not flush, and a refusal only costs
-// the timing.
+// Enqueues a marker and stores it in `event`, unless that is null. It does not flush, and ignores a failure.
 void mark_for_timing(Stream& stream, cl_event* event);
 
 }  // namespace xs

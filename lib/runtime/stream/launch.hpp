@@ -1,4 +1,3 @@
-// The way of every kernel into a stream's queue.
 #pragma once
 
 #include <cstddef>
@@ -16,14 +15,15 @@ struct Launch {
   cl_uint dimensions;
   const std::size_t* items;
   const std::size_t* group;  // null leaves it to the driver
+
+  // Returns OpenCL's code. `after` and `event` may be null.
+  cl_int enqueue(cl_command_queue queue, cl_event after, cl_event* event) const {
+    return clEnqueueNDRangeKernel(queue, kernel, dimensions, nullptr, items, group, after != nullptr ? 1 : 0,
+                                  after != nullptr ? &after : nullptr, event);
+  }
 };
 
-// Returns OpenCL's code. `event` may be null. Where DeviceInfo::serializes_launches, the launch runs after the last one
-// of its name, on whichever stream and in whichever context that was. Streams that may be held up take no part: the
-// user event could be waiting for the very launch that waits for its turn.
+// Kernels enter a stream's queue through here, inside Stream::submit(), so that the driver's quirks apply to them.
 cl_int enqueue_launch(const Stream& stream, cl_command_queue queue, const Launch& launch, cl_event* event);
-
-// A launch that is remembered for its turn keeps its queue and context alive.
-void forget_finished_launches();
 
 }  // namespace xs

@@ -6,6 +6,7 @@
 #include "runtime/device/device.hpp"
 #include "runtime/error.hpp"
 #include "runtime/profile/profile.hpp"
+#include "runtime/quirks/launch_serializer.hpp"
 #include "runtime/stream/launch.hpp"
 
 namespace xs {
@@ -85,7 +86,7 @@ cl::Event Stream::fence() {
     fenced_ = submitted;
     return marker;
   } catch (const cl::Error&) {
-    // With no marker to hand out, waiting does the same.
+    // Without a marker, wait instead: an idle stream needs no fence.
   }
   drain();
   return {};
@@ -120,7 +121,7 @@ void Stream::drain() {
     health_->lose_work(cause_of("clFinish", code));
     if (!has_ended_after_all()) return;
   }
-  if (device_.info().serializes_launches) forget_finished_launches();
+  if (device_.info().quirks.serializes_launches) LaunchSerializer::instance().forget_finished();
   const std::lock_guard lock(fence_mutex_);
   count_as_drained(submitted);
 }
@@ -143,5 +144,11 @@ void Stream::lose_work(const std::string& cause) {
 }
 
 void Stream::lose_work(const char* call, cl_int code) { lose_work(cause_of(call, code)); }
+
+cl_int enqueue_launch(const Stream& stream, cl_command_queue queue, const Launch& launch, cl_event* event) {
+  if (stream.device().info().quirks.serializes_launches)
+    return LaunchSerializer::instance().enqueue(stream, queue, launch, event);
+  return launch.enqueue(queue, nullptr, event);
+}
 
 }  // namespace xs

@@ -59,15 +59,17 @@ class Stream {
     if (is_out_of_order_) keep_order();
   }
 
-  // For other OpenCL code. Its work is not counted here, so the stream never passes for idle again.
+  // Hands the queue to other OpenCL code. We cannot see that code's work, so fence() never again assumes an idle
+  // stream.
   cl_command_queue share_queue();
-  // Whether other OpenCL code could hold this stream up with a user event: in its queue, or in one that it waits for.
+  // Whether other OpenCL code could block this stream with a user event, in its queue or in one that it waits for. A
+  // wait that the caller did not ask for could then hang.
   [[nodiscard]] bool has_external_dependencies() const { return has_external_dependencies_; }
   void mark_external_dependencies() { has_external_dependencies_ = true; }
 
-  // An event behind all the work so far, which now proceeds without another call.
+  // Flushes, and returns an event that completes after all the work so far.
   cl::Event mark();
-  // Like mark(), but null if the stream is idle, and shared while nothing new is submitted. Never fails.
+  // Like mark(), but it returns null for an idle stream, and the same event until more is submitted. Never fails.
   cl::Event fence();
   void drop_passed_fence();
   void flush();
@@ -76,7 +78,7 @@ class Stream {
   void synchronize();
   void reset();
   void throw_if_failed() const { health_->throw_if_failed(); }
-  // For a call that cannot go on and has touched its results, which a refusal must not.
+  // Marks the stream as failed, and throws. For a call that fails after it has changed its results.
   [[noreturn]] void lose_work(const std::string& cause);
 
  private:
