@@ -7,10 +7,29 @@ function(xs_use_version_script target script)
   set_target_properties(${target} PROPERTIES LINK_DEPENDS ${script})
 endfunction()
 
-# The library exports the public symbols of `map`, and those private ones of its modules that other modules use.
+# Tests and benchmarks call more of a library than it exports. They link <target>_testing, which lies in lib/testing/ and
+# has the same objects and soname.
+#   xs_add_testing_library(<target> <version script> <module>...)
+function(xs_add_testing_library target script)
+  if(NOT LIBXSTREAM_TESTS AND NOT LIBXSTREAM_BENCHMARKS)
+    return()
+  endif()
+  xs_objects_of(objects ${ARGN})
+  add_library(${target}_testing SHARED ${objects})
+  xs_use_version_script(${target}_testing ${script})
+  target_link_options(${target}_testing PRIVATE LINKER:-z,nodelete)
+  target_link_libraries(${target}_testing PRIVATE OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
+  target_include_directories(${target}_testing INTERFACE $<TARGET_PROPERTY:${target},INTERFACE_INCLUDE_DIRECTORIES>)
+  if(NOT target STREQUAL "xstream")
+    target_link_libraries(${target}_testing PUBLIC xstream_testing)
+  endif()
+  set_target_properties(${target}_testing PROPERTIES OUTPUT_NAME ${target} SOVERSION ${PROJECT_VERSION_MAJOR}
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/testing)
+endfunction()
+
+# The library exports the public symbols of `map`, and those private ones of its modules that other modules use. Its
+# testing library exports all of namespace xs.
 #   xs_export_private_symbols(<target> <map> <module>...)
-# Tests and benchmarks reach further in. They link <target>_testing, which has the same objects and soname, exports all
-# of namespace xs, and lies in lib/testing/.
 function(xs_export_private_symbols target map)
   set(complete ${CMAKE_CURRENT_BINARY_DIR}/${target}_complete.map)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${map})
@@ -23,20 +42,7 @@ function(xs_export_private_symbols target map)
     set_target_properties(${target} PROPERTIES xs_map ${map} xs_modules "${ARGN}")
     set_property(GLOBAL APPEND PROPERTY xs_exporters ${target})
   endif()
-
-  if(LIBXSTREAM_TESTS OR LIBXSTREAM_BENCHMARKS)
-    xs_objects_of(objects ${ARGN})
-    add_library(${target}_testing SHARED ${objects})
-    xs_use_version_script(${target}_testing ${complete})
-    target_link_options(${target}_testing PRIVATE LINKER:-z,nodelete)
-    target_link_libraries(${target}_testing PRIVATE OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
-    target_include_directories(${target}_testing INTERFACE $<TARGET_PROPERTY:${target},INTERFACE_INCLUDE_DIRECTORIES>)
-    if(NOT target STREQUAL xstream)
-      target_link_libraries(${target}_testing PUBLIC xstream_testing)
-    endif()
-    set_target_properties(${target}_testing PROPERTIES OUTPUT_NAME ${target} SOVERSION ${PROJECT_VERSION_MAJOR}
-                          LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/testing)
-  endif()
+  xs_add_testing_library(${target} ${complete} ${ARGN})
 endfunction()
 
 # To be called last, when all modules are known.

@@ -21,5 +21,5 @@ done >"$output.symbols"
        is_other && $1 in defined && $2 ~ /[UVu]/ { print "  " $1 ";" }' "$output.symbols" | sort -u
   echo "};"
 } >"$output.new"
-[ -e "$output" ] && [ "$(cat "$output")" = "$(cat "$output.new")" ] || cp "$output.new" "$output"
+if [ ! -e "$output" ] || [ "$(cat "$output")" != "$(cat "$output.new")" ]; then cp "$output.new" "$output"; fi
 rm "$output.symbols" "$output.new"

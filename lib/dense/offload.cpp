@@ -162,7 +162,7 @@ void Offload::run_in_tiles(const HostCall& call, std::size_t limit) {
 
 void Offload::run_whole(const HostCall& call) {
   const std::vector<HostCall> panels = panels_of(call);
-  // Each panel rounds up to two operands to 256 bytes.
+  // A panel has at most two operands of its own, and each is padded by less than 256 bytes.
   Arena arena(*copies_, room_for(call) + 512 * panels.size());
   const bool is_update = is_rank_update(call.routine), reads_operands = call.reads_operands();
   std::vector<blas::Download> results;

@@ -13,7 +13,7 @@
 namespace xs::compat::clblast {
 namespace {
 
-// Bounds for drivers whose reference counts never show that a queue is abandoned. A device holds compiled programs.
+// We keep these alive, and a device holds compiled programs, so their numbers need a bound.
 constexpr std::size_t kMaxQueues = 128, kMaxDevices = 16;
 
 class Loan {
