@@ -7,7 +7,10 @@ nm=$1 map=$2 version=$3 output=$4
 shift 4
 
 for object; do
-  if [ "$object" = -- ]; then echo --; else "$nm" -g -P "$object"; fi
+  case $object in
+    --) echo -- ;;
+    *.o) "$nm" -g -P "$object" ;; # CMake lists the precompiled headers too
+  esac
 done >"$output.symbols"
 
 # They need what they leave undefined (U), and the data of which each object file has a copy that the loader must merge
