@@ -6,13 +6,29 @@
 #define A_SIZE STAGE_SIZE(TILE_M, A_BY_ROWS)
 #define STAGE (A_SIZE + STAGE_SIZE(TILE_N, B_BY_ROWS))
 
-// A line is a stretch of an operand that is contiguous in global memory. LANES work-items copy it together.
+// A stage holds DEPTH columns of A's TILE_M rows, and behind them the same of B's TILE_N. While one is multiplied, the
+// others are on their way:
+//
+//     stages:  [ A | B ] [ A | B ] [ A | B ]
+//               reading   arriving  writing      and each moves one place on, round the ring, after DEPTH columns
+//
+// A line is a stretch of an operand that is contiguous in global memory: one of DEPTH columns, or one of the tile's
+// rows if it lies by rows. LANES work-items copy a line together, WIDTH elements each at a time, and the work-group
+// takes GROUP / LANES lines at once:
+//
+//     line 0:  | item 0 | item 1 | ... | item LANES - 1 | item 0 | ...
+//     line 1:  | item LANES | ...
+//
+// A copy that turns a row into a column of the stage moves single elements, and is kept to two sectors of a line.
+#define WIDEST_COPY 16  // bytes
+#define TWO_SECTORS 64
 #define TRANSPOSES(by_rows) ((by_rows) && !KEEPS_LAYOUT)
-#define WIDTH(by_rows) (IS_ALIGNED && !TRANSPOSES(by_rows) ? 16 / (int)sizeof(element) : 1)
+#define WIDTH(by_rows) (IS_ALIGNED && !TRANSPOSES(by_rows) ? WIDEST_COPY / (int)sizeof(element) : 1)
 #define LENGTH(rows, by_rows) ((by_rows) ? DEPTH : (rows))
 #define LINES(rows, by_rows) ((by_rows) ? (rows) : DEPTH)
-#define LANES(rows, by_rows) \
-  LESSER(LENGTH(rows, by_rows) / WIDTH(by_rows), TRANSPOSES(by_rows) ? LESSER(8, 64 / (int)sizeof(element)) : 32)
+#define LANES(rows, by_rows)                     \
+  LESSER(LENGTH(rows, by_rows) / WIDTH(by_rows), \
+         TRANSPOSES(by_rows) ? LESSER(8, TWO_SECTORS / (int)sizeof(element)) : 32)
 #define COPIES_IN_LINE(rows, by_rows) (LENGTH(rows, by_rows) / WIDTH(by_rows) / LANES(rows, by_rows))
 #define COPIES(rows, by_rows) \
   (COPIES_IN_LINE(rows, by_rows) * CEIL_DIV(LINES(rows, by_rows), GROUP / LANES(rows, by_rows)))

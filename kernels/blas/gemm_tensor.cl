@@ -1,5 +1,11 @@
 // Sums on NVIDIA's FP64 tensor cores. In local memory an operand keeps its layout, padded so that the lanes of a
 // fragment fall in different banks. The host defines MMA_DEPTH (4, or 8 on sm_90) and NVIDIA_SM.
+//
+// A warp's sums are EACH_M / 2 by EACH_N / 2 blocks of 16x8, one for each mma. Lane 4 r + d holds, of each block:
+//
+//                 column 2 d   column 2 d + 1         and of the operands, for each 4 columns along k:
+//     row r          c0            c1                     A(r, d) and A(r + 8, d)
+//     row r + 8      c2            c3                     B(d, r)
 
 #if EACH_M * EACH_N * PARTS < 8
 #error "A loop with one accumulator is miscompiled: see multiply_slices() in smm/tensor_tile.cl"

@@ -1,5 +1,18 @@
 // A warp's tile of C on NVIDIA's FP64 tensor cores: TILE_M by TILE_N fragments of 8x8, held in registers.
 // Operands go straight from global memory to registers. FP32 is widened to FP64, so no input bit is lost.
+//
+// One mma adds an 8x4 fragment of A times a 4x8 fragment of B to an 8x8 fragment of C. Lane 4 r + d of the warp, where
+// r is lane_row() and d is lane_depth(), holds these elements:
+//
+//     A: one          B: one                   C: two
+//          k = d           column of r              column d     column d + 4
+//     row r [a]       k = d [b]                row r [c0]         [c1]
+//
+// The instruction itself pairs adjacent columns of C in a lane. B's columns are dealt out in the order 0 4 1 5 2 6 3 7
+// (lane_column), so that the pair becomes d and d + 4, and each atomic addition covers four adjacent columns.
+#define WARP 32
+#define FRAGMENT 8  // rows and columns of a fragment of C
+#define SLICE 4     // its terms along K in one mma
 
 #if PARTS == 1
 typedef double wide;
@@ -18,11 +31,10 @@ typedef struct {
   wide a[TILE_M], b[TILE_N];
 } slice;
 
-INLINE uint warp_id(void) { return (uint)get_group_id(0) * (GROUP / 32) + (uint)get_local_id(0) / 32; }
-INLINE int lane_id(void) { return (uint)get_local_id(0) % 32; }
-INLINE int lane_row(void) { return lane_id() / 4; }
-INLINE int lane_depth(void) { return lane_id() % 4; }
-// B's columns are dealt out so that each atomic instruction covers four adjacent columns of C.
+INLINE uint warp_id(void) { return (uint)get_group_id(0) * (GROUP / WARP) + (uint)get_local_id(0) / WARP; }
+INLINE int lane_id(void) { return (uint)get_local_id(0) % WARP; }
+INLINE int lane_row(void) { return lane_id() / SLICE; }
+INLINE int lane_depth(void) { return lane_id() % SLICE; }
 INLINE int lane_column(void) { return lane_row() / 2 + lane_row() % 2 * 4; }
 
 INLINE int from_lane(int value, int lane) {
@@ -49,15 +61,16 @@ INLINE void mma_16x8(double* upper, double* lower, double a_upper, double a_lowe
 #endif
 }
 
-// Loads `count` values, eight rows or columns apart; those from `left` rows or columns on are zero.
-// With `swap`, odd depths take each pair in reverse. Where the leading dimension is a multiple of 16, that
-// halves the bank conflicts in L1. (A macro, so that `count` is a constant when the loops are unrolled.)
+// Loads this lane's element of `count` fragments. `left` rows or columns exist from `from` on, and the rest are zero.
+// Where the leading dimension is a multiple of 16 elements, the four depths of a fragment fall in the same banks of the
+// L1 cache. With `swap`, lanes of odd depth then load the fragments in the order 1 0 3 2 and swap them back in
+// registers, which halves the conflicts. (A macro, so that `count` is a constant when the loops are unrolled.)
 #define LOAD_FRAGMENTS(to, count, from, stride, left, swap)                      \
   do {                                                                           \
     const bool reversed = (swap) && lane_depth() % 2;                            \
     wide loaded[count];                                                          \
     UNROLLED for (int i = 0; i < (count); ++i) {                                 \
-      const int at = 8 * (reversed && (i | 1) < (count) ? i ^ 1 : i);            \
+      const int at = FRAGMENT * (reversed && (i | 1) < (count) ? i ^ 1 : i);     \
       loaded[i] = at < (left) ? WIDEN((from)[at * (stride)]) : (wide)0;          \
     }                                                                            \
     UNROLLED for (int i = 0; i < (count); ++i) {                                 \
@@ -66,6 +79,7 @@ INLINE void mma_16x8(double* upper, double* lower, double a_upper, double a_lowe
     }                                                                            \
   } while (0)
 
+// The real products of a multiplication: the part of the sum, the parts of A and of B, and the sign.
 #if PARTS == 1
 #define MMA_TERMS(MMA) MMA(0, , , )
 #else
@@ -79,7 +93,7 @@ INLINE void mma_16x8(double* upper, double* lower, double a_upper, double a_lowe
 INLINE void multiply_slice(tile* sum, const slice* s, int rows, int columns) {
   UNROLLED for (int j = 0; j < TILE_N; ++j) {
     UNROLLED for (int i = 0; i < TILE_M; i += 2) {
-      if (8 * j >= columns || 8 * i >= rows) continue;
+      if (FRAGMENT * j >= columns || FRAGMENT * i >= rows) continue;
       if (i + 1 < TILE_M) {
         MMA_TERMS(MMA_PAIR)
       } else {
@@ -95,7 +109,7 @@ INLINE void multiply_slice(tile* sum, const slice* s, int rows, int columns) {
 // accumulator, and the sum then depends on timing. So such a tile starts each round from zero, and plain additions
 // carry the sum. scripts/mma_waits.py checks the machine code.
 INLINE void multiply_slices(tile* sum, const slice* slices, int count, int rows, int columns) {
-#if PARTS == 1 && TILE_N == 1 && 8 * TILE_M <= MMA_ROWS
+#if PARTS == 1 && TILE_N == 1 && FRAGMENT * TILE_M <= MMA_ROWS
   tile round = {{{{{0}}}}};
   UNROLLED for (int d = 0; d < DEPTH; ++d) {
     if (d < count) multiply_slice(&round, slices + d, rows, columns);
@@ -113,9 +127,10 @@ INLINE void flush_tile(tile* sum, global element* c, int leading, int rows, int 
   c += lane_depth() * leading + lane_row();
   UNROLLED for (int j = 0; j < 2 * TILE_N; ++j) {
     UNROLLED for (int i = 0; i < TILE_M; ++i) {
-      const bool inside = 8 * i + lane_row() < rows && 4 * j + lane_depth() < columns;
+      const bool inside = FRAGMENT * i + lane_row() < rows && 4 * j + lane_depth() < columns;
       UNROLLED for (int p = 0; p < PARTS; ++p) {
-        add_real_if(inside, (global real*)(c + 4 * j * leading + 8 * i) + p, (real)sum->part[p][j / 2][i][j % 2]);
+        add_real_if(inside, (global real*)(c + 4 * j * leading + FRAGMENT * i) + p,
+                    (real)sum->part[p][j / 2][i][j % 2]);
         sum->part[p][j / 2][i][j % 2] = 0;
       }
     }

@@ -147,7 +147,9 @@ CallIn<Place> normal_form(const Arguments& arguments, const std::array<Place, 3>
                      arguments.has_unit_diagonal};
   if (routine == Routine::gemv && call.a.is_empty()) call.beta = 1;  // reference BLAS leaves y alone then
   if (is_triangular(routine) && on_a != Operation::none) call.triangle = call.triangle.transposed();
+  if (on_a == Operation::none) call.skipped_zeros = SkippedZeros::of_c;
   if (arguments.is_on_right) {
+    call.skipped_zeros = SkippedZeros::of_a;
     call.a = call.a.transposed();
     call.b = call.b.transposed();
     call.c = call.c.transposed();

@@ -37,6 +37,9 @@ constexpr bool has_b(Routine routine) {
   return routine != Routine::axpy && routine != Routine::syrk && routine != Routine::herk && !is_triangular(routine);
 }
 
+// Whose zeros reference BLAS skips in trsm and trmm, so that they meet no Inf or NaN. As flags of triangular.cl.
+enum class SkippedZeros { none = 0, of_a = 8, of_c = 16 };
+
 // `c` is never conjugated, and overlaps no other operand. With beta = 0 it is not read, and with alpha = 0 nor are
 // `a` and `b`. The triangular routines ignore beta.
 template <class Place>
@@ -48,6 +51,7 @@ struct CallIn {
   MatrixIn<Place> c{};
   Band triangle = kWhole;
   bool has_unit_diagonal = false;
+  SkippedZeros skipped_zeros = SkippedZeros::none;
 
   [[nodiscard]] bool reads_operands() const { return alpha != 0.0 && !a.is_empty(); }
   [[nodiscard]] double bytes() const {

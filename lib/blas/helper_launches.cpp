@@ -24,14 +24,6 @@ Matrix upside_down(const Matrix& matrix) {
   return turned;
 }
 
-// The zeros that reference BLAS skips, as flags of kernels/blas/triangular.cl: A's if A stands on the right, and else
-// C's unless A is transposed. In normal form, sides and transposes show in the strides.
-int skipped_zeros(const Call& call) {
-  constexpr int kOfA = 8, kOfC = 16;
-  if (call.c.row_stride != 1) return kOfA;
-  return call.a.row_stride == 1 ? kOfC : 0;
-}
-
 }  // namespace
 
 void combine(Sequence& sequence, const Combination& combination) {
@@ -69,7 +61,8 @@ void launch_triangular(Sequence& sequence, Helpers::Plan& plan, const Call& call
   const HelperShape& shape = plan.shape;
   sequence.launch(plan.kernel, c.type, ceil_div(c.columns, shape.width), plan.is_for_cpu() ? 1 : shape.order, a, c,
                   static_cast<int>(c.rows), static_cast<int>(c.columns), call.alpha, int{call.routine == Routine::trsm},
-                  int{call.has_unit_diagonal}, (a.is_conjugated ? kConjugateA : 0) | skipped_zeros(call));
+                  int{call.has_unit_diagonal},
+                  (a.is_conjugated ? kConjugateA : 0) | static_cast<int>(call.skipped_zeros));
 }
 
 }  // namespace xs::blas

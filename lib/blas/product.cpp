@@ -19,18 +19,22 @@ int flags_of(const Product& p) {
          (p.has_real_diagonal ? kRealDiagonal : 0);
 }
 
+// The usual tiles have sides of 128, 64 and 32 on a GPU, and up to 384 on a CPU. The largest is taken that still gives
+// every compute unit work.
 SizeClass size_class(const DeviceInfo& device, const Product& p) {
   const Index m = p.c.rows, n = p.c.columns, k = p.a.columns, units = device.compute_units;
   const auto tiles = [&](Index edge) { return ceil_div(m, edge) * ceil_div(n, edge); };
   if (std::min(m, n) <= 32) return SizeClass::small;
   if (device.kind == DeviceKind::cpu)
     return std::min(m, n) >= 192 && tiles(384) >= 2 * units ? SizeClass::large : SizeClass::medium;
-  // The share of the waves of large tiles that is useful work.
+  // A wave is one large tile on each compute unit. A complex tile is half as wide, and a triangle has half as many.
+  // Large tiles gain less than a fifth, so they need waves that are four fifths full, and a k that hides their start.
   const Index halves = p.band == kWhole ? 2 : 1, per_square = parts_of(p.c.type);
   const Index waves = ceil_div(tiles(128) * per_square * halves, 2 * units);
   const double filled = static_cast<double>(m * n) * static_cast<double>(per_square * halves) /
                         (2.0 * 128 * 128 * static_cast<double>(waves * units));
   if (k >= 256 && filled >= 0.8) return SizeClass::large;
+  // Split-K makes several work-groups of a tile where k is long.
   return tiles(64) * std::max<Index>(1, k / 512) >= units ? SizeClass::medium : SizeClass::small;
 }
 
@@ -49,8 +53,8 @@ OperandForm form_of(const Product& p) {
           has_aligned_lines(p.a) && has_aligned_lines(b)};
 }
 
-// Where C has too few tiles to fill the device, slices of k become work of their own. Their sums are added in a fixed
-// order, so that results are the same from run to run. `launch` takes a product, the depth of a slice, and flags.
+// Where C has too few tiles to fill the device, k is split into slices that run side by side. Their sums are added in a
+// fixed order, so that results are the same from run to run. `launch` takes a product, the depth of a slice, and flags.
 template <class Launch>
 void split_k(Sequence& sequence, const Product& p, Index wanted, Index least_depth, const Launch& launch) {
   const Index k = p.a.columns;
@@ -114,6 +118,7 @@ void multiply(Sequence& sequence, Product product) {
       {product.c.type, size_class(device, product), device.nvidia_sm > 0 ? form : OperandForm()});
   const GemmTile tile = plan->tile;
   const Index tiles = ceil_div(product.c.rows, tile.rows) * ceil_div(product.c.columns, tile.columns);
+  // About 8192 sums fit the registers of a compute unit beside their operands.
   const Index resident = device.kind == DeviceKind::cpu ? 1 : std::clamp(8192 / (tile.rows * tile.columns), 1, 6);
   split_k(sequence, product, std::min<Index>(resident * device.compute_units / tiles, 128), 256,
           [&](const Product& p, Index depth, int flags) { launch_gemm(sequence, *plan, p, depth, flags); });

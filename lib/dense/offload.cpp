@@ -159,7 +159,8 @@ void Offload::run_whole(const HostCall& call) {
   Arena arena(*copies_, room_for(call) + 512 * panels.size());
   const bool is_update = is_rank_update(call.routine), reads_operands = call.reads_operands();
   std::vector<blas::Download> results;
-  Call on_device{call.routine, call.alpha, {}, {}, call.beta, {}, call.triangle, call.has_unit_diagonal};
+  Call on_device{call.routine,           call.alpha,        {}, {}, call.beta, {}, call.triangle,
+                 call.has_unit_diagonal, call.skipped_zeros};
   Event uploaded;
   for (const HostCall& panel : panels) {
     const bool is_first = &panel == panels.data();

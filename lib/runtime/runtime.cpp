@@ -67,9 +67,12 @@ Runtime::Runtime() : inventory_(start_platforms()), slots_(inventory_.devices.si
 
 int Runtime::id_of_rank() const { return settings().local_rank % std::max(1, device_count()); }
 
-int Runtime::id_meant_by(int id) const {
+int Runtime::id_meant_by(int id) {
   const std::optional<Rank>& rank = settings().rank;
-  return rank && device_count() > 0 && id == rank->index % device_count() ? id_of_rank() : id;
+  if (!rank || device_count() == 0 || names_its_devices_) return id;
+  if (id == rank->index % device_count()) return id_of_rank();
+  names_its_devices_ = true;
+  return id;
 }
 
 void Runtime::require_device() const {
@@ -128,8 +131,7 @@ void Runtime::finalize() {
     } catch (const Error&) {
       failure = std::current_exception();
     }
-    device->device_pool().trim();
-    device->pinned_pool().trim();
+    device->trim_pools();
   }
   save_profile();
   if (failure) std::rethrow_exception(failure);

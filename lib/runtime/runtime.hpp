@@ -26,8 +26,8 @@ class Runtime {
   // The device of this process until it names another: its rank on the node, modulo the number of devices.
   [[nodiscard]] int id_of_rank() const;
   // DBCSR and ELPA ask for their rank in the whole job modulo that number, which can put all ranks of a node on one
-  // device. That id becomes id_of_rank(), and any other stays.
-  [[nodiscard]] int id_meant_by(int id) const;
+  // device. That id becomes id_of_rank(), until a request for another shows that the program chooses by itself.
+  int id_meant_by(int id);
   void set_active_device(int id);
   // -1 ends the override.
   void set_thread_device(int id) const;
@@ -57,6 +57,7 @@ class Runtime {
   Selection selection_;
   std::deque<Slot> slots_;
   std::atomic<int> active_id_ = 0;
+  std::atomic<bool> names_its_devices_ = false;
 };
 
 Runtime& runtime();

@@ -61,9 +61,9 @@ static_assert(
     }(),
     "pack() must agree with size_class()");
 
-// Small products fill `packed` from the front and large ones from the back. This loop is most of a call's time:
-// the class of the next product cannot be predicted, so it does not branch on it, and only entries that are
-// unusual or near the end of an array get the full check.
+// Small products fill `packed` from the front and large ones from the back. This loop is most of a call's time, and
+// the class of the next product cannot be predicted, so it does not branch on it. An entry with extents up to
+// kUsualExtent that starts far enough from the ends of its arrays is in bounds; only the others get the full check.
 std::array<SizeClass, 2> pack(const HostStack& stack, const Lengths& lengths, PackedProduct* packed) {
   constexpr unsigned kUsualExtent = 64;
   const auto safe_part = [](long length) {

@@ -9,6 +9,7 @@ namespace {
 constexpr int kWarp = 32;
 constexpr int kFragment = 8;
 constexpr int kSlice = 4;
+// The largest that fit the registers of a work-item.
 constexpr int kTallestTile = 6, kWidestTile = 4, kDeepest = 8;
 constexpr int kRegisterFile = 65536;
 // What is left of a thread's 128 when 512 share a multiprocessor.
@@ -28,7 +29,8 @@ WarpTile default_tile(const Problem& problem) {
   if (problem.kind == StackKind::mixed_small) return {2, 2, 2, parts};
   if (problem.kind == StackKind::mixed_large) return {4, 4 / parts, 2 / parts, parts};
 
-  // The tile with the fewest loads and matrix instructions for a whole block.
+  // The tile with the fewest loads and matrix instructions for a whole block. An instruction covers two fragments, and
+  // counts as 0.7 loads. 18 fragments take 72 registers, which leaves room for the operands.
   constexpr int kMaxFragments = 18;
   const int fragments_m = ceil_div(problem.shape.m, kFragment), fragments_n = ceil_div(problem.shape.n, kFragment);
   WarpTile best{1, 1, 1, parts};
@@ -41,7 +43,7 @@ WarpTile default_tile(const Problem& problem) {
       if (const WarpTile tile{tile_m, tile_n, 1, parts}; work(tile) < work(best)) best = tile;
     }
   }
-  // The depth with the least padding along K and the fewest waits for loads.
+  // The depth with the least padding along K and the fewest waits for loads, of which each counts as 0.6 slices.
   const int slices = ceil_div(problem.shape.k, kSlice);
   const auto time = [&](int depth) { return ceil_div(slices, depth) * (depth + 0.6); };
   for (WarpTile deeper = best; deeper.depth <= std::min(slices, kDeepest) && !deeper.is_too_deep(); ++deeper.depth) {
@@ -76,7 +78,8 @@ Parameters defaults(const DeviceInfo& device, const Problem& problem) {
                        {"group", 128},
                        {"mma_rows", device.nvidia_sm >= 90 ? 16 : 8}};
   if (problem.is_uniform()) {
-    // More warps hide more latency, but cut more runs of C, which costs more the larger the tile is.
+    // More warps hide more latency, but cut more runs of C, which costs more the larger the tile is. With the
+    // addresses, 36 and 56 registers come to the 64 and 85 that each of 1024 and of 768 work-items can have.
     const int fragments = tile.tile_m * tile.tile_n * tile.parts;
     const int registers = tile.registers();
     const int resident = fragments == 1 && tile.depth <= 2                     ? 1536

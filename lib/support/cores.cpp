@@ -1,15 +1,30 @@
 #include "support/cores.hpp"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <sched.h>
 
 #include <algorithm>
 #include <filesystem>
 
-#include "support/loaded_libraries.hpp"
 #include "support/text.hpp"
 
 namespace xs {
+namespace {
+
+// The paths by which the loader knows them. The program's own is empty.
+std::vector<std::string> loaded_libraries() {
+  std::vector<std::string> paths;
+  ::dl_iterate_phdr(
+      [](dl_phdr_info* library, std::size_t /*size*/, void* found) {
+        static_cast<std::vector<std::string>*>(found)->emplace_back(library->dlpi_name);
+        return 0;
+      },
+      &paths);
+  return paths;
+}
+
+}  // namespace
 
 CoreSet CoreSet::of_thread(pid_t thread) {
   CoreSet set;

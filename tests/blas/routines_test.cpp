@@ -174,6 +174,17 @@ TEST_P(Routines, SkipTheZerosThatReferenceBlasSkips) {
       ElementsAre(testing::IsNan(), 6, 11));
 }
 
+// With one row and a leading dimension of 1, the strides do not tell on which side A stands.
+TEST_P(Routines, SkipTheZerosOfAOnTheRightOfASingleRow) {
+  if (type_ != ElementType::real8) GTEST_SKIP() << "the flags are the same in every type";
+  Stream& stream = *device().default_stream();
+  const apps::DeviceValues a(stream, type_, {1e-310, 0, 0, 1}), b(stream, type_, {1, 1});
+  const Arguments arguments{
+      .routine = Routine::trsm, .is_on_right = true, .triangle = blas::kUpper, .m = 1, .n = 2, .strides = {2, 0, 1}};
+  blas::run(stream, kernels_, normal_form(arguments, std::array{a.view(), BufferView(), b.view()}));
+  EXPECT_THAT(b.download(stream), testing::ElementsAre(INFINITY, 1));
+}
+
 TEST_P(Routines, AreRightWithTheKernelsOfLargerProducts) {
   if (!is_cheap()) GTEST_SKIP() << "left to the full run";
   for (const blas::SizeClass size : {blas::SizeClass::large, blas::SizeClass::medium}) {

@@ -3,13 +3,16 @@
 #include <gmock/gmock.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/resource.h>
 
 #include <cfenv>
 #include <csignal>
+#include <fstream>
 #include <thread>
 
 #include "libxstream_kernel.hpp"
 #include "robustness/workloads.hpp"
+#include "runtime/quirks/driver_calls.hpp"
 #include "support/cores.hpp"
 #include "support/device.hpp"
 #include "support/process.hpp"
@@ -113,6 +116,58 @@ TEST(GuestKernel, IgnoresAndKeepsTheModesOfAFreshProcess) {
     std::fesetround(FE_TONEAREST);
   });
   EXPECT_THAT(values, testing::ElementsAre(-INFINITY, INFINITY, 1, 1, 0x1p-60));
+}
+
+void* handler_of(int signal) {
+  struct sigaction action {};
+  ::sigaction(signal, nullptr, &action);
+  return reinterpret_cast<void*>(action.sa_handler);
+}
+
+TEST(GuestSignals, StayInAFreshProcessThatHasLoadedTheDriverItself) {
+  if (!is_child()) return void(rerun({"LD_PRELOAD=libpocl.so.2"}));
+  run_as_awkward_caller([] { const libxstream::Stream stream; });
+}
+
+TEST(GuestSignals, ComeBackWhileAFreshProcessStillStartsItsDriver) {
+  if (!is_child()) return void(rerun({}));
+  std::signal(SIGUSR1, [](int got) { last_signal = got; });
+  void* const ours = handler_of(SIGUSR1);
+  start_driver([&] {
+    const cl::Context context(take_inventory().devices.at(0).handle);
+    for (int wait = 0; wait < 5000 && handler_of(SIGUSR1) != ours; ++wait) ::usleep(1000);
+    EXPECT_EQ(handler_of(SIGUSR1), ours);
+  });
+}
+
+// As another thread may do during a compilation, with a library that was loaded after ours.
+TEST(GuestSignals, ThatTheProgramInstallsMeanwhileStay) {
+  void* library = ::dlopen("libz.so.1", RTLD_NOW);
+  ASSERT_NE(library, nullptr);
+  void* const late = ::dlsym(library, "zlibVersion");
+  call_compiler([&] { std::signal(SIGURG, reinterpret_cast<void (*)(int)>(late)); });
+  EXPECT_EQ(reinterpret_cast<void*>(std::signal(SIGURG, SIG_DFL)), late);
+}
+
+// One buffer is live at a time, and in between the program needs the room itself.
+TEST(GuestMemory, OfAFreshProcessUnderAnAddressLimitFollowsWhatIsLive) {
+  if (device().info().kind != DeviceKind::cpu) GTEST_SKIP() << "a GPU's driver reserves addresses at will";
+  if (!is_child()) return void(rerun({}));
+  constexpr std::size_t kMiB = 1 << 20;
+  libxstream_memdev_deallocate(libxstream_memdev_allocate(8));
+  std::size_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  const rlimit limit{pages * 4096 + 700 * kMiB, RLIM_INFINITY};
+  if (limit.rlim_cur > 8192 * kMiB) GTEST_SKIP() << "a sanitizer holds terabytes";
+  ASSERT_EQ(::setrlimit(RLIMIT_AS, &limit), 0);
+  for (std::size_t bytes = 10 * kMiB; bytes <= 200 * kMiB; bytes += 10 * kMiB) {
+    { const Pinned<char> pinned(bytes, 0); }
+    { const libxstream::DeviceArray<char> array(bytes); }
+    void* volatile own = std::malloc(400 * kMiB);
+    ASSERT_NE(own, nullptr) << bytes;
+    std::free(own);
+  }
+  EXPECT_REFUSED(libxstream_memdev_allocate(900 * kMiB), nullptr, "ulimit -v");
 }
 
 TEST(GuestCores, AreThoseOfAFreshProcessThatOpenMpHasBound) {

@@ -39,6 +39,10 @@ TEST_F(Ranks, EveryLayerTakesTheDeviceOfTheRankOnTheNode) {
     ask_for(2 % 2);
     EXPECT_EQ(runtime().active_id(), 1);
   }
+  for (const int named : {1, 0}) {
+    c_dbcsr_acc_set_active_device(named);
+    EXPECT_EQ(runtime().active_id(), named);
+  }
 }
 
 TEST_F(Ranks, ToolsTakeItToo) {

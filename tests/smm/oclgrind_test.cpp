@@ -1,5 +1,7 @@
 // The portable kernels in a simulator that reports races and stray accesses. It is slow, so the cases are tiny.
 
+#include <numeric>
+
 #include "libxstream_dbcsr.h"
 #include "runtime/memory/memory.hpp"
 #include "smm/transpose.hpp"
@@ -27,11 +29,14 @@ void run_tiny_cases() {
   Selector<smm::Transposes> transposer(device(), {std::string("portable")});
   const libxstream::Stream stream;
   for (const auto& [m, n] : {std::pair{5, 13}, {79, 80}}) {
-    const libxstream::DeviceArray<double> data(std::vector(2 * m * n, 1.0), stream);
+    std::vector<double> values(2 * m * n), expected(values.size());
+    std::iota(values.begin(), values.end(), 1);
+    for (int at = 0; at < 2 * m * n; ++at) expected[at - at % (m * n) + at % m * n + at / m % n] = values[at];
+    const libxstream::DeviceArray<double> data(values, stream);
     const libxstream::DeviceArray<int> offsets(std::vector{m * n, 0}, stream);
     smm::transpose(*api::stream_of(stream.get()), transposer, ElementType::real8, m, n,
                    memory().view(offsets.data(), 0, ""), 2, memory().view(data.data(), 0, ""));
-    EXPECT_THAT(contents(data, stream), testing::Each(1.0));
+    EXPECT_EQ(contents(data, stream), expected);
   }
 }
 

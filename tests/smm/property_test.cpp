@@ -1,12 +1,20 @@
-// Seeded, so that a failure repeats. Each new shape costs a compilation, so the quick run draws few.
+// Each new shape costs a compilation, so the quick run draws few, and other ones whenever a kernel has changed.
+// XS_TEST_SEED chooses yet others, and a failure prints the seed.
 #include <rapidcheck.h>
 
 #include "runtime/error.hpp"
+#include "runtime/program/embedded_files.hpp"
 #include "support/process.hpp"
 #include "support/stacks.hpp"
 
 namespace xs::test {
 namespace {
+
+std::size_t seed_of_kernels() {
+  std::string all;
+  for (const auto& [path, text] : embedded_files()) all += path.starts_with("kernels/smm/") ? text : "";
+  return std::stoul(fingerprint(all), nullptr, 16);
+}
 
 class Property : public testing::TestWithParam<std::string> {
  protected:
@@ -14,13 +22,14 @@ class Property : public testing::TestWithParam<std::string> {
 
   static void holds(int quick_cases, const std::function<void()>& property) {
     rc::detail::TestParams effort;
-    effort.seed = 2026;
+    const char* seed = std::getenv("XS_TEST_SEED");
+    effort.seed = seed != nullptr ? std::stoul(seed) : seed_of_kernels();
     effort.maxSuccess = is_full_run() ? 8 * quick_cases : quick_cases;
     effort.disableShrinking = true;
     const auto result = rc::detail::checkTestable([&] { property(); }, rc::detail::TestMetadata(), effort);
     std::ostringstream message;
     rc::detail::printResultMessage(result, message);
-    EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << message.str();
+    EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << "XS_TEST_SEED=" << effort.seed << ": " << message.str();
   }
 };
 
@@ -41,16 +50,17 @@ void add_any_products(Blocks& blocks, int most) {
   blocks.add_products(shape, count, between(1, std::min(count, 50)));
 }
 
-// Nothing if the combination is too much for the device, which the space allows.
-std::optional<smm::StackPlan> any_plan(const Variant<smm::Stacks>& variant, const smm::Problem& problem) {
-  Parameters parameters;
-  for (const auto& [name, values] : variant.space(device().info(), problem)) parameters[name] = one_of(values);
-  RC_LOG() << describe(problem) << ' ' << name_of(problem.type) << ' ' << describe(parameters) << '\n';
-  try {
+// Every point must compile and launch, unless its work-group needs more registers than a GPU has. Such a point is not
+// one that the tuner would try, and is drawn again.
+smm::StackPlan any_plan(const Variant<smm::Stacks>& variant, const smm::Problem& problem) {
+  const DeviceInfo& info = device().info();
+  for (;;) {
+    Parameters parameters;
+    for (const auto& [name, values] : variant.space(info, problem)) parameters[name] = one_of(values);
+    const bool may_be_too_large = info.kind != DeviceKind::cpu && parameters.at("group") > 256;
+    if (may_be_too_large && !variant.is_worth_tuning(info, problem, parameters)) continue;
+    RC_LOG() << describe(problem) << ' ' << name_of(problem.type) << ' ' << describe(parameters) << '\n';
     return plan_of(variant, problem, parameters);
-  } catch (const Error& error) {
-    if (std::string_view(error.what()).find("first-use check") != std::string_view::npos) throw;
-    return std::nullopt;
   }
 }
 
@@ -68,12 +78,11 @@ TEST_P(Property, AnyShapeIsRightWithTheDefaults) {
 }
 
 TEST_P(Property, AnyParametersAreRight) {
-  holds(4, [] {
+  holds(8, [] {
     Blocks blocks(one_of(kElementTypes), any_layout(), between(0, 1000000));
     add_any_products(blocks, 8000);
     auto plan = any_plan(variant(), uniform_problem(blocks));
-    RC_PRE(plan.has_value());
-    require(blocks.matches(run_uniform(*plan, blocks)));
+    require(blocks.matches(run_uniform(plan, blocks)));
   });
 }
 
@@ -87,12 +96,11 @@ TEST_P(Property, AnyMixedStackIsRight) {
 }
 
 TEST_P(Property, AnyParametersAreRightOnAMixedStack) {
-  holds(2, [] {
+  holds(4, [] {
     Blocks blocks(one_of(kElementTypes), any_layout(), between(0, 1000000));
     for (int shapes = 0; shapes < 12; ++shapes) add_any_products(blocks, 10);
     auto plan = any_plan(variant(), {blocks.type, smm::StackKind::mixed_large});
-    RC_PRE(plan.has_value());
-    require(blocks.matches(run_mixed(*plan, *plan, blocks)));
+    require(blocks.matches(run_mixed(plan, plan, blocks)));
   });
 }
 

@@ -88,6 +88,11 @@ void Device::drop_passed_fences() {
   pinned_pool_.drop_passed_fences();
 }
 
+void Device::trim_pools() {
+  device_pool_.trim();
+  pinned_pool_.trim();
+}
+
 void Device::release_scratch() {
   for (const auto& stream : streams()) stream->scratch().release();
 }

@@ -42,6 +42,8 @@ class Device {
   void drain_own_streams();
   // A fence keeps its queue alive.
   void drop_passed_fences();
+  // Gives all memory that is kept for reuse back to the driver. On a CPU, both pools draw on the same.
+  void trim_pools();
   // Hands the streams' idle scratch memory to the pool.
   void release_scratch();
 

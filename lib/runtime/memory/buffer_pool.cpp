@@ -1,5 +1,8 @@
 #include "runtime/memory/buffer_pool.hpp"
 
+#include <sys/mman.h>
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <bit>
 #include <utility>
@@ -18,8 +21,26 @@ std::size_t size_class(std::size_t bytes) {
   return (bytes + step - 1) / step * step;
 }
 
-// Modest, because several ranks often share one GPU.
-std::size_t most_bytes_kept(const DeviceInfo& device) { return std::min(device.memory / 16, std::size_t{2} << 30U); }
+// What `ulimit -v` allows.
+std::size_t address_space_limit() {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  ::getrlimit(RLIMIT_AS, &limit);
+  return limit.rlim_cur;
+}
+
+// Modest, because several ranks often share one GPU, and the program needs its address space too.
+std::size_t most_bytes_kept(const DeviceInfo& device) {
+  return std::min({device.memory / 16, std::size_t{2} << 30U, address_space_limit() / 32});
+}
+
+// PoCL aborts where it cannot allocate a buffer, so the room is tried first, with some more for the driver itself.
+void require_address_space(std::size_t bytes) {
+  if (address_space_limit() == RLIM_INFINITY) return;
+  const std::size_t wanted = bytes + (std::size_t{16} << 20U);
+  void* room = ::mmap(nullptr, wanted, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (room == MAP_FAILED) fail(Status::out_of_memory, "`ulimit -v` allows {}", describe_bytes(address_space_limit()));
+  ::munmap(room, wanted);
+}
 
 }  // namespace
 
@@ -38,7 +59,7 @@ Block BufferPool::acquire(std::size_t bytes) {
   try {
     return create(capacity);
   } catch (const std::exception&) {
-    trim();
+    device_.trim_pools();
   }
   try {
     return create(std::min(capacity, (bytes + 3) / 4 * 4));
@@ -82,6 +103,7 @@ Block BufferPool::create(std::size_t capacity) {
 }
 
 Block BufferPool::ask_driver(std::size_t capacity) {
+  require_address_space(capacity);
   if (placement_ == Placement::pinned_host) {
     const cl::Buffer buffer(device_.context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, capacity);
     return {buffer, capacity, queue_.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, capacity)};

@@ -43,8 +43,7 @@ void* Memory::allocate(Device& device, std::size_t bytes, Placement placement) {
   try {
     if (void* pointer = adopt({&device, block, bytes}, placement)) return pointer;
     // On a CPU, the buffers that are kept for reuse take address space too.
-    device.device_pool().trim();
-    device.pinned_pool().trim();
+    device.trim_pools();
     if (void* pointer = adopt({&device, block, bytes}, placement)) return pointer;
     fail(Status::out_of_memory, "cannot reserve {} of address space for a device pointer; raise `ulimit -v`",
          describe_bytes(bytes));

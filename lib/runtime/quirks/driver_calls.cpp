@@ -1,82 +1,98 @@
 #include "runtime/quirks/driver_calls.hpp"
 
-#include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
 
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <cstring>
 #include <mutex>
-#include <string>
-#include <vector>
+#include <thread>
 
 #include "support/cores.hpp"
 #include "support/guest.hpp"
 #include "support/immortal.hpp"
-#include "support/loaded_libraries.hpp"
 
 namespace xs {
 namespace {
 
 constexpr std::size_t kStackForCompilers = std::size_t{4} << 20U;
 
+// By the name of the library that holds it. Another thread of the program may install a handler at any time too.
+// dladdr() would wait for the thread that is loading the driver.
+bool is_drivers(void (*handler)(int)) {
+  const auto holds_it_for_a_driver = [](dl_phdr_info* library, std::size_t /*size*/, void* address) -> int {
+    const auto holds_it = [&](const ElfW(Phdr) & segment) {
+      const std::uintptr_t start = library->dlpi_addr + segment.p_vaddr;
+      return segment.p_type == PT_LOAD && reinterpret_cast<std::uintptr_t>(address) - start < segment.p_memsz;
+    };
+    const auto is_in_name = [&](const char* part) { return ::strcasestr(::basename(library->dlpi_name), part); };
+    constexpr std::array kParts = {"llvm", "clang", "opencl", "ocl", "comgr", "libig", "nvidia", "mali"};
+    return std::any_of(library->dlpi_phdr, library->dlpi_phdr + library->dlpi_phnum, holds_it) &&
+           std::ranges::any_of(kParts, is_in_name);
+  };
+  return ::dl_iterate_phdr(holds_it_for_a_driver, reinterpret_cast<void*>(handler)) != 0;
+}
+
 // LLVM takes over a dozen signals, SIGUSR1 and SIGTERM among them, and PoCL takes SIGFPE.
 class SignalHandlers {
  public:
   // Calls may overlap, and a later one must not take a driver's handlers for the program's.
-  void save() {
+  void begin_call() {
     const std::lock_guard lock(mutex_);
     if (open_calls_++ > 0) return;
-    for (int signal = 1; signal < NSIG; ++signal) ::sigaction(signal, nullptr, &saved(signal));
+    for (int signal = 1; signal < NSIG; ++signal) ::sigaction(signal, nullptr, &saved_[signal]);
   }
 
   void restore() {
     const std::lock_guard lock(mutex_);
-    --open_calls_;
     for (int signal = 1; signal < NSIG; ++signal) {
       struct sigaction now {};
-      if (::sigaction(signal, nullptr, &now) != 0 || now.sa_handler == saved(signal).sa_handler) continue;
-      // Another thread of the program may have installed one meanwhile.
-      if (is_programs(now.sa_handler)) {
-        saved(signal) = now;
+      if (::sigaction(signal, nullptr, &now) != 0 || now.sa_handler == saved_[signal].sa_handler) continue;
+      if (is_drivers(now.sa_handler)) {
+        ::sigaction(signal, &saved_[signal], nullptr);
       } else {
-        ::sigaction(signal, &saved(signal), nullptr);
+        saved_[signal] = now;
       }
     }
   }
 
+  void end_call() {
+    restore();
+    const std::lock_guard lock(mutex_);
+    --open_calls_;
+  }
+
  private:
-  struct sigaction& saved(int signal) {
-    return saved_.at(static_cast<std::size_t>(signal));
-  }
-
-  // Drivers are loaded after us.
-  [[nodiscard]] bool is_programs(void (*handler)(int)) const {
-    Dl_info symbol;
-    void* library = nullptr;
-    return ::dladdr1(reinterpret_cast<void*>(handler), &symbol, &library, RTLD_DL_LINKMAP) == 0 ||
-           std::ranges::count(loaded_with_us_, static_cast<link_map*>(library)->l_name) > 0;
-  }
-
-  const std::vector<std::string> loaded_with_us_ = loaded_libraries();
   std::mutex mutex_;
   int open_calls_ = 0;
-  std::array<struct sigaction, NSIG> saved_{};
+  struct sigaction saved_[NSIG] = {};
 };
 
-[[maybe_unused]] const SignalHandlers& made_at_load = immortal<SignalHandlers>();
+// The program's other threads take signals while a driver starts, which lasts tenths of a second. So its handlers are
+// removed as soon as they appear.
+std::jthread watch_signal_handlers() {
+  try {
+    return std::jthread([](const std::stop_token& token) {
+      for (; !token.stop_requested(); std::this_thread::sleep_for(std::chrono::microseconds(20)))
+        immortal<SignalHandlers>().restore();
+    });
+  } catch (const std::system_error&) {
+    return {};  // they are still removed at the end
+  }
+}
 
 class KeptProcessState {
  public:
   KeptProcessState() {
-    immortal<SignalHandlers>().save();
+    immortal<SignalHandlers>().begin_call();
     ::sigaltstack(nullptr, &signal_stack_);
   }
   KeptProcessState(const KeptProcessState&) = delete;
   KeptProcessState& operator=(const KeptProcessState&) = delete;
   ~KeptProcessState() {
-    immortal<SignalHandlers>().restore();
+    immortal<SignalHandlers>().end_call();
     ::sigaltstack(&signal_stack_, nullptr);
     if (CoreSet::of_thread() != cores_) cores_.bind_this_thread();
   }
@@ -144,6 +160,7 @@ void start_driver(const std::function<void()>& body) {
   const LargeThreadStacks stacks;
   call_compiler([&] {
     CoreSet::of_process().bind_this_thread();
+    const std::jthread watcher = watch_signal_handlers();
     body();
   });
 }
