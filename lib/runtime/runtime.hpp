@@ -26,8 +26,8 @@ class Runtime {
   // The default device: the process's rank on its node, modulo the number of devices.
   [[nodiscard]] int id_of_rank() const;
   // DBCSR and ELPA ask for device (global rank % number of devices), which can put all ranks of a node on one device.
-  // This maps that id to id_of_rank(), and leaves any other unchanged.
-  [[nodiscard]] int id_meant_by(int id) const;
+  // This maps that id to id_of_rank(), until a request for another shows that the program chooses by itself.
+  int id_meant_by(int id);
   void set_active_device(int id);
   // Overrides the active device for the calling thread; -1 ends that.
   void set_thread_device(int id) const;
@@ -58,6 +58,7 @@ class Runtime {
   Selection selection_;
   std::deque<Slot> slots_;
   std::atomic<int> active_id_ = 0;
+  std::atomic<bool> names_its_devices_ = false;
 };
 
 Runtime& runtime();
