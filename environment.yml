@@ -20,6 +20,7 @@ dependencies:
   - nlohmann_json
   - cli11
   - zlib
+  - libboost-headers
   - sqlite
   - sqlitecpp
   - gtest

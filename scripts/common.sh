@@ -6,7 +6,7 @@ jobs=$(nproc)
 
 # shellcheck disable=SC2034
 build_packages=(g++ cmake make ocl-icd-opencl-dev opencl-clhpp-headers libfmt-dev nlohmann-json3-dev libcli11-dev zlib1g-dev
-  libsqlitecpp-dev libsqlite3-dev)
+  libsqlitecpp-dev libsqlite3-dev libboost-dev)
 # shellcheck disable=SC2034
 test_packages=(pocl-opencl-icd libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev clang gfortran pkg-config
   openmpi-bin libblas-test libclblast-dev libopenblas-dev git dpkg-dev file python3)
