@@ -40,13 +40,21 @@ DeviceValues::DeviceValues(Stream& stream, ElementType type, const std::vector<d
     : type_(type),
       memory_(stream.device(), values.size() * static_cast<std::size_t>(real_bytes(type))),
       view_(memory_.view()) {
-  if (is_double(type)) {
-    upload(stream, values.data(), view_, bytes());
-  } else {
-    const std::vector<float> narrow(values.begin(), values.end());
-    upload(stream, narrow.data(), view_, bytes());
-  }
+  upload(stream, values);
 }
+
+DeviceValues::DeviceValues(Stream& stream, const std::vector<int>& integers)
+    : memory_(stream.device(), integers.size() * sizeof(int)), view_(memory_.view()) {
+  xs::upload(stream, integers.data(), view_, bytes());
+}
+
+void DeviceValues::upload(Stream& stream, const std::vector<double>& values) const {
+  if (is_double(type_)) return xs::upload(stream, values.data(), view_, bytes());
+  const std::vector<float> narrow(values.begin(), values.end());
+  xs::upload(stream, narrow.data(), view_, bytes());
+}
+
+void DeviceValues::poison(Stream& stream) const { fill(stream, view_, bytes(), 0xFF); }
 
 std::vector<double> DeviceValues::download(Stream& stream) const {
   if (is_double(type_)) {
@@ -61,7 +69,6 @@ std::vector<double> DeviceValues::download(Stream& stream) const {
 
 double relative_error(const std::vector<double>& actual, const std::vector<double>& expected) {
   double difference = 0;
-
   for (std::size_t i = 0; i < expected.size(); ++i) {
     if (std::isnan(actual[i])) return std::numeric_limits<double>::infinity();
     difference = std::max(difference, std::abs(actual[i] - expected[i]));

@@ -12,20 +12,18 @@
 namespace xs::apps {
 namespace {
 
-// A limit is the best round, not the typical one.
+// The rounds can be short, since a rate is taken from the best of them.
 constexpr TimingEffort kEffort{7, 0.005};
 
 double copy_bandwidth(Stream& stream) {
-  // Several times the last cache.
+  // Several times the size of the last-level cache, so that the copy runs at the rate of the memory.
   const DeviceInfo& info = stream.device().info();
   const std::size_t wanted = std::size_t{info.kind == DeviceKind::cpu ? 64U : 512U} << 20U;
   const std::size_t bytes = std::min({wanted, info.memory / 8, info.largest_allocation});
   const OwnedMemory from(stream.device(), bytes), to(stream.device(), bytes);
   fill_zero(stream, from.view(), bytes);
-  return 2 * static_cast<double>(bytes) /
-         time_calls(
-             stream, [&] { copy(stream, from.view(), to.view(), bytes); }, kEffort)
-             .fastest;
+  const Timing timing = time_calls(stream, kEffort, [&] { copy(stream, from.view(), to.view(), bytes); });
+  return 2 * static_cast<double>(bytes) / timing.fastest;
 }
 
 ProgramSource peak_source(ElementType type) {
@@ -40,13 +38,12 @@ double peak_rate(Stream& stream, const ProgramSource& source, ElementType type, 
   const auto real = static_cast<std::size_t>(real_bytes(type));
   const OwnedMemory result(stream.device(), items * kLongestVector * real);
   Kernel kernel(stream.device().programs().get(source), "peak", source.label);
-  const Timing timing = time_calls(
-      stream, [&] { kernel.launch(stream, grid, nullptr, Array(result.view(), real), steps); }, kEffort);
+  const Timing timing = time_calls(stream, kEffort, [&] { kernel.launch(stream, grid, nullptr, Array(result.view(), real), steps); });
   return static_cast<double>(items) * steps * flops_per_step / timing.fastest;
 }
 
 double peak_flops(Stream& stream, ElementType type) {
-  constexpr int kChains = 12;
+  constexpr int kChains = 12;  // independent sums in each work-item, which hide the latency of a multiply-add
   const DeviceInfo& info = stream.device().info();
   const bool is_cpu = info.kind == DeviceKind::cpu;
   const auto native = static_cast<unsigned>(std::clamp(info.vector_bytes / real_bytes(type), 1, 16));
@@ -58,6 +55,7 @@ double peak_flops(Stream& stream, ElementType type) {
   const double vector_rate = peak_rate(stream, source, type, grid, is_cpu ? 50000 : 2000, 2 * lanes * kChains);
   if (!is_double(type) || !has_fp64_tensor_cores(info)) return vector_rate;
 
+  // A step is a product of 32 x 16 x 4 (4 x 2 tiles of 8 x 8), shared by the 32 lanes of a warp.
   constexpr int kFlopsPerLane = 2 * (4 * 8) * (2 * 8) * 4 / 32;
   ProgramSource tensor = peak_source(type);
   tensor.add_atomics(info).add({"smm/tensor_tile.cl", "apps/peak_tensor.cl"}).define("DEPTH", 1);
@@ -82,10 +80,7 @@ Kernel empty_kernel(Device& device) {
 Limits measure_limits(Stream& stream, ElementType type) {
   Kernel empty = empty_kernel(stream.device());
   const bool has_type = unsupported_type_reason(stream.device().info(), type).empty();
-  return {time_calls(
-              stream, [&] { empty.launch(stream, {}, nullptr); }, kEffort)
-              .seconds,
-          copy_bandwidth(stream), peak_flops(stream, has_type ? type : ElementType::real4)};
+  return {time_calls(stream, kEffort, [&] { empty.launch(stream, {}, nullptr); }).seconds, copy_bandwidth(stream), peak_flops(stream, has_type ? type : ElementType::real4)};
 }
 
 }  // namespace xs::apps

@@ -1,14 +1,15 @@
 #include "cases/stack_case.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
+#include <set>
 #include <thread>
 #include <unordered_map>
 
 #include "runtime/memory/transfer.hpp"
 #include "smm/multiply.hpp"
 #include "smm/multiply_mixed.hpp"
+#include "support/text.hpp"
+#include "support/usage_error.hpp"
 
 namespace xs::apps {
 namespace {
@@ -33,17 +34,39 @@ void multiply_on_host(const Product& product, bool transposed, const double* a, 
   }
 }
 
+Stack stack_for(const DeviceInfo& device, const smm::Problem& problem, const Target& target) {
+  // Enough for a few milliseconds: longer calls would only mean fewer trials.
+  const double max_multiply_adds = device.kind == DeviceKind::cpu ? 5e7 : 2e9;
+  const smm::Shape shape = problem.is_uniform() ? problem.shape : smm::Shape{20, 20, 13};
+  const double affordable = std::max(16.0, max_multiply_adds / (1.0 * shape.m * shape.n * shape.k));
+  const int wanted = target.size > 0 ? target.size : usual_stack_size(shape);
+  const auto size = static_cast<int>(std::min(static_cast<double>(wanted), affordable));
+  if (problem.is_uniform())
+    return target.stack_file.empty() ? realistic_stack(shape, size, target.c_run_length)
+                                     : read_stack(target.stack_file);
+
+  // The products of the other size class are dropped, so the large class starts from twice as many.
+  const bool wants_small = problem.kind == smm::StackKind::mixed_small;
+  const std::vector<int> sizes = wants_small ? std::vector{4, 5, 9, 13} : std::vector{4, 5, 9, 13, 22, 26};
+  Stack stack = target.stack_file.empty() ? mixed_stack(sizes, std::max(200, wants_small ? size : 2 * size))
+                                          : read_stack(target.stack_file);
+  std::erase_if(stack.products, [&](const Product& p) { return smm::size_class(p.m, p.n) != problem.kind; });
+  return stack;
+}
+
 }  // namespace
 
 StackCase::StackCase(Stream& stream, ElementType type, Stack stack, std::optional<smm::Problem> problem)
-    : stream_(stream), type_(type), stack_(std::move(stack)) {
+    : CaseOn(stream, {"smm", std::string(name_of(type)), stack.name, std::ssize(stack.products)}), type_(type), stack_(std::move(stack)) {
   int a_length = 0, b_length = 0, c_length = 0;
   std::vector<int> offsets;
+  std::set<smm::StackKind> size_classes;
   for (const Product& p : stack_.products) {
     a_length = std::max(a_length, p.a + p.m * p.k);
     b_length = std::max(b_length, p.b + p.k * p.n);
     c_length = std::max(c_length, p.c + p.m * p.n);
     offsets.insert(offsets.end(), {p.a, p.b, p.c});
+    size_classes.insert(smm::size_class(p.m, p.n));
   }
   const std::vector<double> a = random_values(type, static_cast<std::size_t>(a_length), 1);
   const std::vector<double> b = random_values(type, static_cast<std::size_t>(b_length), 2);
@@ -56,16 +79,15 @@ StackCase::StackCase(Stream& stream, ElementType type, Stack stack, std::optiona
   if (!problem && shape) problem = uniform_problem(type, *shape);
   if (problem && problem->is_uniform()) {
     problems_ = {*problem};
-    offsets_view_ = offsets_.emplace(stream.device(), offsets.size() * sizeof(int)).view();
-    upload(stream, offsets.data(), offsets_view_, offsets_view_.size);
+    offsets_.emplace(stream, offsets);
   } else {
-    problems_ = {{type, smm::StackKind::mixed_small}, {type, smm::StackKind::mixed_large}};
+    for (const smm::StackKind kind : size_classes) problems_.push_back({type, kind});
   }
   add_products_on_host(a, b);
   count_work();
 }
 
-// Each C-block belongs to one thread.
+// Each C-block belongs to one thread, by a hash of its offset. Neighbours share a thread, as they share cache lines.
 void StackCase::add_products_on_host(const std::vector<double>& a, const std::vector<double>& b) {
   const auto on_host = is_complex(type_) ? multiply_on_host<2> : multiply_on_host<1>;
   const smm::Problem& problem = problems_.front();
@@ -85,41 +107,76 @@ void StackCase::add_products_on_host(const std::vector<double>& a, const std::ve
 void StackCase::count_work() {
   std::unordered_map<int, double> a_blocks, b_blocks, c_terms;
   double elements = 0;
-  double most_terms = 0;
+  double longest_sum = 0;
   for (const Product& p : stack_.products) {
-    flops_ += flops_per_multiply_add(type_) * p.m * p.n * p.k;
+    work_.flops += flops_per_multiply_add(type_) * p.m * p.n * p.k;
     if (a_blocks.try_emplace(p.a).second) elements += 1.0 * p.m * p.k;
     if (b_blocks.try_emplace(p.b).second) elements += 1.0 * p.k * p.n;
     if (c_terms.try_emplace(p.c).second) elements += 2.0 * p.m * p.n;
-    most_terms = std::max(most_terms, c_terms[p.c] += p.k * parts_of(type_));
+    longest_sum = std::max(longest_sum, c_terms[p.c] += p.k * parts_of(type_));
   }
-  distinct_bytes_ =
+  work_.bytes =
       elements * static_cast<double>(size_of(type_)) + 3.0 * sizeof(int) * static_cast<double>(stack_.products.size());
-  const double epsilon =
-      is_double(type_) ? std::numeric_limits<double>::epsilon() : std::numeric_limits<float>::epsilon();
-  tolerance_ = 8 * epsilon * std::sqrt(1 + most_terms);
+  tolerance_ = sum_tolerance(type_, longest_sum);
 }
 
-void StackCase::multiply(const Plans& plans) {
+void StackCase::run() {
   const smm::Operands operands{a_->view(), b_->view(), c_->view()};
   const auto size = static_cast<int>(stack_.products.size());
-  if (offsets_) return smm::multiply(stream_, *plans.at(0), {offsets_view_, size, 0}, operands);
+  if (offsets_) return smm::multiply(stream_, kernels(), problems_.front(), {offsets_->view(), size, 0}, operands);
   const smm::HostStack products{
       .entries = &stack_.products.front().m, .size = size, .transposed_up_to = kTransposedUpTo};
-  smm::multiply_mixed(stream_, *plans.at(0), *plans.at(1), products, operands);
+  // If the stack has one size class, the plan that is passed for the other one is never launched.
+  smm::multiply_mixed(stream_, *kernels().get(problems_.front()), *kernels().get(problems_.back()), products, operands);
 }
 
-double StackCase::error(const Plans& plans) {
+Check StackCase::check() {
   copy(stream_, initial_c_->view(), c_->view(), c_->bytes());
-  multiply(plans);
-  return relative_error(c_->download(stream_), expected_);
+  run();
+  const double error = comparison_ ? comparison_->relative_error(*c_) : relative_error(c_->download(stream_), expected_);
+  Check result{error, error <= tolerance_};
+  for (const smm::Problem& problem : problems_) result.choices.push_back(kernels().get(problem)->choice());
+  return result;
 }
 
-double StackCase::error_on_device(const Plans& plans) {
-  if (!comparison_) comparison_ = std::make_unique<DeviceComparison>(stream_, type_, expected_);
-  copy(stream_, initial_c_->view(), c_->view(), c_->bytes());
-  multiply(plans);
-  return comparison_->relative_error(*c_);
+Cases StackCase::self_tests(Stream& stream, ElementType type) {
+  constexpr int kSize = 300;
+  const auto make = [&](Stack stack) { return std::make_unique<StackCase>(stream, type, std::move(stack)); };
+  Cases cases = cases_of(make(realistic_stack({13, 9, 23}, kSize)), make(mixed_stack({1, 5, 13, 26, 81}, kSize)));
+  // B is not transposed here. One type is enough for that, since each shape costs a compilation.
+  if (type == ElementType::real8) cases.push_back(make(realistic_stack({35, 83, 6}, kSize)));
+  return cases;
+}
+
+std::unique_ptr<StackCase> StackCase::for_tuning(Stream& stream, const smm::Problem& problem, const Target& target) {
+  auto made = std::make_unique<StackCase>(stream, problem.type, stack_for(stream.device().info(), problem, target), problem);
+  made->compare_on_device();
+  return made;
+}
+
+void StackCase::check_target(const DeviceInfo& device, const smm::Problem& problem, const Target& target) {
+  // Making a stack takes time, and with smaller blocks it is far below any limit.
+  constexpr int kLargeExtent = 200;
+  if (target.stack_file.empty() && std::max({problem.shape.m, problem.shape.n, problem.shape.k}) < kLargeExtent) return;
+  check_array(device, problem.type, stack_for(device, problem, target).longest_array());
+}
+
+std::vector<Parameters> StackCase::neighbours(const Variant<smm::Stacks>& variant, const DeviceInfo& device,
+                                              const smm::Problem& problem) {
+  constexpr std::size_t kMaxNeighbours = 3;  // each costs a compilation before the search proper begins
+  std::vector<Parameters> nearest;
+  for (const smm::Neighbour& neighbour : smm::tuned_neighbours(variant, device, problem)) {
+    if (nearest.size() < kMaxNeighbours) nearest.push_back(neighbour.choice.parameters);
+  }
+  return nearest;
+}
+
+void check_array(const DeviceInfo& device, ElementType type, long elements) {
+  const std::size_t bytes = static_cast<std::size_t>(elements) * size_of(type);
+  if (bytes > device.largest_allocation) {
+    refuse("the stack needs an array of {}, but {} allocates at most {}", describe_bytes(bytes), device.name,
+           describe_bytes(device.largest_allocation));
+  }
 }
 
 }  // namespace xs::apps

@@ -20,25 +20,27 @@ Timing summarize(std::vector<double> seconds_per_call) {
           sorted.front()};
 }
 
-double time_round(Stream& stream, const std::function<void()>& call, int calls) {
+double time_round(const std::function<void()>& call, const std::function<void()>& wait, int calls) {
   const double start = now_in_seconds();
   for (int done = 0; done < calls; ++done) call();
-  stream.synchronize();
+  wait();
   return (now_in_seconds() - start) / calls;
 }
 
-int calls_per_round(Stream& stream, const std::function<void()>& call, double seconds_per_round) {
-  constexpr double kMaxCalls = 200;
-  double once = time_round(stream, call, 1);
-  if (once < 10 * seconds_per_round) once = time_round(stream, call, 1);  // the first may have been cold
-  return static_cast<int>(std::clamp(seconds_per_round / once, 1.0, kMaxCalls));
+Timing time_rounds(const Round& round, const TimingEffort& effort) {
+  double once = round(1);
+  // A first call may be slow for being the first. It is repeated unless that would take as long as many rounds.
+  if (!effort.is_warm && once < 10 * effort.seconds_per_round) once = round(1);
+  const auto calls = static_cast<int>(std::clamp<double>(effort.seconds_per_round / once, 1, effort.max_calls));
+  std::vector<double> seconds = {effort.is_warm && calls == 1 ? once : round(calls)};
+  while (std::ssize(seconds) < effort.rounds && seconds.front() <= effort.hopeless_seconds)
+    seconds.push_back(round(calls));
+  return summarize(seconds);
 }
 
-Timing time_calls(Stream& stream, const std::function<void()>& call, TimingEffort effort) {
-  const int calls = calls_per_round(stream, call, effort.seconds_per_round);
-  std::vector<double> rounds(static_cast<std::size_t>(effort.rounds));
-  for (double& round : rounds) round = time_round(stream, call, calls);
-  return summarize(rounds);
+Timing time_calls(Stream& stream, const TimingEffort& effort, const std::function<void()>& call) {
+  const auto wait = [&] { stream.synchronize(); };
+  return time_rounds([&](int calls) { return time_round(call, wait, calls); }, effort);
 }
 
 void check_repeats(int repeats) {

@@ -5,36 +5,34 @@
 #include <array>
 #include <cerrno>
 
-#include "support/json.hpp"
+#include <nlohmann/json.hpp>
 
 namespace xs::apps {
 
+using nlohmann::json;
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target, family, type, problem, forced_variant, size, c_run_length)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, kind, target, parameters, hopeless_seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Work, size, flops, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, status, message, seconds, error, work)
+
+// A path need not be UTF-8, so it travels as a list of bytes.
 std::string encode(const Request& request) {
-  const Target& t = request.target;
-  // A path is bytes, which need not be text.
-  const std::vector<char> path(t.stack_file.begin(), t.stack_file.end());
-  return json_text(Json::array({request.kind, t.family, t.type, t.problem, t.forced_variant, path, t.size,
-                                t.c_run_length, request.parameters, request.hopeless_seconds}));
+  json message = request;
+  message["stack_file"] = std::vector<char>(request.target.stack_file.begin(), request.target.stack_file.end());
+  return message.dump();
 }
 
 Request decode_request(const std::string& line) {
-  const Json field = Json::parse(line);
-  const auto path = field.at(5).get<std::vector<char>>();
-  return {field.at(0),
-          {field.at(1), field.at(2), field.at(3), field.at(4), {path.begin(), path.end()}, field.at(6), field.at(7)},
-          field.at(8).get<Parameters>(),
-          field.at(9)};
+  const json message = json::parse(line);
+  auto request = message.get<Request>();
+  for (const char byte : message.at("stack_file")) request.target.stack_file += byte;
+  return request;
 }
 
-std::string encode(const Reply& reply) {
-  return json_text(Json::array(
-      {reply.status, reply.message, reply.seconds, reply.error, reply.load.size, reply.load.flops, reply.load.bytes}));
-}
+std::string encode(const Reply& reply) { return json(reply).dump(-1, ' ', false, json::error_handler_t::replace); }
 
-Reply decode_reply(const std::string& line) {
-  const Json field = Json::parse(line);
-  return {field.at(0), field.at(1), field.at(2), field.at(3), {field.at(4), field.at(5), field.at(6)}};
-}
+Reply decode_reply(const std::string& line) { return json::parse(line); }
 
 bool send_line(int socket, const std::string& line) {
   const std::string whole = line + '\n';

@@ -3,12 +3,15 @@
 
 #include <string>
 
-#include "tuning/family.hpp"
+#include "cases/case.hpp"
 
 namespace xs::apps {
 
 // A worker finds its socket under this descriptor.
 inline constexpr int kWorkerSocket = 3;
+
+// The length of a timed round: short in the search, so that it tries many candidates, and longer in the final.
+inline constexpr double kSecondsPerTrialRound = 5e-4, kSecondsPerFinalRound = 3e-3;
 
 struct Request {
   enum class Kind { compile, prepare, trial, time };
@@ -20,12 +23,13 @@ struct Request {
 };
 
 struct Reply {
-  // "ok", "dropped" (right, but hopeless), "wrong", "failed", "crashed" or "timeout"
+  // "ok", "dropped" (right, but too slow to time again), "wrong", "failed" (it does not compile or launch), "crashed"
+  // or "timeout"
   std::string status = "ok";
   std::string message{};
   double seconds = 0;
   double error = 0;
-  Load load{};
+  Work work{};  // the answer to `prepare`
 
   [[nodiscard]] bool has_time() const { return status == "ok" || status == "dropped"; }
 };
@@ -40,7 +44,7 @@ bool send_line(int socket, const std::string& line);
 // Appends what has arrived, waiting for some. False if the other side is gone.
 bool receive_some(int socket, std::string& buffer);
 
-// A worker's whole life: says that it is ready, and answers requests until the socket closes.
-void serve(Device& device, const Family& family);
+// A worker's main loop: reports that it is ready, and answers requests until the socket closes.
+void serve(Device& device);
 
 }  // namespace xs::apps

@@ -18,15 +18,15 @@ void enumerate(const ParameterSpace& space, ParameterSpace::const_iterator dimen
 
 }  // namespace
 
-Search::Search(const Description& description)
-    : space_(description.space), launch_parameter_(description.launch_parameter) {
+Search::Search(const SearchSpace& search_space)
+    : space_(search_space.space), launch_parameter_(search_space.launch_parameter) {
   Parameters point;
   enumerate(space_, space_.begin(), point, [&](const Parameters& candidate) {
-    if (description.is_promising(candidate)) unoffered_[program_key(candidate)].push_back(candidate);
+    if (search_space.is_worth_tuning(candidate)) unoffered_[program_key(candidate)].push_back(candidate);
   });
-  seeds_ = {description.incumbent, description.defaults};
-  std::copy_if(description.neighbours.begin(), description.neighbours.end(), std::back_inserter(seeds_),
-               description.is_promising);
+  seeds_ = {search_space.incumbent, search_space.defaults};
+  std::copy_if(search_space.neighbours.begin(), search_space.neighbours.end(), std::back_inserter(seeds_),
+               search_space.is_worth_tuning);
   for (auto seed = seeds_.rbegin(); seed != seeds_.rend(); ++seed) {
     Program& program = unoffered_[program_key(*seed)];
     std::erase(program, *seed);
@@ -39,7 +39,7 @@ Parameters Search::program_key(Parameters parameters) const {
   return parameters;
 }
 
-// A half for each parameter that differs, and up to another half by how far.
+// Each parameter that differs adds 0.5, and up to 0.5 more in proportion to the difference.
 double Search::distance(const Parameters& a, const Parameters& b) const {
   double sum = 0;
   for (const auto& [name, value] : a) {
@@ -58,11 +58,11 @@ Parameters Search::pick() {
   for (const Parameters& seed : seeds_) {
     if (unoffered_.contains(program_key(seed))) return program_key(seed);
   }
-  constexpr unsigned kRandomOneIn = 5;
+  constexpr unsigned kRandomOneIn = 5;  // so that the search can leave a local optimum
   if (random_() % kRandomOneIn == 0)
     return std::next(unoffered_.begin(), static_cast<long>(random_() % unoffered_.size()))->first;
 
-  // A step of distance one is expected to cost a tenth of the speed.
+  // Otherwise the program with the lowest expected time: that of a leader, plus a tenth for each unit of distance.
   constexpr double kStepCost = 0.1;
   std::vector<Result> leaders = best(12);
   if (leaders.empty()) leaders.push_back({seeds_.front(), 1});
@@ -83,7 +83,7 @@ std::vector<Search::Program> Search::next(std::size_t count) {
     Program program = std::move(unoffered_.extract(pick()).mapped());
     std::erase_if(program, [&](const Parameters& candidate) { return tried_.contains(candidate); });
     if (program.empty()) continue;
-    // The most hopeful launch first, so that a hopeless program can be dropped after it.
+    // The launch that is most like the leader's comes first. If that one is slow, the tuner skips the others.
     const std::vector<Result> leader = best(1);
     if (!leader.empty() && std::find(seeds_.begin(), seeds_.end(), program.front()) == seeds_.end()) {
       std::stable_sort(program.begin(), program.end(), [&](const Parameters& a, const Parameters& b) {

@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "tuning/family.hpp"
+#include "cases/registry.hpp"
 
 namespace xs::apps {
 
@@ -16,7 +16,7 @@ class Search {
   // Candidates that share one program.
   using Program = std::vector<Parameters>;
 
-  explicit Search(const Description& description);
+  explicit Search(const SearchSpace& search_space);
 
   // `seconds` is empty for a candidate that failed.
   void record(const Parameters& parameters, std::optional<double> seconds);

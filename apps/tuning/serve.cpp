@@ -1,74 +1,80 @@
 #include <sys/prctl.h>
 
-#include <algorithm>
 #include <csignal>
-#include <optional>
 
-#include "cases/timing.hpp"
+#include "cases/device_values.hpp"
+#include "cases/registry.hpp"
 #include "runtime/error.hpp"
 #include "tuning/protocol.hpp"
 
 namespace xs::apps {
 namespace {
 
-// Long enough that the one sync of a round is a small part of it.
-int calls_for(double seconds_of_round, double seconds_per_call) {
-  return static_cast<int>(std::clamp(seconds_of_round / seconds_per_call, 1.0, 400.0));
-}
-
 class Server {
  public:
-  Server(Device& device, const Family& family) : device_(device), family_(family) {}
+  explicit Server(Device& device) : device_(device) {}
 
   Reply answer(const Request& request) {
-    select(request.target);
+    const Tuning& tuning = tuning_of(request.target);
+    turn_to(request.target);
     if (request.kind == Request::Kind::compile) {
-      testbed_->compile(request.parameters);
+      tuning.compile(device_, request.target, {variant_, request.parameters, "trial"});
       return {};
     }
-    if (!load_) load_ = testbed_->prepare();
-    if (request.kind == Request::Kind::prepare) return {.load = *load_};
-    if (request.kind == Request::Kind::trial) return trial(request.parameters, request.hopeless_seconds);
-    const double once = testbed_->time(request.parameters, 1);
-    const int calls = calls_for(3e-3, once);
-    return {.seconds = calls == 1 ? once : testbed_->time(request.parameters, calls)};
+    if (!case_) case_ = tuning.make_case(**stream_, request.target);
+    if (request.kind == Request::Kind::prepare) return {.work = case_->work()};
+    case_->prefer(Preference::only(variant_, request.parameters));
+    if (request.kind == Request::Kind::trial) return trial(request.hopeless_seconds);
+    return {.seconds = time({.rounds = 1, .seconds_per_round = kSecondsPerFinalRound}).seconds};
+  }
+
+  // The driver reports alike a launch that it refuses, as for too many registers, and a fault that ruins the context.
+  // Only after the first does a transfer still work.
+  bool is_device_usable() try {
+    const std::vector<double> values = {1};
+    return stream_ && DeviceValues(**stream_, ElementType::real4, values).download(**stream_) == values;
+  } catch (const std::exception&) {
+    return false;
   }
 
  private:
-  void select(const Target& target) {
+  void turn_to(const Target& target) {
     const std::string key = encode(Request{.target = target});
     if (key == key_) return;
     key_.clear();
-    testbed_.reset();
-    load_.reset();
+    case_.reset();
     device_.programs().forget();
-    testbed_ = family_.open(device_, target);
+    stream_.emplace(device_, "tuning");
+    variant_ = tuning_of(target).search_space(device_.info(), target).variant;
     key_ = key;
   }
 
-  Reply trial(const Parameters& parameters, double hopeless_seconds) {
-    const Testbed::Check check = testbed_->check(parameters);
+  Timing time(TimingEffort effort) {
+    effort.max_calls = 400;  // twice the usual, so that calls of a few microseconds still fill a round
+    effort.is_warm = true;   // by the check
+    return time_rounds([&](int calls) { return case_->time(calls); }, effort);
+  }
+
+  Reply trial(double hopeless_seconds) {
+    const Check check = case_->check();
     if (!check.is_right) return {"wrong", formatted("the error is {:.1e}", check.error)};
-    const double once = testbed_->time(parameters, 1);
-    const int calls = calls_for(5e-4, once);
-    const double first = calls == 1 ? once : testbed_->time(parameters, calls);
-    if (hopeless_seconds > 0 && first > hopeless_seconds) return {"dropped", "", first, check.error};
-    return {"ok", "", summarize({first, testbed_->time(parameters, calls), testbed_->time(parameters, calls)}).seconds,
-            check.error};
+    TimingEffort effort{.rounds = 3, .seconds_per_round = kSecondsPerTrialRound};
+    if (hopeless_seconds > 0) effort.hopeless_seconds = hopeless_seconds;
+    const Timing timing = time(effort);
+    return {timing.repeats < effort.rounds ? "dropped" : "ok", "", timing.seconds, check.error};
   }
 
   Device& device_;
-  const Family& family_;
-  std::string key_;
-  std::unique_ptr<Testbed> testbed_;
-  std::optional<Load> load_;
+  std::string key_, variant_;  // of the present target
+  std::optional<ScopedStream> stream_;
+  std::unique_ptr<Case> case_;
 };
 
 }  // namespace
 
-void serve(Device& device, const Family& family) {
+void serve(Device& device) {
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);  // a hung candidate must not outlive a killed tuner
-  Server server(device, family);
+  Server server(device);
   std::string buffer;
   for (Reply reply; send_line(kWorkerSocket, encode(reply)); buffer.clear()) {
     while (!buffer.ends_with('\n')) {
@@ -78,8 +84,9 @@ void serve(Device& device, const Family& family) {
       reply = server.answer(decode_request(buffer));
     } catch (const std::exception&) {
       const Error error = current_error();
-      // After anything but a refusal the device's state is unknown, so a fresh worker takes over.
-      const bool is_refusal = error.status() == Status::build || error.status() == Status::unsupported;
+      // "crashed" costs a fresh worker and its data, so it is for errors that leave the device in an unknown state.
+      const bool is_refusal = error.status() == Status::build || error.status() == Status::unsupported ||
+                              (error.status() == Status::driver && server.is_device_usable());
       reply = {is_refusal ? "failed" : "crashed", error.what()};
     }
   }

@@ -70,7 +70,7 @@ std::size_t install(const ParameterEntries& entries, const std::filesystem::path
   // Keeps two tuners on this host from dropping each other's entries.
   const Descriptor lock(::open(folder.c_str(), O_RDONLY | O_CLOEXEC));
   const bool is_locked = ::flock(lock.get(), LOCK_EX) == 0;
-  // Without the lock the file is a new one, which must not repeat the others.
+  // Without the lock the entries go into a new file, so those that another file already has are left out.
   const ParameterEntries known = is_locked ? ParameterEntries() : read_parameter_folder(folder);
   std::map<std::string, ParameterEntries> by_file;
   for (const ParameterEntry& entry : entries) {

@@ -6,8 +6,8 @@
 
 namespace xs::apps {
 
-// Puts entries into the user's parameter folder, a file to a device (and rank or array task), by atomic rename. Each
-// replaces an entry with its key unless that one was tuned later. Returns how many were taken.
+// Adds entries to the user's parameter folder, which has one file for each device (and rank or array task). An entry
+// replaces the one with its key, unless that was tuned later. Returns how many were taken.
 std::size_t install(const ParameterEntries& entries, const std::filesystem::path& folder);
 
 // The first entry for each key, sorted by key.

@@ -6,17 +6,21 @@
 namespace xs::apps {
 namespace {
 
-constexpr double kHopelessTrial = 1.25;   // times the best: not timed again
-constexpr double kHopelessProgram = 1.8;  // times the best: no other launch is tried
+// Times the best so far. Noise does not explain such a gap, so a candidate that is slower gets one round only.
+constexpr double kHopelessTrial = 1.25;
+// Another launch of the same program is not expected to close this gap, so none is tried.
+constexpr double kHopelessProgram = 1.8;
+// The final is kept to this many leaders, beside the incumbent and the defaults, since its time is lost to the search.
 constexpr std::size_t kChallengers = 4;
+// A challenger may lose one of them. Noise alone wins six of seven once in sixteen finals.
 constexpr std::size_t kFinalRounds = 7;
 
 // The tuning of one target.
 class TuningRun {
  public:
-  TuningRun(Workers& workers, const Target& target, const Description& description, Search& search,
+  TuningRun(Workers& workers, const Target& target, const SearchSpace& search_space, Search& search,
             const Tuner::TrialListener& on_trial)
-      : workers_(workers), target_(target), description_(description), search_(search), on_trial_(on_trial) {}
+      : workers_(workers), target_(target), search_space_(search_space), search_(search), on_trial_(on_trial) {}
 
   // The first worker makes the data while the others compile. Returns the programs that compiled.
   std::vector<Search::Program> compile(const std::vector<Search::Program>& programs) {
@@ -26,7 +30,7 @@ class TuningRun {
     for (const Search::Program& program : programs)
       requests.push_back({Request::Kind::compile, target_, program.front()});
     const std::vector<Reply> replies = workers_.run_all(requests);
-    if (first > 0) take_load(replies.front());
+    if (first > 0) take_work(replies.front());
     std::vector<Search::Program> compiled;
     for (std::size_t index = 0; index < programs.size(); ++index) {
       if (replies[first + index].status == "ok") {
@@ -40,7 +44,7 @@ class TuningRun {
 
   void try_out(const Search::Program& program, double deadline) {
     for (const Parameters& candidate : program) {
-      const bool is_essential = candidate == description_.incumbent || candidate == description_.defaults;
+      const bool is_essential = candidate == search_space_.incumbent || candidate == search_space_.defaults;
       if (!is_essential && now_in_seconds() + final_seconds() > deadline) return;
       const double best = best_seconds();
       const Reply reply = ask({Request::Kind::trial, target_, candidate, kHopelessTrial * best});
@@ -49,9 +53,9 @@ class TuningRun {
     }
   }
 
-  // What decide() will take.
+  // An estimate of the time of decide(): each finalist has a trial, worth four rounds, and then the rounds of the final.
   [[nodiscard]] double final_seconds() const {
-    return (kChallengers + 2) * (kFinalRounds + 4) * std::max(3.5e-3, best_seconds());
+    return (kChallengers + 2) * (kFinalRounds + 4) * std::max(kSecondsPerTrialRound + kSecondsPerFinalRound, best_seconds());
   }
 
   // The best of hundreds of timings owes part of its lead to luck, so the leaders are timed again, in turn.
@@ -66,11 +70,11 @@ class TuningRun {
     }
     std::erase_if(candidates, [](const Candidate& candidate) { return candidate.rounds.size() < kFinalRounds; });
     if (candidates.empty()) return std::nullopt;
-    Verdict verdict{{}, {}, load_};
+    Verdict verdict{{}, {}, work_};
     const Candidate* winner = &candidates.front();
     for (Candidate& candidate : candidates) {
       candidate.finalist.timing = summarize(candidate.rounds);
-      if (candidate.finalist.parameters == description_.defaults) verdict.defaults = candidate.finalist;
+      if (candidate.finalist.parameters == search_space_.defaults) verdict.defaults = candidate.finalist;
       if (candidate.finalist.timing.seconds < winner->finalist.timing.seconds &&
           wins_clearly(candidate.rounds, candidates.front().rounds))
         winner = &candidate;
@@ -89,7 +93,7 @@ class TuningRun {
 
   // The incumbent comes first. Each is checked once more, since its trial may be from an interrupted run.
   std::vector<Candidate> admit_candidates() {
-    std::vector<Parameters> names = {description_.incumbent, description_.defaults};
+    std::vector<Parameters> names = {search_space_.incumbent, search_space_.defaults};
     for (const Search::Result& leader : search_.best(kChallengers)) names.push_back(leader.parameters);
     std::vector<Candidate> candidates;
     for (auto name = names.begin(); name != names.end(); ++name) {
@@ -106,15 +110,15 @@ class TuningRun {
     return leader.empty() ? 0 : leader.front().seconds;
   }
 
-  void take_load(const Reply& reply) {
+  void take_work(const Reply& reply) {
     if (reply.status != "ok") throw std::runtime_error("cannot prepare " + target_.name() + ": " + reply.message);
-    load_ = reply.load;
+    work_ = reply.work;
     is_prepared_ = true;
   }
 
   // A worker that replaces a lost one makes the data again, outside a trial's time limit.
   Reply ask(const Request& request) {
-    if (!is_prepared_) take_load(workers_.run({Request::Kind::prepare, target_}));
+    if (!is_prepared_) take_work(workers_.run({Request::Kind::prepare, target_}));
     Reply reply = workers_.run(request);
     if (reply.status == "crashed" || reply.status == "timeout") is_prepared_ = false;
     return reply;
@@ -127,18 +131,19 @@ class TuningRun {
 
   Workers& workers_;
   const Target& target_;
-  const Description& description_;
+  const SearchSpace& search_space_;
   Search& search_;
   const Tuner::TrialListener& on_trial_;
   bool is_prepared_ = false;
-  Load load_;
+  Work work_;
 };
 
 }  // namespace
 
-std::optional<Verdict> Tuner::tune(const Target& target, const Description& description, Search& search,
+std::optional<Verdict> Tuner::tune(const Target& target, const SearchSpace& search_space, Search& search,
                                    double deadline, const TrialListener& on_trial) {
-  TuningRun tuning_run(workers_, target, description, search, on_trial);
+  TuningRun tuning_run(workers_, target, search_space, search, on_trial);
+  // Another batch starts only if it can be compiled, with a margin of a half, before the final must begin.
   for (bool is_first = true;
        is_first || now_in_seconds() + 1.5 * compile_seconds_ + tuning_run.final_seconds() < deadline;
        is_first = false) {
@@ -148,7 +153,7 @@ std::optional<Verdict> Tuner::tune(const Target& target, const Description& desc
     if (programs.empty()) break;
     const double start = now_in_seconds();
     const std::vector<Search::Program> compiled = tuning_run.compile(programs);
-    // The first round includes making the data.
+    // The first batch also makes the data, so its time is used only for want of another.
     if (!is_first || compile_seconds_ == 0) compile_seconds_ = now_in_seconds() - start;
     for (const Search::Program& program : compiled) tuning_run.try_out(program, deadline);
   }
@@ -156,7 +161,7 @@ std::optional<Verdict> Tuner::tune(const Target& target, const Description& desc
 }
 
 bool wins_clearly(const std::vector<double>& challenger, const std::vector<double>& incumbent) {
-  constexpr double kLeastGain = 0.005;
+  constexpr double kLeastGain = 0.005;  // less is not worth changing the parameters for
   std::size_t lost = 0;
   for (std::size_t round = 0; round < challenger.size(); ++round)
     lost += challenger[round] < incumbent[round] * (1 - kLeastGain) ? 0 : 1;

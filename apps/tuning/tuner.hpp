@@ -19,10 +19,10 @@ struct Finalist {
 struct Verdict {
   Finalist winner;
   std::optional<Finalist> defaults;  // empty if they failed
-  Load load;
+  Work work;
 };
 
-// Tunes targets one after another, and learns meanwhile what a round of compilations costs.
+// Tunes targets one after another, and keeps track of how long a batch of compilations takes.
 class Tuner {
  public:
   using TrialListener = std::function<void(const Parameters&, const Reply&)>;
@@ -31,10 +31,10 @@ class Tuner {
 
   // Runs `search`, which may hold the trials of an interrupted run, until it is exhausted or `deadline` is near.
   // Empty if no candidate was right.
-  std::optional<Verdict> tune(const Target& target, const Description& description, Search& search, double deadline,
+  std::optional<Verdict> tune(const Target& target, const SearchSpace& search_space, Search& search, double deadline,
                               const TrialListener& on_trial);
 
-  // Less time than this is not worth giving to a target.
+  // With less time, a search would hardly get past the incumbent and the defaults.
   [[nodiscard]] double shortest_useful_seconds() const { return 3 * compile_seconds_; }
 
  private:

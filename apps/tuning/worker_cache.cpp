@@ -17,10 +17,11 @@ namespace {
 
 constexpr const char* kPrefix = "xstune-";
 
-// It is made once the folder is locked. It names the host, since a lock need not reach the others that share a TMPDIR.
+// A file that says that the folder's owner has locked it. It names the host, since other hosts that share the TMPDIR
+// may not see the lock.
 std::filesystem::path mark_in(const std::filesystem::path& folder) { return folder / ("locked-on-" + host_name()); }
 
-// -1 unless it is a folder of this user's that nobody holds.
+// Returns the descriptor that holds the lock, or -1 if the folder is another user's or is locked already.
 int lock_folder(const std::filesystem::path& folder) {
   const int descriptor = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
   if (descriptor < 0) return -1;

@@ -4,8 +4,8 @@
 
 namespace xs::apps {
 
-// The folder in TMPDIR through which one tuner's workers share their programs. It goes with its owner. Making one also
-// removes those that this user's killed tuners have left on this host.
+// A folder in TMPDIR through which one tuner's workers share their programs. The destructor removes it, and the
+// constructor removes those that this user's killed tuners have left on this host.
 class WorkerCache {
  public:
   WorkerCache();
@@ -17,7 +17,7 @@ class WorkerCache {
 
  private:
   std::filesystem::path path_;
-  int lock_ = -1;  // the system lets go of it when the tuner dies
+  int lock_ = -1;  // the system releases it when the tuner dies
 };
 
 }  // namespace xs::apps

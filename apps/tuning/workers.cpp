@@ -1,7 +1,6 @@
 #include "tuning/workers.hpp"
 
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,12 +15,13 @@
 
 #include "cases/timing.hpp"
 #include "cli/environment.hpp"
-#include "support/format.hpp"
+#include "support/descriptor.hpp"
+#include "tuning/spawn.hpp"
 
 namespace xs::apps {
 namespace {
 
-// For starting, compiling and making data, which a slow machine may take long over.
+// The time limit for starting, compiling and making data. It only has to end a hang, so it suits the slowest machine.
 constexpr double kPatientSeconds = 120;
 
 volatile std::sig_atomic_t was_interrupted = 0;
@@ -30,7 +30,6 @@ std::vector<std::string> worker_environment(const std::filesystem::path& cache) 
   std::vector<std::string> entries = {"LIBXSTREAM_CACHE=" + cache.string()};
   for (const std::string& text : original_environment()) {
     // A worker that saved a profile could overwrite the one that is being tuned for.
-
     if (!text.starts_with("LIBXSTREAM_CACHE=") && !text.starts_with("LIBXSTREAM_PROFILE=")) entries.emplace_back(text);
   }
   return entries;
@@ -51,24 +50,15 @@ void Worker::start() {
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot start a worker");
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], kWorkerSocket);
-  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);  // stdout is the tuner's alone
-  // A group of its own, so that Ctrl-C is not taken for a candidate's crash.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  const int error = posix_spawn(&process_, command_.front().c_str(), &actions, &attributes,
-                                pointers_to(command_).data(), pointers_to(environment_).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  ::close(ends[1]);
   socket_ = ends[0];
-  if (error != 0) {
-    process_ = 0;
+  const Descriptor its_end(ends[1]);
+  try {
+    // Only the tuner writes to stdout. A process group of its own keeps Ctrl-C from looking like a candidate's crash.
+    process_ = spawn(command_, environment_, {{kWorkerSocket, its_end.get()}, {STDOUT_FILENO, STDERR_FILENO}},
+                     ProcessGroup::own);
+  } catch (const std::system_error&) {
     stop();
-    throw std::system_error(error, std::generic_category(), "cannot start a worker");
+    throw;
   }
   state_ = State::starting;
   deadline_ = now_in_seconds() + kPatientSeconds;

@@ -60,9 +60,9 @@ class Workers {
   // `command` starts a process that calls serve(). `time_limit` is for one trial.
   Workers(const std::vector<std::string>& command, int count, double time_limit);
 
-  // Those that have started. At least one.
+  // Waits until the first worker has started, and returns how many have.
   std::size_t ready_count();
-  // All at once, with a reply for each. Only compilations may go to any worker.
+  // Returns a reply for each request. Compilations go to any idle worker, and all else to the first.
   std::vector<Reply> run_all(const std::vector<Request>& requests);
   Reply run(const Request& request) { return run_all({request}).front(); }
 

@@ -20,7 +20,7 @@ constexpr const char* kInterruptedRuns =
 
 Record row_of(const Target& target, const std::string& variant, std::size_t trials, const Verdict& verdict) {
   const double seconds = verdict.winner.timing.seconds;
-  const auto rate = [&](double time) { return 1e-9 * verdict.load.flops / time; };
+  const auto rate = [&](double time) { return 1e-9 * verdict.work.flops / time; };
   return {
       {"family", "", target.family},
       {"case", "case", target.problem},
@@ -99,8 +99,8 @@ bool Campaign::run(Section& results) {
 }
 
 bool Campaign::tune(const Target& target, double deadline, Section& results) {
-  const Description description = family_.describe(device_, target);
-  Search search(description);
+  const SearchSpace search_space = family_.describe(device_, target);
+  Search search(search_space);
   for (const Row& row : earlier_trials_[target.name()]) {
     search.record(parse_parameter_list(string_of(row[1])),
                   number_of(row[2]) > 0 ? std::optional(number_of(row[2])) : std::nullopt);
@@ -111,7 +111,7 @@ bool Campaign::tune(const Target& target, double deadline, Section& results) {
   const auto on_trial = [&](const Parameters& parameters, const Reply& reply) {
     const double elapsed = now_in_seconds() - plan_.started_at;
     recorder_.add_row(
-        "trials", {target.family, target.type, target.problem, description.variant, describe(parameters), reply.status,
+        "trials", {target.family, target.type, target.problem, search_space.variant, describe(parameters), reply.status,
                    reply.has_time() ? Value(reply.seconds) : Value(), reply.message, elapsed});
     if (!reply.has_time())
       say(formatted("{} with {}: {}: {}", target.name(), describe(parameters), reply.status, excerpt(reply.message)));
@@ -121,15 +121,15 @@ bool Campaign::tune(const Target& target, double deadline, Section& results) {
     }
   };
 
-  const std::optional<Verdict> verdict = tuner_.tune(target, description, search, deadline, on_trial);
+  const std::optional<Verdict> verdict = tuner_.tune(target, search_space, search, deadline, on_trial);
   if (!verdict) {
     say(formatted("{}: no candidate gave a right result", target.name()));
     return false;
   }
-  results.records.push_back(row_of(target, description.variant, search.trials(), *verdict));
+  results.records.push_back(row_of(target, search_space.variant, search.trials(), *verdict));
   say(formatted("{}: best {:.1f} us of {} trials{}", target.name(), 1e6 * verdict->winner.timing.seconds,
                 search.trials(), time_left()));
-  save_best(target, description.variant, *verdict);
+  save_best(target, search_space.variant, *verdict);
   return true;
 }
 
@@ -147,8 +147,8 @@ void Campaign::save_best(const Target& target, const std::string& variant, const
                     error.what()));
   }
   const auto measure = [&](const Finalist& finalist, const char* origin) {
-    recorder_.add({target.family, target.type, target.problem, verdict.load.size, variant,
-                   describe(finalist.parameters), origin, finalist.timing, verdict.load.flops, verdict.load.bytes,
+    recorder_.add({target.family, target.type, target.problem, verdict.work.size, variant,
+                   describe(finalist.parameters), origin, finalist.timing, verdict.work.flops, verdict.work.bytes,
                    finalist.error});
   };
   if (verdict.defaults) measure(*verdict.defaults, "default");
@@ -156,7 +156,7 @@ void Campaign::save_best(const Target& target, const std::string& variant, const
   recorder_.add_row(
       "winners",
       {target.family, target.type, target.problem, variant, describe(entry.parameters), verdict.winner.timing.seconds,
-       verdict.defaults ? Value(verdict.defaults->timing.seconds) : Value(), verdict.load.flops, entry.tuned_at});
+       verdict.defaults ? Value(verdict.defaults->timing.seconds) : Value(), verdict.work.flops, entry.tuned_at});
 }
 
 }  // namespace xs::apps

@@ -9,7 +9,7 @@
 #include "support/process.hpp"
 #include "support/text.hpp"
 #include "support/usage_error.hpp"
-#include "tuning/family.hpp"
+#include "cases/registry.hpp"
 #include "xstune/targets.hpp"
 
 namespace xs::test {

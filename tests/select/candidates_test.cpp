@@ -3,7 +3,7 @@
 #include "smm/variants.hpp"
 #include "support/tools.hpp"
 #include "support/usage_error.hpp"
-#include "tuning/family.hpp"
+#include "cases/registry.hpp"
 
 namespace xs::smm {
 namespace {

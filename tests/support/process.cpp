@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <gmock/gmock.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,7 +9,9 @@
 
 #include "cli/environment.hpp"
 #include "runtime/runtime.hpp"
+#include "support/descriptor.hpp"
 #include "support/files.hpp"
+#include "tuning/spawn.hpp"
 
 namespace xs::test {
 
@@ -41,20 +42,15 @@ Outcome run(const std::vector<std::string>& command, const std::vector<std::stri
     words.push_back(name + '=' + std::getenv(name.c_str()));
   words.insert(words.end(), environment.begin(), environment.end());
   words.insert(words.end(), command.begin(), command.end());
-  std::vector<std::string> inherited = apps::original_environment();
 
   const TemporaryFolder folder;
   const std::string out = folder.path() / "out", err = folder.path() / "err";
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out.c_str(), O_WRONLY | O_CREAT, 0600);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, err.c_str(), O_WRONLY | O_CREAT, 0600);
-  pid_t child = 0;
+  const Descriptor to_out(::open(out.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  const Descriptor to_err(::open(err.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  const pid_t child =
+      apps::spawn(words, apps::original_environment(), {{STDOUT_FILENO, to_out.get()}, {STDERR_FILENO, to_err.get()}});
   int status = -1;
-  if (posix_spawnp(&child, "env", &actions, nullptr, apps::pointers_to(words).data(),
-                   apps::pointers_to(inherited).data()) == 0)
-    ::waitpid(child, &status, 0);
-  posix_spawn_file_actions_destroy(&actions);
+  ::waitpid(child, &status, 0);
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(out).value_or(""), read_file(err).value_or("")};
 }
 

@@ -1,4 +1,4 @@
-#include "cases/emulation_case.hpp"
+#include "cases/gemm_case.hpp"
 
 #include <unistd.h>
 
@@ -7,12 +7,7 @@
 #include <limits>
 #include <utility>
 
-#include "cli/tool.hpp"
-#include "io/text_lines.hpp"
-#include "ozaki/product.hpp"
-#include "runtime/memory/transfer.hpp"
-#include "support/text.hpp"
-#include "support/usage_error.hpp"
+#include "blas/blas.hpp"
 
 namespace xs::apps {
 namespace {
@@ -30,9 +25,12 @@ std::uint64_t next_random(std::uint64_t& state) {
   return bits ^ bits >> 31U;
 }
 
-GemmProblem with_poisoned_c(GemmProblem problem) {
-  const std::size_t values = storage_of(problem.arguments)[2].bytes(problem.arguments.type) / sizeof(double);
-  if (problem.arguments.beta == 0.0) problem.arrays[2].assign(values, std::numeric_limits<double>::quiet_NaN());
+std::size_t values_in(const blas::Arguments& arguments, std::size_t operand) {
+  return storage_of(arguments).at(operand).bytes(arguments.type) / static_cast<std::size_t>(real_bytes(arguments.type));
+}
+
+GemmProblem with_room_for_c(GemmProblem problem) {
+  problem.arrays[2].resize(values_in(problem.arguments, 2));
   return problem;
 }
 
@@ -96,6 +94,15 @@ Wide scaled(blas::Scalar factor, Wide value) {
   return factor.imag() == 0 ? value * static_cast<long double>(factor.real()) : value * Wide(factor);
 }
 
+// One shape of the class, which is large enough to time and leaves time for many trials.
+std::array<Index, 3> shape_for(const DeviceInfo& device, const blas::Gemm::Problem& problem) {
+  using Shape = std::array<Index, 3>;
+  const bool is_cpu = device.kind == DeviceKind::cpu;
+  if (problem.size == blas::SizeClass::small) return is_cpu ? Shape{512, 32, 256} : Shape{4096, 32, 1024};
+  if (problem.size == blas::SizeClass::medium) return is_cpu ? Shape{192, 192, 192} : Shape{1024, 1024, 1024};
+  return is_cpu ? Shape{1024, 768, 512} : Shape{4096, 4096 / parts_of(problem.type), 2048};
+}
+
 }  // namespace
 
 blas::Arguments plain_product(ElementType type, Index m, Index n, Index k) {
@@ -115,41 +122,34 @@ GemmProblem random_problem(const blas::Arguments& arguments, int spread) {
   if (spread > 0) problem.name += formatted(" spread {}", spread);
   std::uint64_t state = 0;
   for (std::size_t operand = 0; operand < (arguments.beta == 0.0 ? 2U : 3U); ++operand) {
-    problem.arrays.at(operand).resize(storage_of(arguments).at(operand).bytes(arguments.type) / sizeof(double));
+    problem.arrays.at(operand).resize(values_in(arguments, operand));
     for (double& value : problem.arrays.at(operand)) {
       value = 0x1p-63 * static_cast<double>(static_cast<std::int64_t>(next_random(state)));
       if (spread > 0)
         value = std::ldexp(value, -static_cast<int>(next_random(state) % static_cast<unsigned>(spread + 1)));
+      if (!is_double(arguments.type)) value = static_cast<float>(value);
     }
   }
   return problem;
 }
 
-std::string emulation_variant(const std::string& forced, const DeviceInfo& device) {
-  require_usable(device, ElementType::real8);
-  const std::string unsupported_reason =
-      forced.empty() ? "" : ozaki::unsupported_variant_reason(lowercase(forced), device);
-  if (!unsupported_reason.empty())
-    refuse("the variant '{}' cannot run on {}: {}", excerpt(forced), device.name, unsupported_reason);
-  return lowercase(forced);
-}
-
-EmulationCase::EmulationCase(Stream& stream, GemmProblem problem)
-    : stream_(stream),
-      problem_(with_poisoned_c(std::move(problem))),
+GemmCase::GemmCase(Stream& stream, GemmProblem problem, Index max_samples)
+    : CaseOn(stream, {"gemm", std::string(name_of(problem.arguments.type)), problem.name, problem.arguments.m}),
+      problem_(with_room_for_c(std::move(problem))),
       on_device_{DeviceValues(stream, problem_.arguments.type, problem_.arrays[0]),
                  DeviceValues(stream, problem_.arguments.type, problem_.arrays[1]),
                  DeviceValues(stream, problem_.arguments.type, problem_.arrays[2])},
       call_(normal_form(problem_.arguments,
                         std::array{on_device_[0].view(), on_device_[1].view(), on_device_[2].view()})) {
-  take_samples();
+  work_.flops = call_.flops(), work_.bytes = call_.bytes();
+  take_samples(max_samples);
 }
 
 // All entries, or as many rows and columns as take about a third of a second.
-void EmulationCase::take_samples() {
+void GemmCase::take_samples(Index max_samples) {
   const ElementType type = call_.c.type;
   const Index terms = call_.a.columns * parts_of(type) * parts_of(type);
-  const Index entries = std::clamp<Index>((Index{1} << 26U) / terms, 16, Index{1} << 18U);
+  const Index entries = std::clamp<Index>((Index{1} << 26U) / terms, 16, max_samples);
   const auto side = static_cast<Index>(std::sqrt(entries));
   const Index height = std::min(call_.c.rows, entries / std::min(call_.c.columns, side));
   const std::vector<Index> rows = sampled(call_.c.rows, height);
@@ -167,16 +167,20 @@ void EmulationCase::take_samples() {
   }
 }
 
-std::vector<double> EmulationCase::multiply(const ozaki::Options& options, ozaki::Report& report) {
-  upload(stream_, problem_.arrays[2].data(), on_device_[2].view(), on_device_[2].bytes());
-  report = ozaki::gemm(stream_, call_, options);
-  std::vector<double> c(problem_.arrays[2].size());
-  download(stream_, on_device_[2].view(), c.data(), on_device_[2].bytes());
-  return c;
+void GemmCase::run() { blas::run(stream_, kernels(), call_); }
+
+void GemmCase::reset_and_run() {
+  call_.beta == 0.0 ? on_device_[2].poison(stream_) : on_device_[2].upload(stream_, problem_.arrays[2]);
+  run();
 }
 
-double EmulationCase::error_of(const std::vector<double>& c) const {
-  // Each operation may underflow.
+std::vector<double> GemmCase::multiply() {
+  reset_and_run();
+  return on_device_[2].download(stream_);
+}
+
+double GemmCase::error_of(const std::vector<double>& c) const {
+  // A difference up to this is no error, since each operation may underflow.
   const long double slack =
       4.0L * static_cast<long double>(call_.a.columns + 1) * std::numeric_limits<double>::denorm_min();
   double largest = 0;
@@ -197,31 +201,44 @@ double EmulationCase::error_of(const std::vector<double>& c) const {
   return largest;
 }
 
-EmulationResult EmulationCase::measure(const ozaki::Options& options, TimingEffort effort) {
-  // For the check, the guard runs beside a fixed count too: it then forbids nothing, but gives the bound.
-  ozaki::Options with_bound = options;
-  if (options.count > 0 && options.tolerance == 0) with_bound.tolerance = kInfinity;
-  ozaki::Report report;
-  const double error = error_of(multiply(with_bound, report));
-  const bool is_native = report.method == ozaki::Method::native;
-  const Index parts = parts_of(call_.c.type), depth = call_.a.columns * parts;
-  const Index roundings = 4 * parts + (is_native ? depth : depth / 128);
-  const Timing timing = time_calls(
-      stream_, [&] { ozaki::gemm(stream_, call_, options); }, effort);
-  return {{.routine = formatted("gemm-{}", name_of(report.method)),
-           .type = std::string(name_of(call_.c.type)),
-           .problem = problem_.name,
-           .size = report.count,
-           .variant = report.variant,
-           .origin = is_native           ? ""
-                     : options.count > 0 ? "fixed"
-                                         : "guard",
-           .timing = timing,
-           .flops = call_.flops(),
-           .bytes = call_.bytes(),
-           .error = error,
-           .is_right = std::isfinite(error) && error <= report.error_bound + 0x1p-53 * static_cast<double>(roundings)},
-          report};
+// With terms of random sign, |A||B| grows with k as fast as the rounding errors do.
+double GemmCase::tolerance() const { return 16 * unit_roundoff(call_.c.type) / parts_of(call_.c.type); }
+
+Check GemmCase::check() {
+  if (!comparison_) {
+    const double error = error_of(multiply());
+    return {error, error <= tolerance()};
+  }
+  reset_and_run();
+  // This error is relative to the largest element, against which it grows like a random walk of k steps.
+  const double error = comparison_->relative_error(on_device_[2]);
+  return {error, error <= 4 * std::sqrt(static_cast<double>(call_.a.columns)) * unit_roundoff(call_.c.type)};
+}
+
+// Several tiles of any variant, each with a ragged end.
+Cases GemmCase::self_tests(Stream& stream, ElementType type) {
+  return cases_of(std::make_unique<GemmCase>(stream, random_problem(plain_product(type, 263, 131, 75))));
+}
+
+// Neither operand is transposed, so the kernel reads one along its columns and one along its rows. Every element of a
+// candidate's product is compared with that of the default parameters, which the host checks by samples.
+std::unique_ptr<GemmCase> GemmCase::for_tuning(Stream& stream, const blas::Gemm::Problem& problem, const Target& target) {
+  constexpr Index kSamples = 256;
+  const DeviceInfo& device = stream.device().info();
+  const auto [m, n, k] = shape_for(device, problem);
+  auto made = std::make_unique<GemmCase>(stream, random_problem(plain_product(problem.type, m, n, k)), kSamples);
+  const Variant<blas::Gemm>& variant = *rank_variants<blas::Gemm>(device, problem, target.forced_variant).at(0);
+  made->prefer(Preference::only(std::string(variant.name), variant.defaults(device, problem)));
+  const std::vector<double> expected = made->multiply();
+  if (!(made->error_of(expected) <= made->tolerance()))
+    throw std::runtime_error("the default parameters give a wrong product");
+  made->comparison_.emplace(stream, problem.type, expected);
+  return made;
+}
+
+blas::Gemm::Problem GemmCase::as_launched(blas::Gemm::Problem problem) {
+  problem.form = {.b_by_rows = true, .is_aligned = true};
+  return problem;
 }
 
 }  // namespace xs::apps

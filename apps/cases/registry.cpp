@@ -1,0 +1,51 @@
+#include "cases/registry.hpp"
+
+#include <algorithm>
+
+#include "cases/family.hpp"
+#include "cases/gemm_case.hpp"
+#include "cases/helper_case.hpp"
+#include "cases/norms_case.hpp"
+#include "cases/stack_case.hpp"
+#include "cases/transpose_case.hpp"
+#include "io/text_lines.hpp"
+
+namespace xs::apps {
+
+std::deque<Family>& families() {
+  static std::deque<Family> all = {
+      make_family<smm::Stacks, StackCase>(),
+      make_family<smm::Transposes, TransposeCase>(),
+      make_family<smm::Norms, NormsCase>(),
+      make_family<blas::Gemm, GemmCase>(),
+      make_family<blas::Helpers, HelperCase>(),
+  };
+  return all;
+}
+
+void Family::require_variant(const std::string& forced, const DeviceInfo& device) const {
+  // The types begin with the one that most devices have.
+  const std::string reason = forced.empty() ? "" : unsupported_reason(forced, device, types.front());
+  if (!reason.empty()) refuse("variant '{}' cannot run on {}: {}", excerpt(forced), device.name, reason);
+}
+
+const Family& family_named(std::string_view name) {
+  const auto found = std::ranges::find(families(), name, &Family::name);
+  if (found == families().end()) refuse("there is no family '{}'", name);
+  return *found;
+}
+
+const Tuning& tuning_of(const Target& target) {
+  const Family& family = family_named(target.family);
+  if (!family.tuning) refuse("the family '{}' has nothing to tune", family.name);
+  return *family.tuning;
+}
+
+std::string validate_entry(const ParameterEntry& entry) {
+  const auto found = std::ranges::find(families(), entry.family, &Family::name);
+  if (found == families().end()) return formatted("there is no family '{}'", entry.family);
+  return found->validate_entry != nullptr ? found->validate_entry(entry)
+                                          : formatted("the family '{}' takes no parameters", entry.family);
+}
+
+}  // namespace xs::apps
