@@ -4,6 +4,7 @@
 #include <libxsmm.h>
 #include <omp.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <map>
@@ -35,8 +36,8 @@ void against_libxsmm(benchmark::State& state, const std::string& path) {
   if (!stack.shape() || device.info().kind != DeviceKind::cpu) return state.SkipWithError("needs one shape and a CPU");
   const ScopedStream stream(device, "bench");
   apps::StackCase ours(*stream, ElementType::real8, stack);
-  const apps::Plans plans = {device.state<Selector<smm::Stacks>>().get(ours.problems().front())};
-  if (ours.error(plans) > ours.tolerance()) return state.SkipWithError("the result is wrong");
+  const apps::Measurement alone = apps::measure(ours, {.rounds = 1});
+  if (!alone.is_right) return state.SkipWithError("the result is wrong");
 
   const auto [m, n, k] = *stack.shape();
   int last_a = 0, last_b = 0, last_c = 0;
@@ -65,11 +66,10 @@ void against_libxsmm(benchmark::State& state, const std::string& path) {
   };
   // Idle OpenMP threads would spin on the cores that our turn needs.
   const auto park = [] { omp_pause_resource_all(omp_pause_soft); };
-  const int calls = apps::calls_per_round(
-      *stream, [&] { ours.multiply(plans); }, 0.05);
+  const int calls = static_cast<int>(std::clamp(0.05 / alone.timing.seconds, 1.0, 200.0));
   const double seconds =
-      compare(state, calls, {[&] { ours.multiply(plans); }, [&] { stream->synchronize(); }}, {theirs, park});
-  state.counters["GFLOP/s"] = 1e-9 * ours.flops() / seconds;
+      compare(state, calls, {[&] { ours.run(); }, [&] { stream->synchronize(); }}, {theirs, park});
+  state.counters["GFLOP/s"] = 1e-9 * alone.flops / seconds;
   speedups[path] = state.counters["speedup"];
   double logarithms = 0;
   for (const auto& [name, speedup] : speedups) logarithms += std::log(speedup);

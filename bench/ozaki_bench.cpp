@@ -37,11 +37,11 @@ void emulated(benchmark::State& state, Method method) {
   if (Cuda::get() == nullptr) return state.SkipWithError("there is no cuBLAS");
   const int n = static_cast<int>(state.range(0));
   const ScopedStream stream(runtime().active_device(), "bench");
-  apps::EmulationCase product(*stream, apps::random_problem(apps::plain_product(ElementType::real8, n, n, n), 0));
-  const Contender ours{[&] { ozaki::gemm(*stream, product.call(), {method}); }, [&] { stream->synchronize(); }};
+  apps::EmulationCase product(*stream, apps::random_problem(apps::plain_product(ElementType::real8, n, n, n)), {method});
+  const Contender ours{[&] { product.run(); }, [&] { stream->synchronize(); }};
   const Peer peer = cublas(*Cuda::get(), product, n);
-  ozaki::Report report;
-  const double error = product.error_of(product.multiply({method}, report));
+  const double error = product.check().error;
+  const ozaki::Report& report = product.report();
   if (report.method != method) return state.SkipWithError(describe(report).c_str());
   if (!(error <= peer.error)) return state.SkipWithError("the error is larger than the peer's");
 

@@ -13,15 +13,10 @@ struct Contender {
   std::function<void()> call;
   std::function<void()> wait;
 
-  [[nodiscard]] double seconds_per_call(int calls) const {
-    const double start = apps::now_in_seconds();
-    for (int done = 0; done < calls; ++done) call();
-    wait();
-    return (apps::now_in_seconds() - start) / calls;
-  }
+  [[nodiscard]] double seconds_per_call(int calls) const { return apps::time_round(call, wait, calls); }
 };
 
-// Alternates bursts of both, and reports the medians. Returns our seconds per call.
+// Times rounds of both in turn, and reports the medians. Returns our seconds per call.
 inline double compare(benchmark::State& state, int calls, const Contender& ours, const Contender& peer) {
   static_cast<void>(ours.seconds_per_call(1) + peer.seconds_per_call(1));
   std::vector<double> our_times, peer_times;

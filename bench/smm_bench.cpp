@@ -2,18 +2,19 @@
 
 #include <benchmark/benchmark.h>
 
-#include "cases/stack_measurement.hpp"
+#include "cases/stack_case.hpp"
+#include "cases/transpose_case.hpp"
 #include "runtime/runtime.hpp"
 #include "support/format.hpp"
 
 namespace xs::bench {
 namespace {
 
-void add(const std::string& name, const std::function<apps::Measurement(Stream&)>& measure) {
-  const auto body = [measure](benchmark::State& state) {
+void add(const std::string& name, const std::function<std::unique_ptr<apps::Case>(Stream&)>& make_case) {
+  const auto body = [make_case](benchmark::State& state) {
     const ScopedStream stream(runtime().active_device(), "bench");
     while (state.KeepRunning()) {
-      const apps::Measurement result = measure(*stream);
+      const apps::Measurement result = apps::measure(*make_case(*stream), {});
       if (!result.is_right) return state.SkipWithError("the result is wrong");
       state.SetIterationTime(result.timing.seconds);
       state.SetLabel(result.variant);
@@ -21,13 +22,13 @@ void add(const std::string& name, const std::function<apps::Measurement(Stream&)
       state.counters["GB/s"] = 1e-9 * result.bytes / result.timing.seconds;
     }
   };
-  // A measurement has its own rounds, and its own check.
+  // One iteration, since measure() times its own rounds.
   benchmark::RegisterBenchmark(name.c_str(), body)->Iterations(1)->UseManualTime()->Unit(benchmark::kMicrosecond);
 }
 
 void add_stack(const std::string& name, ElementType type, const std::function<apps::Stack()>& make) {
   add(formatted("smm/{}/{}", name_of(type), name), [=](Stream& stream) {
-    return apps::measure_stack(stream, stream.device().state<Selector<smm::Stacks>>(), type, make(), {});
+    return std::make_unique<apps::StackCase>(stream, type, make());
   });
 }
 
@@ -46,8 +47,7 @@ void register_stacks(const std::vector<std::string>& stack_files) {
   add_shape(ElementType::real8, {100, 10, 10});
   for (const int side : {5, 23, 80}) {
     add(formatted("transpose/d/{0}x{0}", side), [=](Stream& stream) {
-      return apps::measure_transposes(stream, stream.device().state<Selector<smm::Transposes>>(), ElementType::real8,
-                                      side, side, apps::usual_stack_size({side, side, 1}), {});
+      return std::make_unique<apps::TransposeCase>(stream, ElementType::real8, side, side, apps::usual_stack_size({side, side, 1}));
     });
   }
 }

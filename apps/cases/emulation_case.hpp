@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cases/gemm_case.hpp"
+#include "ozaki/crossover.hpp"
 #include "ozaki/ozaki.hpp"
 
 namespace xs::apps {
@@ -11,19 +12,22 @@ class EmulationCase : public GemmCase {
   EmulationCase(Stream& stream, GemmProblem problem, ozaki::Options chosen = {})
       : GemmCase(stream, std::move(problem)), options(std::move(chosen)) {}
 
-  void prefer(const Preference& preference) override;
+  void prefer(const Preference& preference) override { options.preference = preference; }
   void run() override;
-  // Afterwards, work() names the method that ran, and its size is the count of slices or moduli.
+  // Afterwards, work() names the method that ran, and its size is the count of slices or moduli. If the preference is
+  // exclusive, a native result counts as wrong.
   Check check() override;
+  // Of the latest check().
+  [[nodiscard]] const ozaki::Report& report() const { return report_; }
 
   static constexpr std::array kTypes = {ElementType::real8, ElementType::complex8};
   static Cases self_tests(Stream& stream, ElementType type);
+  static std::string validate_entry(const ParameterEntry& entry) { return ozaki::validate_entry(entry); }
 
   ozaki::Options options;
-  ozaki::Report report;  // of the latest check() or multiply()
 
  private:
-  bool must_emulate_ = false;
+  ozaki::Report latest_, report_;
 };
 
 }  // namespace xs::apps

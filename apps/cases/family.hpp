@@ -2,8 +2,9 @@
 //
 //   self_tests(stream, type)               small cases that together run all of the family's kernels
 //   kTypes                                 optional: the element types, if not all four
+//   validate_entry(entry)                  optional: for stored entries that are not parameters of F
 //
-// and, if F is tuned by a search:
+// and, if F takes tuned parameters:
 //
 //   for_tuning(stream, problem, target)    the case on which the candidates are checked and timed
 //   kSubject, kUsualProblems               optional: they give the command `xstune FAMILY`
@@ -71,10 +72,8 @@ Tuning make_tuning() {
 template <class F, class C>
 Family make_family() {
   const auto reason = [](const std::string& variant, const DeviceInfo& device, ElementType type) {
-    const auto problem = any_problem_in<F>(type);
-    std::string found = unsupported_reason<F>(variant, device, problem);
-    if constexpr (requires { problem.type; }) found = found.empty() ? unsupported_type_reason(device, type) : found;
-    return found;
+    const std::string found = unsupported_reason<F>(variant, device, any_problem_in<F>(type));
+    return found.empty() ? unsupported_type_reason(device, type) : found;
   };
   const auto ranked = [](const DeviceInfo& device, ElementType type) {
     std::vector<std::string> names;
@@ -86,7 +85,8 @@ Family make_family() {
                 C::self_tests};
   if constexpr (requires { C::kTypes; }) family.types.assign(C::kTypes.begin(), C::kTypes.end());
   if constexpr (Tunable<F>) family.validate_entry = [](const auto& entry) { return xs::validate_entry<F>(entry); };
-  if constexpr (requires { C::for_tuning; }) family.tuning = make_tuning<F, C>();
+  if constexpr (requires { C::validate_entry; }) family.validate_entry = C::validate_entry;
+  if constexpr (Tunable<F>) family.tuning = make_tuning<F, C>();
   return family;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cases/emulation_case.hpp"
 #include "cases/family.hpp"
 #include "cases/gemm_case.hpp"
 #include "cases/helper_case.hpp"
@@ -9,6 +10,11 @@
 #include "cases/stack_case.hpp"
 #include "cases/transpose_case.hpp"
 #include "io/text_lines.hpp"
+
+#ifdef XS_HAS_LAYERS
+#include "cases/eigen_case.hpp"
+#include "cases/reduce_case.hpp"
+#endif
 
 namespace xs::apps {
 
@@ -19,13 +25,17 @@ std::deque<Family>& families() {
       make_family<smm::Norms, NormsCase>(),
       make_family<blas::Gemm, GemmCase>(),
       make_family<blas::Helpers, HelperCase>(),
+      make_family<ozaki::Products, EmulationCase>(),
+#ifdef XS_HAS_LAYERS
+      make_family<eigen::Solver, EigenCase>(),
+      make_family<patterns::Reductions, ReduceCase>(),
+#endif
   };
   return all;
 }
 
-void Family::require_variant(const std::string& forced, const DeviceInfo& device) const {
-  // The types begin with the one that most devices have.
-  const std::string reason = forced.empty() ? "" : unsupported_reason(forced, device, types.front());
+void Family::require_variant(const std::string& forced, const DeviceInfo& device, ElementType type) const {
+  const std::string reason = forced.empty() ? "" : unsupported_reason(forced, device, type);
   if (!reason.empty()) refuse("variant '{}' cannot run on {}: {}", excerpt(forced), device.name, reason);
 }
 

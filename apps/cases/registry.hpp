@@ -49,8 +49,8 @@ struct Family {
   std::string (*validate_entry)(const ParameterEntry&) = nullptr;  // null if it takes no parameters
   std::optional<Tuning> tuning{};
 
-  // Throws UsageError if `forced` names a variant, and the device cannot run that.
-  void require_variant(const std::string& forced, const DeviceInfo& device) const;
+  // Throws UsageError if `forced` names a variant, and the device cannot run that in this type.
+  void require_variant(const std::string& forced, const DeviceInfo& device, ElementType type) const;
 };
 
 // The tests append their own.

@@ -32,9 +32,9 @@ Exit explain_failure() {
 
 }  // namespace
 
-void CommonOptions::add_to(CommandLine& command_line, const std::string& variants) {
+void CommonOptions::add_to(CommandLine& command_line, const std::vector<std::string>& variants) {
   command_line.option("--device", "INDEX|NAME", device, "A device's number in xsinfo's list, or part of its name");
-  command_line.option("--variant", "NAME", variant, "Force a kernel variant: " + variants);
+  command_line.option("--variant", "NAME", variant, "Force a kernel variant: " + joined(variants, ", "));
   command_line.flag("--no-record", no_record, "Leave the results database alone");
   add_store_options_to(command_line);
 }
@@ -50,9 +50,9 @@ std::size_t CommonOptions::device_index() const {
   std::vector<std::size_t> all(devices.size());
   std::iota(all.begin(), all.end(), 0);
   if (const auto found = find_device(devices, all, trimmed(device))) return *found;
-  std::string known;
-  for (const std::size_t index : all) known += formatted("\n  {}: {}", index, devices[index].name);
-  refuse("unknown device '{}'; the devices are:{}", device, known);
+  std::vector<std::string> known;
+  for (const std::size_t index : all) known.push_back(formatted("{}: {}", index, devices[index].name));
+  refuse("unknown device '{}'; the devices are:\n  {}", device, joined(known, "\n  "));
 }
 
 Device& CommonOptions::open_device() const { return runtime().open(device_index()); }

@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cli/command_line.hpp"
 #include "runtime/device/device.hpp"
@@ -14,7 +15,8 @@ namespace xs::apps {
 enum class Exit { done = 0, failed = 1, bad_usage = 2, no_device = 3 };
 
 struct CommonOptions {
-  void add_to(CommandLine& command_line, const std::string& variants = "tensor, portable or cpu");
+  // `variants` are those of the families that the tool runs.
+  void add_to(CommandLine& command_line, const std::vector<std::string>& variants);
   // Only --db and --json, for commands that need no device.
   void add_store_options_to(CommandLine& command_line);
 
@@ -31,7 +33,7 @@ struct CommonOptions {
   bool no_record = false;
 };
 
-// To a tool, a device that lacks the type is no usable device.
+// Throws Status::no_device, which a tool reports as "no usable device", if the device lacks the type.
 void require_usable(const DeviceInfo& device, ElementType type);
 
 // Runs `body`, and turns what it throws into a message and an exit status.
@@ -39,10 +41,10 @@ int run_tool(const char* name, const std::function<Exit()>& body) noexcept;
 
 std::string tool_name();
 
-// A line on stderr, behind the tool's name.
+// Prints "TOOL: message" on stderr.
 void say(std::string_view message);
 
-// A bar on stderr while it lives, if that is a terminal.
+// Shown on stderr if that is a terminal, and erased by the destructor.
 class ProgressBar {
  public:
   ProgressBar();

@@ -3,7 +3,8 @@
 #include <cstring>
 
 #include "cases/limits.hpp"
-#include "cases/stack_measurement.hpp"
+#include "cases/stack_case.hpp"
+#include "cases/transfer_case.hpp"
 #include "cli/tool.hpp"
 #include "runtime/memory/transfer.hpp"
 #include "runtime/stream/event.hpp"
@@ -14,58 +15,8 @@
 namespace xs::apps {
 namespace {
 
+// Less than the usual, since there are some fifty measurements.
 constexpr TimingEffort kEffort{5, 0.01};
-
-// Host and device arrays of one size, through which a pattern travels.
-class Transfers {
- public:
-  Transfers(Stream& stream, std::size_t bytes)
-      : stream_(stream),
-        bytes_(bytes),
-        pattern_(random_values(ElementType::real8, bytes / sizeof(double), 1)),
-        pageable_(pattern_),
-        pinned_(stream.device(), bytes, Placement::pinned_host),
-        first_(stream.device(), bytes),
-        second_(stream.device(), bytes) {}
-
-  // Pinned in and out, pageable in and out, on the device.
-  std::vector<Measurement> measure() {
-    std::vector<Measurement> results;
-    const BufferView first = first_.view(), second = second_.view();
-    const auto add = [&](const std::string& name, int passes, const std::function<void()>& call) {
-      results.push_back({.routine = "transfer",
-                         .type = "",
-                         .problem = name,
-                         .size = static_cast<long>(bytes_),
-                         .timing = time_calls(stream_, call, kEffort),
-                         .bytes = passes * static_cast<double>(bytes_)});
-    };
-    const auto round_trip = [&](const std::string& kind, void* host) {
-      std::memcpy(host, pattern_.data(), bytes_);
-      fill_zero(stream_, first, bytes_);
-      add(kind + "_h2d", 1, [&] { upload(stream_, host, first, bytes_); });
-      copy(stream_, first, second, bytes_);
-      std::memset(host, 0xFF, bytes_);
-      add(kind + "_d2h", 1, [&] { download(stream_, second, host, bytes_); });
-      is_right_ = is_right_ && std::memcmp(host, pattern_.data(), bytes_) == 0;
-    };
-    round_trip("pinned", pinned_.get());
-    round_trip("pageable", pageable_.data());
-    add("d2d", 2, [&] { copy(stream_, first, second, bytes_); });
-    for (Measurement& result : results) result.is_right = is_right_;
-    return results;
-  }
-
-  [[nodiscard]] bool is_right() const { return is_right_; }
-
- private:
-  Stream& stream_;
-  std::size_t bytes_;
-  std::vector<double> pattern_;
-  std::vector<double> pageable_;
-  OwnedMemory pinned_, first_, second_;
-  bool is_right_ = true;
-};
 
 bool add_transfers(Report& report, Recorder& recorder, Stream& stream) {
   Section& section = report.add({"transfers", "Transfers, GB/s (on the device: read plus written)"});
@@ -73,15 +24,19 @@ bool add_transfers(Report& report, Recorder& recorder, Stream& stream) {
   const std::size_t most = std::min(std::size_t{info.kind == DeviceKind::cpu ? 64U : 256U} << 20U, info.memory / 8);
   bool all_right = true;
   for (std::size_t bytes = 4096; bytes <= most; bytes *= 4) {
-    Transfers transfers(stream, bytes);
+    TransferCase transfers(stream, bytes);
+    bool is_right = true;
     Record& row = section.records.emplace_back(
         Record{{"", "size", describe_bytes(bytes)}, {"bytes", "", static_cast<long>(bytes)}});
-    for (const Measurement& result : transfers.measure()) {
+    for (const TransferCase::Kind kind : TransferCase::kCopies) {
+      transfers.set_kind(kind);
+      const Measurement result = measure(transfers, kEffort);
+      is_right = is_right && result.is_right;
       row.push_back({result.problem, result.problem, 1e-9 * result.bytes / result.timing.seconds, "{:.2f}"});
       recorder.add(result);
     }
-    row.push_back({"right", "right", transfers.is_right()});
-    all_right = all_right && transfers.is_right();
+    row.push_back({"right", "right", is_right});
+    all_right = all_right && is_right;
   }
   return all_right;
 }
@@ -90,8 +45,8 @@ bool add_overlap(Report& report, Recorder& recorder, Stream& compute) {
   Device& device = compute.device();
   const ElementType type = device.info().has_fp64 ? ElementType::real8 : ElementType::real4;
   StackCase stack(compute, type, realistic_stack({23, 23, 23}, device.info().kind == DeviceKind::cpu ? 3000 : 30000));
-  const Plans plans = {device.state<Selector<smm::Stacks>>().get(stack.problems().front())};
-  const bool is_right = stack.error(plans) <= stack.tolerance();
+  const Measurement alone = measure(stack, kEffort);
+  const bool is_right = alone.is_right;
 
   constexpr std::size_t kBytes = std::size_t{64} << 20U;
   const ScopedStream copies(device, "copies");
@@ -102,18 +57,14 @@ bool add_overlap(Report& report, Recorder& recorder, Stream& compute) {
     copies->flush();
   };
   const auto time_both_streams = [&](const char* name, const std::function<void()>& call) {
-    const Timing timing = time_calls(
-        compute, [&] { call(), device.synchronize(); }, kEffort);
+    const Timing timing = time_calls(compute, kEffort, [&] { call(), device.synchronize(); });
     recorder.add({.routine = "overlap", .type = "", .problem = name, .timing = timing, .is_right = is_right});
     return timing.seconds;
   };
   const double copy_seconds = time_both_streams("copy", copy_in);
   // As much arithmetic as takes the copy's time, so that perfect overlap would halve the sum.
-  const double stack_seconds = time_calls(
-                                   compute, [&] { stack.multiply(plans); }, kEffort)
-                                   .seconds;
-  const auto multiply = [&, stacks = std::max(1L, std::lround(copy_seconds / stack_seconds))] {
-    for (long done = 0; done < stacks; ++done) stack.multiply(plans);
+  const auto multiply = [&, stacks = std::max(1L, std::lround(copy_seconds / alone.timing.seconds))] {
+    for (long done = 0; done < stacks; ++done) stack.run();
   };
   const double compute_seconds = time_both_streams("compute", multiply);
   const double both_seconds = time_both_streams("both", [&] { copy_in(), multiply(); });
@@ -134,7 +85,7 @@ void add_latencies(Report& report, Recorder& recorder, Stream& stream) {
   Event event;
   Section& section = report.add({"latency", "Latency"});
   const auto add = [&](const char* name, const std::function<void()>& call) {
-    const Timing timing = time_calls(stream, call, kEffort);
+    const Timing timing = time_calls(stream, kEffort, call);
     recorder.add({.routine = "latency", .type = "", .problem = name, .timing = timing});
     section.records.push_back({{"operation", "operation", name},
                                {"microseconds", "time/us", 1e6 * timing.seconds, "{:.2f}"},

@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "cases/registry.hpp"
 #include "runtime/runtime.hpp"
-#include "smm/stacks.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "xsinfo/diagnosis.hpp"
@@ -17,20 +17,20 @@ std::string matrix_units(const DeviceInfo& device) {
   return device.has_intel_xmx ? "Intel XMX (no FP64)" : "none that OpenCL reaches";
 }
 
-std::string variants(const DeviceInfo& device) {
-  const smm::Problem problem{device.has_fp64 ? ElementType::real8 : ElementType::real4};
-  std::string names;
-  for (const auto* variant : rank_variants<smm::Stacks>(device, problem, settings().variant)) {
-    names += names.empty() ? formatted("{} (used)", variant->name) : formatted(", {}", variant->name);
-  }
-  return names;
+// In double precision, or in single on a device without it.
+std::string variants(const Family& family, const DeviceInfo& device) {
+  const ElementType type = device.has_fp64 ? ElementType::real8 : family.types.front();
+  std::vector<std::string> names = family.ranked_variants(device, type);
+  if (names.empty() || !unsupported_type_reason(device, type).empty()) return "none";
+  names.front() += " (used)";
+  return joined(names, ", ");
 }
 
 Record describe_device(std::size_t index, bool is_chosen, bool chosen_by_option) {
   const DeviceInfo& device = runtime().inventory().devices[index];
   const Selection& selection = runtime().selection();
   const auto position = std::find(selection.visible.begin(), selection.visible.end(), index);
-  return {{"", "device", formatted("{}: {}", index, device.name)},
+  Record record = {{"", "device", formatted("{}: {}", index, device.name)},
           {"index", "", static_cast<long>(index)},
           {"name", "", device.name},
           {"kind", "kind", std::string(name_of(device.kind))},
@@ -45,11 +45,14 @@ Record describe_device(std::size_t index, bool is_chosen, bool chosen_by_option)
           {"largest_allocation_bytes", "", static_cast<long>(device.largest_allocation)},
           {"fp64", "FP64", device.has_fp64},
           {"matrix_units", "matrix units", matrix_units(device)},
-          {"variants", "variants", variants(device)},
           {"id", "id in programs",
            position == selection.visible.end() ? Value() : Value(position - selection.visible.begin())},
           {"chosen", "chosen", is_chosen},
-          {"reason", "why", is_chosen && chosen_by_option ? "named by --device" : selection.reasons[index]}};
+          {"reason", "why", is_chosen && chosen_by_option ? "named by --device" : selection.reasons[index]},
+          {"variants", "", variants(families().front(), device)}};
+  for (const Family& family : families())
+    record.push_back({family.name + "_variants", family.name + " variants", variants(family, device)});
+  return record;
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
-#include <functional>
-
-#include "cases/stack_measurement.hpp"
+#include "cases/registry.hpp"
+#include "cases/transfer_case.hpp"
 #include "cli/tool.hpp"
 #include "runtime/error.hpp"
 #include "xsinfo/sections.hpp"
@@ -8,78 +7,85 @@
 namespace xs::apps {
 namespace {
 
-constexpr TimingEffort kCheckOnly{.rounds = 0};
-constexpr int kStackSize = 300;
+// What a row of the table is about.
+struct Subject {
+  std::string family, variant{}, type{};
+};
 
 class SelfTests {
  public:
-  SelfTests(Section& section, Recorder& recorder, Device& device)
-      : section_(section), recorder_(recorder), device_(device), stream_(device, "xsinfo") {}
+  SelfTests(Section& section, Recorder& recorder) : section_(section), recorder_(recorder) {}
 
-  void test(const Variant<smm::Stacks>& variant, ElementType type) {
-    std::string unsupported_reason = unsupported_type_reason(device_.info(), type);
-    if (unsupported_reason.empty()) unsupported_reason = variant.support(device_.info(), {type}).unsupported_reason;
-    if (!unsupported_reason.empty()) return add_row(variant, type, "", Value(), "skipped: " + unsupported_reason);
-
-    // Alone in its family, so that no other variant can cover for it.
-    Selector<smm::Stacks> planner(device_, Preference::only(std::string(variant.name)));
-    const auto test_stack = [&](const Stack& stack) {
-      run(variant, type, stack.name, [&] { return measure_stack(*stream_, planner, type, stack, kCheckOnly); });
-    };
-    test_stack(realistic_stack({13, 9, 23}, kStackSize));
-    if (type == ElementType::real8) test_stack(realistic_stack({35, 83, 6}, kStackSize));
-    test_stack(mixed_stack({1, 5, 13, 26, 81}, kStackSize));
-    Selector<smm::Transposes> transposer(device_, {std::string(variant.name)});
-    run(variant, type, "transpose 13x23",
-        [&] { return measure_transposes(*stream_, transposer, type, 13, 23, kStackSize, kCheckOnly); });
-  }
-
-  [[nodiscard]] bool all_right() const { return all_right_; }
-
- private:
-  void run(const Variant<smm::Stacks>& variant, ElementType type, const std::string& name,
-           const std::function<Measurement()>& measure) {
-    try {
-      Measurement result = measure();
-      result.routine = "check";
-      recorder_.add(result);
-      all_right_ = all_right_ && result.is_right;
-      add_row(variant, type, name, result.error.value_or(0), result.is_right ? "ok" : "WRONG");
-    } catch (const std::exception&) {
-      all_right_ = false;
-      add_row(variant, type, name, Value(), formatted("FAILED: {}", current_error().what()));
+  // The variant runs alone, so that no other can take over from it.
+  void run(const Subject& subject, const std::function<Cases()>& make_cases) {
+    Cases cases;
+    attempt(subject, "", [&] { cases = make_cases(); });
+    for (std::unique_ptr<Case>& one : cases) {
+      attempt(subject, one->work().problem, [&] {
+        one->prefer(Preference::only(subject.variant));
+        Measurement result = measure(*one, {.rounds = 0});
+        result.routine = "check", result.variant = subject.variant;
+        recorder_.add(result);
+        all_right = all_right && result.is_right;
+        add_row(subject, result.problem, result.error.value_or(0), result.is_right ? "ok" : "WRONG");
+      });
     }
   }
 
-  void add_row(const Variant<smm::Stacks>& variant, ElementType type, const std::string& name, const Value& error,
-               const std::string& verdict) {
-    section_.records.push_back({{"variant", "variant", std::string(variant.name)},
-                                {"type", "type", std::string(name_of(type))},
+  void add_row(const Subject& subject, const std::string& name, const Value& error, const std::string& verdict) {
+    section_.records.push_back({{"family", "family", subject.family},
+                                {"variant", "variant", subject.variant},
+                                {"type", "type", subject.type},
                                 {"case", "case", name},
                                 {"error", "error", error, "{:.0e}"},
                                 {"result", "result", verdict}});
   }
 
+  bool all_right = true;
+
+ private:
+  // A variant that fails the library's own first-use check ends up here.
+  void attempt(const Subject& subject, const std::string& name, const std::function<void()>& body) {
+    try {
+      body();
+    } catch (const std::exception&) {
+      all_right = false;
+      add_row(subject, name, Value(), formatted("FAILED: {}", current_error().what()));
+    }
+  }
+
   Section& section_;
   Recorder& recorder_;
-  Device& device_;
-  ScopedStream stream_;
-  bool all_right_ = true;
 };
 
 }  // namespace
 
-bool add_self_tests(Report& report, Recorder& recorder, Device& device, const std::string& only_variant) {
-  SelfTests tests(report.add({"checks", "Self-tests against the host"}), recorder, device);
+bool add_self_tests(Report& report, Recorder& recorder, Device& device, const SelfTestFilter& only) {
+  SelfTests tests(report.add({"checks", "Self-tests against the host"}), recorder);
+  const auto passes = [](const std::string& wanted, const std::string& name) { return wanted.empty() || wanted == name; };
+  if (passes(only.family, kTransfers) && only.variant.empty()) {
+    const ScopedStream stream(device, "xsinfo");
+    tests.run({kTransfers}, [&] { return TransferCase::self_tests(*stream); });
+  }
   const ProgressBar bar;
-  double done = 0;
-  for (const Variant<smm::Stacks>& variant : smm::Stacks::variants()) {
-    for (const ElementType type : kElementTypes) {
-      bar.show(done++ / static_cast<double>(smm::Stacks::variants().size() * kElementTypes.size()), variant.name);
-      if (only_variant.empty() || only_variant == variant.name) tests.test(variant, type);
+  for (double done = 0; const Family& family : families()) {
+    for (const std::string& variant : family.variants) {
+      bar.show(done / static_cast<double>(families().size()), family.name + ' ' + variant);
+      done += 1 / static_cast<double>(family.variants.size());
+      if (!passes(only.family, family.name) || !passes(only.variant, variant)) continue;
+      for (const ElementType type : family.types) {
+        const Subject subject{family.name, variant, std::string(name_of(type))};
+        if (const std::string reason = family.unsupported_reason(variant, device.info(), type); !reason.empty()) {
+          tests.add_row(subject, "", Value(), "skipped: " + reason);
+          continue;
+        }
+        // A failure sticks to its stream, and must not be blamed on the next variant.
+        const ScopedStream stream(device, "xsinfo");
+        tests.run(subject, [&] { return family.self_tests(*stream, type); });
+      }
     }
   }
-  return tests.all_right();
+  return tests.all_right;
 }
 
 }  // namespace xs::apps

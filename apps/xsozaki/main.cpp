@@ -2,6 +2,7 @@
 #include <array>
 #include <utility>
 
+#include "cases/registry.hpp"
 #include "cli/report.hpp"
 #include "cli/tool.hpp"
 #include "io/matrix_market.hpp"
@@ -46,9 +47,7 @@ Record phases_of(Stream& stream, const EmulationCase& product, ozaki::Options op
   return row;
 }
 
-Record row_of(const ozaki::Options& options, const EmulationResult& result, double native_seconds) {
-  const Measurement& measured = result.measurement;
-  const ozaki::Report& report = result.report;
+Record row_of(const ozaki::Options& options, const Measurement& measured, const ozaki::Report& report, double native_seconds) {
   const auto if_emulated = [&](const Value& value) { return report.method == ozaki::Method::native ? Value() : value; };
   const double seconds = measured.timing.seconds;
   return {{"requested", "method", std::string(name_of(options.method))},
@@ -94,12 +93,11 @@ void require_writable(const EmulationRequest& request) {
   refuse_to_replace_database(file);
 }
 
-void write_product(EmulationCase& product, const ozaki::Options& options, const std::string& file) {
-  ozaki::Report report;
-  const std::vector<double> padded = product.multiply(options, report);
+void write_product(EmulationCase& product, const std::string& file) {
+  const std::vector<double> padded = product.multiply();
   const blas::Matrix& c = product.call().c;
   const int parts = parts_of(c.type);
-  DenseMatrix matrix{c.rows, c.columns, parts == 2};
+  DenseMatrix matrix{c.rows, c.columns, is_complex(c.type)};
   for (blas::Index column = 0; column < c.columns; ++column) {
     const auto first = padded.begin() + column * c.column_stride * parts;
     matrix.values.insert(matrix.values.end(), first, first + c.rows * parts);
@@ -107,11 +105,13 @@ void write_product(EmulationCase& product, const ozaki::Options& options, const 
   write_file_atomically(file, matrix_market_text(matrix));
 }
 
-Exit measure(const CommonOptions& common, const EmulationRequest& request) {
+Exit benchmark(const CommonOptions& common, const EmulationRequest& request) {
   std::vector<ozaki::Options> runs = request.runs();
   if (!request.out_file.empty()) require_writable(request);
   Device& device = common.open_device();
-  for (ozaki::Options& options : runs) options.variant = emulation_variant(common.variant, device.info());
+  require_usable(device.info(), ElementType::real8);
+  family_named(ozaki::Products::kName).require_variant(lowercase(common.variant), device.info(), ElementType::real8);
+  for (ozaki::Options& options : runs) options.preference = {common.forced_variant()};
   const ScopedStream stream(device, "xsozaki");
   EmulationCase product(*stream, request.problem(room_for_a_matrix(device.info())));
 
@@ -121,24 +121,25 @@ Exit measure(const CommonOptions& common, const EmulationRequest& request) {
   Section& results = report.add({"results", ""});
   Section& phases = report.add({"phase_milliseconds", "Milliseconds by phase, with a wait after each"});
   Recorder recorder(common, device.info());
-  const bool adds_yardstick = runs.front().method != ozaki::Method::native;
-  if (adds_yardstick) runs.insert(runs.begin(), ozaki::Options());
+  const bool adds_baseline = runs.front().method != ozaki::Method::native;
+  if (adds_baseline) runs.insert(runs.begin(), ozaki::Options());
   double native_seconds = 0;
   bool all_right = true;
   for (const ProgressBar bar; const ozaki::Options& options : runs) {
     bar.show(static_cast<double>(results.records.size()) / static_cast<double>(runs.size()), name_of(options.method));
-    const EmulationResult result = product.measure(options, {.rounds = request.repeats});
-    if (results.records.empty()) native_seconds = result.measurement.timing.seconds;
-    results.records.push_back(row_of(options, result, native_seconds));
-    recorder.add(result.measurement);
-    // The native product may overflow where the emulation does not.
-    all_right = all_right && (result.measurement.is_right || (adds_yardstick && &options == runs.data()));
+    product.options = options;
+    const Measurement result = measure(product, {.rounds = request.repeats});
+    if (results.records.empty()) native_seconds = result.timing.seconds;
+    results.records.push_back(row_of(options, result, product.report(), native_seconds));
+    recorder.add(result);
+    // A baseline that nobody asked for may be wrong: the native product can overflow where the emulation does not.
+    all_right = all_right && (result.is_right || (adds_baseline && &options == runs.data()));
     if (options.method != ozaki::Method::native && (options.count == 0 || !request.sweeps))
       phases.records.push_back(phases_of(*stream, product, options, std::min(request.repeats, 3)));
   }
   report.print(common.json);
   if (!all_right) say(request.out_file.empty() ? "a result is wrong" : "a result is wrong, so nothing is written");
-  if (all_right && !request.out_file.empty()) write_product(product, runs.back(), request.out_file);
+  if (all_right && !request.out_file.empty()) write_product(product, request.out_file);
   return recorder.finish(all_right ? Exit::done : Exit::failed);
 }
 
@@ -153,7 +154,7 @@ int main(int argc, char** argv) {
     EmulationRequest request;
     CommonOptions common;
     request.add_to(command_line);
-    common.add_to(command_line, kEmulationVariants);
-    return command_line.parse(argc, argv) ? measure(common, request) : Exit::done;
+    common.add_to(command_line, family_named(ozaki::Products::kName).variants);
+    return command_line.parse(argc, argv) ? benchmark(common, request) : Exit::done;
   });
 }

@@ -1,4 +1,4 @@
-// What xsozaki's command line asks for. Whatever is wrong with it throws UsageError.
+// What xsozaki's command line asks for. The functions throw UsageError for bad input.
 #pragma once
 
 #include <string>

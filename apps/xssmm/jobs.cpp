@@ -4,7 +4,8 @@
 #include <array>
 #include <set>
 
-#include "cases/stack_measurement.hpp"
+#include "cases/stack_case.hpp"
+#include "cases/transpose_case.hpp"
 #include "io/shapes.hpp"
 #include "support/text.hpp"
 #include "support/usage_error.hpp"
@@ -90,14 +91,19 @@ void JobOptions::check(const Job& job, const DeviceInfo& device) const {
   if (job.recorded) return check_array(device, element_type(), job.recorded->longest_array());
   const auto [m, n, k] = job.shape;
   if (transpose) {
-    check_transposes(m, n, size_of(job));
+    TransposeCase::check_size(m, n, size_of(job));
     return check_array(device, element_type(), long{m} * n * size_of(job));
   }
-  // Making the stack takes time, so that is done only where a generous bound on its arrays is past a limit.
+  // Making the stack takes time, so it is made here only if an upper bound on its arrays is past a limit.
   const double blocks = std::max({2.0 * size_of(job) + 100, 10.0 * counts.c, 1.0 * counts.a, 1.0 * counts.b});
   const double elements = blocks * std::max({m * n, m * k, k * n});
   if (elements > std::min<double>(kLongestArray, static_cast<double>(device.largest_allocation) / 16))
     check_array(device, element_type(), stack_of(job).longest_array());
+}
+
+std::unique_ptr<Case> JobOptions::case_of(Stream& stream, const Job& job) const {
+  if (transpose) return std::make_unique<TransposeCase>(stream, element_type(), job.shape.m, job.shape.n, size_of(job));
+  return std::make_unique<StackCase>(stream, element_type(), stack_of(job));
 }
 
 int JobOptions::size_of(const Job& job) const {

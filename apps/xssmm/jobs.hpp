@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "cases/case.hpp"
 #include "io/stack.hpp"
 #include "io/stack_options.hpp"
-#include "runtime/device/device_info.hpp"
 
 namespace xs::apps {
 
@@ -22,12 +22,12 @@ struct JobOptions : StackOptions {
   std::vector<Job> read_jobs();
   // Throws UsageError if the job is past a limit.
   void check(const Job& job, const DeviceInfo& device) const;
+  [[nodiscard]] std::unique_ptr<Case> case_of(Stream& stream, const Job& job) const;
   [[nodiscard]] int size_of(const Job& job) const;
   [[nodiscard]] Stack stack_of(const Job& job) const;
 
   std::string locality;
   bool transpose = false;
-
   int repeats = 7;
   BlockCounts counts;
 };

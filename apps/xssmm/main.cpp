@@ -1,10 +1,11 @@
 #include "cases/limits.hpp"
-#include "cases/stack_measurement.hpp"
+#include "cases/registry.hpp"
 #include "cli/report.hpp"
 #include "cli/tool.hpp"
 #include "results/recorder.hpp"
 #include "runtime/error.hpp"
 #include "runtime/runtime.hpp"
+#include "smm/stacks.hpp"
 #include "xssmm/jobs.hpp"
 
 namespace xs::apps {
@@ -49,21 +50,18 @@ Section limits_section(const Limits& limits, ElementType type) {
              "{:.1f} GFLOP/s"}}}};
 }
 
-Exit measure(const CommonOptions& common, JobOptions& options) {
+Exit benchmark(const CommonOptions& common, JobOptions& options) {
   const std::vector<Job> jobs = options.read_jobs();
   const ElementType type = options.element_type();
   const DeviceInfo& info = runtime().inventory().devices[common.device_index()];
-  require_variant(common.forced_variant(), info, type);
   if (const std::string unsupported_reason = unsupported_type_reason(info, type); !unsupported_reason.empty()) {
     fail(Status::no_device, "{}; try --type s", unsupported_reason);
   }
+  family_named(smm::Stacks::kName).require_variant(common.forced_variant(), info, type);
   for (const Job& job : jobs) options.check(job, info);
 
   Device& device = common.open_device();
   const ScopedStream stream(device, "xssmm");
-  Selector<smm::Stacks> planner(device, {common.forced_variant()});
-  Selector<smm::Transposes> transposer(device, {std::string(common.forced_variant())});
-  const TimingEffort effort{.rounds = options.repeats};
   Report report("xssmm");
   report.add_device(device.info());
   const Limits limits = measure_limits(*stream, type);
@@ -77,10 +75,9 @@ Exit measure(const CommonOptions& common, JobOptions& options) {
     for (const Job& job : jobs) {
       bar.show(static_cast<double>(results.records.size()) / static_cast<double>(jobs.size()),
                job.recorded ? job.recorded->name : describe(job.shape));
-      const Measurement result =
-          options.transpose
-              ? measure_transposes(*stream, transposer, type, job.shape.m, job.shape.n, options.size_of(job), effort)
-              : measure_stack(*stream, planner, type, options.stack_of(job), effort);
+      const std::unique_ptr<Case> subject = options.case_of(*stream, job);
+      subject->prefer({common.forced_variant()});
+      const Measurement result = measure(*subject, {.rounds = options.repeats});
       results.records.push_back(row_of(result, limits));
       recorder.add(result);
       all_right = all_right && result.is_right;
@@ -104,7 +101,7 @@ int main(int argc, char** argv) {
     JobOptions options;
     CommonOptions common;
     options.add_to(command_line);
-    common.add_to(command_line);
-    return command_line.parse(argc, argv) ? measure(common, options) : Exit::done;
+    common.add_to(command_line, family_named(smm::Stacks::kName).variants);
+    return command_line.parse(argc, argv) ? benchmark(common, options) : Exit::done;
   });
 }

@@ -1,7 +1,15 @@
 // The tools as a user runs them.
 #include "support/tools.hpp"
 
+#include "cases/eigen_case.hpp"
+#include "cases/gemm_case.hpp"
+#include "cases/helper_case.hpp"
+#include "cases/norms_case.hpp"
+#include "cases/reduce_case.hpp"
+#include "cases/registry.hpp"
 #include "cases/stack_case.hpp"
+#include "cases/transfer_case.hpp"
+#include "cases/transpose_case.hpp"
 #include "support/stacks.hpp"
 
 namespace xs::test {
@@ -23,6 +31,13 @@ TEST_F(Tools, HaveHelpAndVersionEvenWithoutADevice) {
   }
 }
 
+TEST_F(Tools, HelpListsTheVariantsOfWhatTheyRun) {
+  EXPECT_THAT(tool({"xstune", "gemm", "--help"}).out, HasSubstr("async"));
+  EXPECT_THAT(tool({"xssmm", "--help"}).out, HasSubstr("tensor, portable, cpu"));
+  EXPECT_THAT(tool({"xsozaki", "--help"}).out, HasSubstr("wgmma"));
+  EXPECT_THAT(tool({"xsinfo", "--help"}).out, testing::AllOf(HasSubstr("async"), HasSubstr("wgmma")));
+}
+
 TEST_F(Tools, RefuseBadInputWithStatus2) {
   const TemporaryFolder folder;
   const std::string broken = folder.write("broken.stack", "5 5 5 1 1 1\n5 5 5 1 -4 1\n");
@@ -37,6 +52,8 @@ TEST_F(Tools, RefuseBadInputWithStatus2) {
            {{"xssmm", "--type", "q"}, "s|d|c|z"},
            {{"xssmm", "--size", "0"}, "positive"},
            {{"xsinfo", "--device", "99"}, "unknown device '99'"},
+           {{"xsinfo", "--check", "--variant", "fast"}, "the variants are"},
+           {{"xsinfo", "--check", "--family", "norms", "--variant", "tensor"}, "has none of that name"},
            {{"xsinfo", "--frobnicate"}, "--frobnicate"}}) {
     const Outcome outcome = tool(command);
     EXPECT_EQ(outcome.status, 2) << message;
@@ -82,13 +99,46 @@ TEST_F(Xssmm, PrintsATableOfTransposes) {
 }
 
 TEST_F(Xssmm, ItsCheckNoticesAWrongKernel) {
+  struct Spoiled : apps::StackCase {
+    using StackCase::compare_on_device, StackCase::problems_, StackCase::StackCase;
+  };
   const ScopedStream stream(device(), "test");
-  apps::StackCase stack(*stream, ElementType::real8, apps::realistic_stack({5, 13, 5}, 100));
-  smm::Problem problem = stack.problems().front();
-  EXPECT_LE(stack.error({device().state<Selector<smm::Stacks>>().get(problem)}), stack.tolerance());
-  problem.b_transposed = false;
-  EXPECT_GT(stack.error({device().state<Selector<smm::Stacks>>().get(problem)}), 0.1);
-  EXPECT_GT(stack.error_on_device({device().state<Selector<smm::Stacks>>().get(problem)}), 0.1);
+  Spoiled stack(*stream, ElementType::real8, apps::realistic_stack({5, 13, 5}, 100));
+  EXPECT_TRUE(stack.check().is_right);
+  stack.problems_.front().b_transposed = false;
+  EXPECT_FALSE(stack.check().is_right);
+  EXPECT_GT(stack.check().error, 0.1);
+  stack.compare_on_device();
+  EXPECT_GT(stack.check().error, 0.1);
+}
+
+// A run that does nothing must not pass on what an earlier run has left.
+template <class C, class... Arguments>
+void expect_idle_run_to_be_wrong(Arguments... arguments) {
+  struct Idle : C {
+    using C::C;
+    void run() override {
+      if (!is_idle) C::run();
+    }
+    bool is_idle = false;
+  };
+  const ScopedStream stream(device(), "test");
+  Idle subject(*stream, arguments...);
+  EXPECT_TRUE(subject.check().is_right) << subject.work().problem;
+  subject.is_idle = true;
+  EXPECT_FALSE(subject.check().is_right) << subject.work().problem;
+}
+
+TEST(Cases, NoticeARunThatDoesNothing) {
+  constexpr ElementType kType = ElementType::real8;
+  expect_idle_run_to_be_wrong<apps::TransferCase>(1001U, 13U);
+  expect_idle_run_to_be_wrong<apps::TransposeCase>(kType, 13, 23, 3);
+  expect_idle_run_to_be_wrong<apps::NormsCase>(5);
+  expect_idle_run_to_be_wrong<apps::GemmCase>(apps::random_problem(apps::plain_product(kType, 9, 8, 7)));
+  for (const blas::Routine routine : {blas::Routine::axpy, blas::Routine::gemv, blas::Routine::trsm})
+    expect_idle_run_to_be_wrong<apps::HelperCase>(routine, kType, 9, 1);
+  expect_idle_run_to_be_wrong<apps::EigenCase>(kType, 9U);
+  expect_idle_run_to_be_wrong<apps::ReduceCase>(kType, 100U);
 }
 
 TEST_F(Xsinfo, ListsTheChosenDeviceAndWhy) {
@@ -104,11 +154,36 @@ TEST_F(Xsinfo, SaysHowToMendAMissingPlatform) {
   EXPECT_THAT(tool({"xsinfo"}, {kNoDriver}).out, HasSubstr("There is no OpenCL platform"));
 }
 
-TEST_F(Xsinfo, ChecksEveryVariant) {
+TEST_F(Xsinfo, ChecksEveryVariantOfStacks) {
   std::map<std::string, int> passed;
-  const json report = json_of({"xsinfo", "--check"});
+  const json report = json_of({"xsinfo", "--check", "--family", "smm"});
   for (const json& row : report["checks"]) passed[row["variant"]] += row["result"] == "ok" ? 1 : 0;
-  for (const std::string& variant : runnable_variants()) EXPECT_EQ(passed[variant], 13) << variant;
+  for (const std::string& variant : runnable_variants()) EXPECT_EQ(passed[variant], 9) << variant;
+}
+
+// The quick run has time for the variants that a CPU prefers.
+TEST_F(Xsinfo, ChecksEveryFamilyInAllItsTypes) {
+  std::vector<std::string> command = {"xsinfo", "--check"};
+  if (!is_full_run()) command.insert(command.end(), {"--variant", "cpu"});
+  std::set<std::string> passed;
+  const json report = json_of(command);
+  for (const json& row : report["checks"]) {
+    if (row["result"] == "ok") passed.insert(joined({row["family"], row["variant"], row["type"]}, " "));
+  }
+  for (const apps::Family& family : apps::families()) {
+    for (const ElementType type : family.types) {
+      for (const std::string& variant : family.ranked_variants(device().info(), type)) {
+        if (family.name == "toy" || (!is_full_run() && variant != "cpu")) continue;
+        EXPECT_THAT(passed, testing::Contains(formatted("{} {} {}", family.name, variant, name_of(type))));
+      }
+    }
+  }
+}
+
+TEST_F(Xsinfo, ChecksTheTransfers) {
+  const json rows = json_of({"xsinfo", "--check", "--family", "transfer"})["checks"];
+  EXPECT_EQ(rows.size(), 12);
+  for (const json& row : rows) EXPECT_EQ(row["result"], "ok") << row["case"];
 }
 
 TEST_F(Xsinfo, MeasuresTransfersOverlapAndLatency) {

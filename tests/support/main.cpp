@@ -1,15 +1,16 @@
 #include <gtest/gtest.h>
 
-#include "runtime/runtime.hpp"
-#include "support/fake_family.hpp"
 #include "support/process.hpp"
-#include "tuning/protocol.hpp"
+#include "xsinfo/command.hpp"
+#include "xstune/commands.hpp"
 
 int main(int argc, char** argv) {
-  if (argc == 2 && std::string_view(argv[1]) == "--fake-worker") {
-    xs::apps::serve(xs::runtime().active_device(), xs::test::fake_family());
-    return 0;
-  }
+  using namespace xs::apps;
+  // The tools with the toy family in their registry. xstune starts its own program again for each worker.
+  const std::string_view first = argc > 1 ? argv[1] : "";
+  if (first == "xsinfo") return run_tool("xsinfo", [&] { return xsinfo_command(argc - 1, argv + 1); });
+  if (first == "xstune") return run_tool("xstune", [&] { return xstune_command(argc - 1, argv + 1); });
+  if (first == "--worker") return run_tool("xstune", [&] { return xstune_command(argc, argv); });
   xs::test::use_test_home();
   testing::InitGoogleTest(&argc, argv);
   return RUN_ALL_TESTS();

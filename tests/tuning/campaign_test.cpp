@@ -2,7 +2,6 @@
 
 #include "select/parameter_file.hpp"
 #include "support/device.hpp"
-#include "support/fake_family.hpp"
 #include "support/process.hpp"
 
 namespace xs::apps {
@@ -13,14 +12,16 @@ using testing::ElementsAre;
 class Campaigns : public testing::Test {
  protected:
   void tune(const std::vector<Target>& targets, double budget) {
-    Workers workers({test::program_folder() / "unit_tests", "--fake-worker"}, 2, 1.0);
+    // A first trial also compiles the first-use check's launch, which a busy machine must have time for.
+    const double time_limit = 8;
+    Workers workers({test::program_folder() / "unit_tests", "--worker", std::to_string(runtime().active_index()), test::device().info().name}, 2, time_limit);
     workers.ready_count();
     CommonOptions options;
     options.database = folder_.path() / "results.db";
     const CampaignPlan plan{targets, budget, now_in_seconds(), folder_.path() / "params"};
     Recorder recorder(options, test::device().info(), plan.job(test::device().info()));
     Section results;
-    EXPECT_TRUE(Campaign(plan, test::device().info(), test::fake_family(), workers, recorder).run(results));
+    EXPECT_TRUE(Campaign(plan, test::device().info(), workers, recorder).run(results));
     recorder.finish(Exit::done);
   }
 
@@ -37,22 +38,22 @@ class Campaigns : public testing::Test {
 };
 
 TEST_F(Campaigns, HangCrashAndWrongResultAreLoggedAndTheSearchGoesOn) {
-  tune({{"fake", "d", "faulty"}}, 600);
+  tune({{"toy", "d", "faulty"}}, 600);
   EXPECT_EQ(winner(), "x=4 y=3 z=2");
   EXPECT_THAT(column("SELECT status || ' ' || substr(parameters, 1, 7) FROM trials WHERE seconds IS NULL ORDER BY 1"),
-              ElementsAre("crashed x=1 y=2", "failed x=2 y=2", "timeout x=2 y=1", "wrong x=3 y=1"));
+              ElementsAre("crashed x=1 y=2", "failed x=2 y=2", "failed x=3 y=2", "timeout x=2 y=1", "wrong x=3 y=1"));
   EXPECT_THAT(column("SELECT count(*) > 0 FROM trials WHERE status = 'dropped'"), ElementsAre("1"));
 }
 
 TEST_F(Campaigns, LuckyTimingsDoNotBeatTheIncumbent) {
-  tune({{"fake", "d", "noisy"}}, 600);
+  tune({{"toy", "d", "noisy"}}, 600);
   EXPECT_THAT(column("SELECT substr(parameters, 1, 3) FROM trials ORDER BY seconds LIMIT 1"), ElementsAre("x=5"));
   EXPECT_EQ(winner(), "x=1 y=1 z=1");
 }
 
 TEST_F(Campaigns, BudgetEndsTheSearchAndFollowsTheWeights) {
-  tune({{.family = "fake", .type = "d", .problem = "slow", .weight = 3},
-        {.family = "fake", .type = "s", .problem = "slow", .weight = 1}},
+  tune({{.family = "toy", .type = "d", .problem = "slow", .weight = 3},
+        {.family = "toy", .type = "s", .problem = "slow", .weight = 1}},
        3);
   const std::vector<std::string> programs =
       column("SELECT count(DISTINCT substr(parameters, 1, 7)) FROM trials GROUP BY type ORDER BY type");
@@ -61,7 +62,7 @@ TEST_F(Campaigns, BudgetEndsTheSearchAndFollowsTheWeights) {
 }
 
 TEST_F(Campaigns, InterruptedRunIsResumedAndAFinishedOneIsNot) {
-  const std::vector<Target> targets = {{"fake", "d", "plain"}, {"fake", "s", "plain"}};
+  const std::vector<Target> targets = {{"toy", "d", "plain"}, {"toy", "s", "plain"}};
   tune(targets, 600);
   const std::vector<std::string> complete = column("SELECT count(*) FROM trials");
   {
@@ -81,13 +82,14 @@ TEST_F(Campaigns, InterruptedRunIsResumedAndAFinishedOneIsNot) {
 }
 
 TEST(Search, StartsFromIncumbentDefaultAndNeighbours) {
-  Description description = test::fake_family().describe({}, {});
-  description.incumbent = {{"x", 6}, {"y", 6}, {"z", 3}};
-  description.neighbours = {{{"x", 2}, {"y", 5}, {"z", 2}}};
-  const std::vector<Search::Program> programs = Search(description).next(3);
-  EXPECT_EQ(programs.at(0).front(), description.incumbent);
-  EXPECT_EQ(programs.at(1).front(), description.defaults);
-  EXPECT_EQ(programs.at(2).front(), description.neighbours[0]);
+  const Target target{"toy", "s", "plain"};
+  SearchSpace space = tuning_of(target).search_space(test::device().info(), target);
+  space.incumbent = {{"x", 6}, {"y", 6}, {"z", 3}};
+  space.neighbours = {{{"x", 2}, {"y", 5}, {"z", 2}}};
+  const std::vector<Search::Program> programs = Search(space).next(3);
+  EXPECT_EQ(programs.at(0).front(), space.incumbent);
+  EXPECT_EQ(programs.at(1).front(), space.defaults);
+  EXPECT_EQ(programs.at(2).front(), space.neighbours[0]);
   EXPECT_EQ(programs.at(2).size(), 3);
 }
 
