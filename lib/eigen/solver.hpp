@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "blas/matrix.hpp"
-#include "runtime/stream/stream.hpp"
+#include "eigen/family.hpp"
 
 namespace xs::eigen {
 
@@ -35,5 +35,9 @@ std::size_t checked_bytes(ElementType type, Index n, Index leading, const char* 
 // Complete on return. Nothing is written until the whole solution is there.
 void solve(Stream& stream, const Problem& problem, const Tuning& tuning = {});
 void solve(Stream& stream, const HostProblem& problem, const Tuning& tuning = {});
+
+// The same with another selector than the device's own.
+void solve(Stream& stream, Selector<Solver>& selector, const Problem& problem, const Tuning& tuning = {});
+void solve(Stream& stream, Selector<Solver>& selector, const HostProblem& problem, const Tuning& tuning = {});
 
 }  // namespace xs::eigen

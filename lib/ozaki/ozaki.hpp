@@ -10,6 +10,7 @@
 #include "blas/call.hpp"
 #include "libxstream_ozaki.h"
 #include "runtime/stream/stream.hpp"
+#include "select/selector.hpp"
 
 namespace xs::ozaki {
 
@@ -37,9 +38,9 @@ enum class Phase { scan, guard, cut, product, combine, native };
 
 std::string_view name_of(Method method);
 std::optional<Method> parse_method(std::string_view name);
-// Null for what is no reason.
+// Null for a value that is no enumerator.
 const char* explain(Reason reason);
-// Of slices or moduli.
+// The most slices or moduli that the method takes.
 int largest_count(Method method);
 
 // As libxstream_gemm_options_t.
@@ -49,7 +50,9 @@ struct Options {
   int most_count = 0;
   double tolerance = 0;
   std::size_t workspace = 0;
-  std::string variant{};  // of the integer product; empty for the best
+  // Among the variants of ozaki::Products. If it is exclusive, gemm() fails where kernels or memory are missing,
+  // and does not fall back to native arithmetic. What the sizes or the data rule out still runs natively.
+  Preference preference{};
   // Called whenever a phase has been enqueued, for tools that time them.
   std::function<void(Phase)> after_phase{};
 };

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "compat/gspar/patterns/pattern.hpp"
+#include "compat/gspar/patterns/reductions.hpp"
 
 namespace xs::patterns {
 
@@ -12,13 +14,14 @@ namespace xs::patterns {
 class Reduce final : public Pattern {
  public:
   // `operation` is an infix operator, min, max, or a function of the preamble. It must be associative and commutative.
-  Reduce(std::string input, std::string operation, std::string output);
+  // Without a `preference` among the variants of Reductions, the device's own selector chooses.
+  Reduce(std::string input, std::string operation, std::string output, std::optional<Preference> preference = {});
   Reduce(const Reduce& other);
 
   [[nodiscard]] std::unique_ptr<Pattern> clone() const override { return std::make_unique<Reduce>(*this); }
 
  private:
-  // One launch, with the arguments of kernels/patterns/reduce_*.cl.
+  // One launch, with the arguments of kernels/gspar/reduce_*.cl.
   struct Pass {
     const void* from = nullptr;
     cl_ulong from_stride = 0, first = 0, count = 0, chunk = 0;
@@ -36,6 +39,7 @@ class Reduce final : public Pattern {
   void launch(Stream& stream, UserKernel& kernel, const Pass& pass) const;
 
   std::string input_, operation_, output_;
+  std::optional<Preference> preference_;
   std::shared_ptr<UserKernel> of_input_;
   std::shared_ptr<UserKernel> of_parts_;
 

@@ -1,0 +1,37 @@
+// The eigensolver's own kernels as a kernel family. Its matrix products are those of blas/.
+#pragma once
+
+#include "runtime/program/kernel.hpp"
+#include "select/selector.hpp"
+
+namespace xs::eigen {
+
+// Given to the kernels as GROUP, TILE, TEAM and FINISHED_ROWS.
+inline constexpr int kGroup = 64, kTile = 64, kTeam = 256, kFinishedRows = 16;
+
+struct Solver {
+  struct Problem {
+    ElementType type = ElementType::real8;
+    auto operator<=>(const Problem&) const = default;
+  };
+  struct Recipe {
+    ProgramSource source;
+  };
+  struct Plan {
+    Plan(const Selected<Solver>& selected, const cl::Program& program);
+
+    Problem problem;
+    Choice choice;
+    Kernel measure_rows, copy_lower, gather_columns, expose_reflectors, factor_block;
+    Kernel find_exponents, measure_exponents, scale_by_diagonal, symmetrize;
+    Kernel multiply_column, fold_sums, finish_column;
+    Kernel find_roots, find_weights, find_scales, form_vectors, multiply_merges, gather_edges;
+  };
+  static constexpr std::string_view kName = "eigen";
+
+  static Variants<Solver> variants();
+  static std::string describe(const Problem& /*problem*/) { return ""; }
+  static std::string check(Stream& stream, Plan& plan);
+};
+
+}  // namespace xs::eigen
