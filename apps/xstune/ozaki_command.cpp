@@ -1,7 +1,8 @@
-// xstune ozaki: measures up to how many moduli emulation beats native arithmetic, size by size.
+// xstune ozaki: finds, for each size, the largest number of moduli with which emulation beats native arithmetic.
 #include <limits>
 
 #include "cases/emulation_case.hpp"
+#include "cases/registry.hpp"
 #include "cli/report.hpp"
 #include "io/text_lines.hpp"
 #include "ozaki/crossover.hpp"
@@ -18,39 +19,40 @@ namespace {
 constexpr TimingEffort kEffort{.rounds = 5};
 
 struct Crossover {
-  EmulationResult native, guarded;
+  Measurement native, guarded;
   int most_moduli = 0;
 };
 
-// By bisection, with the guard's time counted.
-int most_moduli_within(double seconds, Stream& stream, const blas::Call& call, ozaki::Options options) {
-  options.tolerance = std::numeric_limits<double>::infinity();
-  int pays = 0, too_many = ozaki::kMaxModuli + 1;
-  while (too_many - pays > 1) {
-    options.count = (pays + too_many) / 2;
-    const auto multiply = [&] { ozaki::gemm(stream, call, options); };
-    (time_calls(stream, multiply, kEffort).seconds < seconds ? pays : too_many) = options.count;
+// By bisection. The infinite tolerance makes the guard run and forbid nothing, so that its time is counted.
+int most_moduli_within(double seconds, Stream& stream, EmulationCase& product) {
+  product.options.tolerance = std::numeric_limits<double>::infinity();
+  int faster = 0, slower = ozaki::kMaxModuli + 1;
+  while (slower - faster > 1) {
+    product.options.count = (faster + slower) / 2;
+    (time_calls(stream, kEffort, [&] { product.run(); }).seconds < seconds ? faster : slower) = product.options.count;
   }
-  return pays;
+  return faster;
 }
 
-Crossover measure(Stream& stream, ElementType type, int side, const std::string& variant) {
+Crossover find_crossover(Stream& stream, ElementType type, int side, const std::string& variant) {
+  // As shares of the native time. Emulation must win by more than a timing's noise. If the guard's own count is three
+  // times slower, only a count below a third of it could win, so the bisection is skipped.
   constexpr double kWorthwhile = 0.97, kHopeless = 3;
-  EmulationCase product(stream, random_problem(plain_product(type, side, side, side), 0));
-  const ozaki::Options options{.method = ozaki::Method::crt, .variant = variant};
-  Crossover found{product.measure({}, kEffort), product.measure(options, kEffort)};
-  if (found.guarded.report.method == ozaki::Method::native)
-    throw std::runtime_error(formatted("size {} was not emulated: {}", side, explain(found.guarded.report.reason)));
-  if (!found.native.measurement.is_right || !found.guarded.measurement.is_right)
+  EmulationCase product(stream, random_problem(plain_product(type, side, side, side)));
+  const Measurement native = measure(product, kEffort);
+  product.options = {.method = ozaki::Method::crt, .preference = {variant}};
+  Crossover found{native, measure(product, kEffort)};
+  if (product.report().method == ozaki::Method::native)
+    throw std::runtime_error(formatted("size {} was not emulated: {}", side, explain(product.report().reason)));
+  if (!native.is_right || !found.guarded.is_right)
     throw std::runtime_error(formatted("a result of size {} is wrong; nothing is saved", side));
-  const double native_seconds = found.native.measurement.timing.seconds;
-  if (found.guarded.measurement.timing.seconds < kHopeless * native_seconds)
-    found.most_moduli = most_moduli_within(kWorthwhile * native_seconds, stream, product.call(), options);
+  if (found.guarded.timing.seconds < kHopeless * native.timing.seconds)
+    found.most_moduli = most_moduli_within(kWorthwhile * native.timing.seconds, stream, product);
   return found;
 }
 
 Record row_of(int side, const Crossover& found) {
-  const Measurement &native = found.native.measurement, &guarded = found.guarded.measurement;
+  const Measurement &native = found.native, &guarded = found.guarded;
   return {{"type", "type", native.type},
           {"size", "size", long{side}},
           {"variant", "variant", guarded.variant},
@@ -83,11 +85,13 @@ Exit ozaki_command(int argc, char** argv) {
   CommonOptions common;
   command_line.option("sizes", "N", sizes, "Of square matrices (default 256 to 8192, until a product takes 0.3 s)");
   command_line.choice("--type", letter, {"d", "z"}, "Only real, or only complex");
-  common.add_to(command_line, kEmulationVariants);
+  const Family& family = family_named(ozaki::Products::kName);
+  common.add_to(command_line, family.variants);
   if (!command_line.parse(argc, argv)) return Exit::done;
 
   Device& device = common.open_device();
-  const std::string variant = emulation_variant(common.variant, device.info());
+  require_usable(device.info(), ElementType::real8);
+  family.require_variant(lowercase(common.variant), device.info(), ElementType::real8);
   const std::vector<int> sides = sides_of(sizes, room_for_a_matrix(device.info()));
   const ScopedStream stream(device, "xstune");
   Report report("xstune");
@@ -100,14 +104,14 @@ Exit ozaki_command(int argc, char** argv) {
     for (const int side : sides) {
       bar.show(static_cast<double>(entries.size()) / static_cast<double>(sides.size() * (letter.empty() ? 2 : 1)),
                formatted("{} {}", name_of(type), side));
-      const Crossover found = measure(*stream, type, side, variant);
-      recorder.add(found.native.measurement);
-      recorder.add(found.guarded.measurement);
+      const Crossover found = find_crossover(*stream, type, side, common.forced_variant());
+      recorder.add(found.native);
+      recorder.add(found.guarded);
       table.records.push_back(row_of(side, found));
       entries.push_back(
-          ozaki::crossover_entry(device.info().name, type, side, found.guarded.report.variant, found.most_moduli));
+          ozaki::crossover_entry(device.info().name, type, side, found.guarded.variant, found.most_moduli));
       entries.back().tuned_at = timestamp();
-      if (sizes.empty() && found.guarded.measurement.timing.seconds > 0.3) break;
+      if (sizes.empty() && found.guarded.timing.seconds > 0.3) break;
     }
   }
   report.print(common.json);

@@ -1,6 +1,7 @@
 // The commands that move parameters and results between files.
 #include <algorithm>
 
+#include "cases/registry.hpp"
 #include "io/text_file.hpp"
 #include "results/recorder.hpp"
 #include "runtime/batch_job.hpp"
@@ -8,7 +9,6 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "support/usage_error.hpp"
-#include "tuning/family.hpp"
 #include "tuning/tuned_files.hpp"
 #include "xstune/commands.hpp"
 

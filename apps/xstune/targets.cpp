@@ -6,7 +6,6 @@
 #include <map>
 #include <set>
 
-#include "blas/gemm.hpp"
 #include "cli/tool.hpp"
 #include "io/stack.hpp"
 #include "io/text_file.hpp"
@@ -78,7 +77,7 @@ class ProfileSum {
 
   void add_entry(const Json& entry) {
     const std::string routine = entry.at("routine");
-    if (lowercase(trimmed(routine)) != std::string(smm::Stacks::kName)) {
+    if (lowercase(trimmed(routine)) != smm::Stacks::kName) {
       // Only stacks of products have runs of C.
       if (entry.value("c_run_length", 0.0) > 0) refuse("the routine of a stack is 'smm', not '{}'", excerpt(routine));
       return;
@@ -144,17 +143,15 @@ std::vector<Target> read_targets(const StackOptions& options, const std::vector<
   return targets;
 }
 
-std::vector<Target> gemm_targets(std::vector<std::string> classes, std::vector<std::string> types) {
-  if (classes.empty()) classes = {"large", "medium", "small"};
+std::vector<Target> targets_of(const Family& family, std::vector<std::string> problems, std::vector<std::string> types) {
+  if (problems.empty()) problems = family.tuning->usual_problems;
   if (types.empty()) types = {"d"};
   std::vector<Target> targets;
   std::set<std::string> seen;
   for (const std::string& type : types) {
     if (!parse_type(lowercase(type))) refuse("--type takes s, d, c or z, not '{}'", type);
-    for (const std::string& size : classes) {
-      if (!blas::Gemm::parse(ElementType::real8, lowercase(size)))
-        refuse("'{}' is no class of products: use large, medium or small", size);
-      const Target target{std::string(blas::Gemm::kName), lowercase(type), lowercase(size)};
+    for (const std::string& problem : problems) {
+      const Target target{family.name, lowercase(type), lowercase(problem)};
       if (seen.insert(target.name()).second) targets.push_back(target);
     }
   }
