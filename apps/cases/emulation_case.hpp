@@ -3,6 +3,7 @@
 #include "cases/gemm_case.hpp"
 #include "ozaki/crossover.hpp"
 #include "ozaki/ozaki.hpp"
+#include "ozaki/product.hpp"
 
 namespace xs::apps {
 

@@ -26,7 +26,7 @@ std::string encode(const Request& request) {
 Request decode_request(const std::string& line) {
   const json message = json::parse(line);
   auto request = message.get<Request>();
-  for (const char byte : message.at("stack_file")) request.target.stack_file += byte;
+  for (const char byte : message.at("stack_file").get<std::vector<char>>()) request.target.stack_file += byte;
   return request;
 }
 
