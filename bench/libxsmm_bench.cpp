@@ -67,8 +67,7 @@ void against_libxsmm(benchmark::State& state, const std::string& path) {
   // Idle OpenMP threads would spin on the cores that our turn needs.
   const auto park = [] { omp_pause_resource_all(omp_pause_soft); };
   const int calls = static_cast<int>(std::clamp(0.05 / alone.timing.seconds, 1.0, 200.0));
-  const double seconds =
-      compare(state, calls, {[&] { ours.run(); }, [&] { stream->synchronize(); }}, {theirs, park});
+  const double seconds = compare(state, calls, {[&] { ours.run(); }, [&] { stream->synchronize(); }}, {theirs, park});
   state.counters["GFLOP/s"] = 1e-9 * alone.flops / seconds;
   speedups[path] = state.counters["speedup"];
   double logarithms = 0;

@@ -37,7 +37,8 @@ void emulated(benchmark::State& state, Method method) {
   if (Cuda::get() == nullptr) return state.SkipWithError("there is no cuBLAS");
   const int n = static_cast<int>(state.range(0));
   const ScopedStream stream(runtime().active_device(), "bench");
-  apps::EmulationCase product(*stream, apps::random_problem(apps::plain_product(ElementType::real8, n, n, n)), {method});
+  apps::EmulationCase product(*stream, apps::random_problem(apps::plain_product(ElementType::real8, n, n, n)),
+                              {method});
   const Contender ours{[&] { product.run(); }, [&] { stream->synchronize(); }};
   const Peer peer = cublas(*Cuda::get(), product, n);
   const double error = product.check().error;

@@ -27,9 +27,8 @@ void add(const std::string& name, const std::function<std::unique_ptr<apps::Case
 }
 
 void add_stack(const std::string& name, ElementType type, const std::function<apps::Stack()>& make) {
-  add(formatted("smm/{}/{}", name_of(type), name), [=](Stream& stream) {
-    return std::make_unique<apps::StackCase>(stream, type, make());
-  });
+  add(formatted("smm/{}/{}", name_of(type), name),
+      [=](Stream& stream) { return std::make_unique<apps::StackCase>(stream, type, make()); });
 }
 
 void add_shape(ElementType type, smm::Shape shape) {
@@ -47,7 +46,8 @@ void register_stacks(const std::vector<std::string>& stack_files) {
   add_shape(ElementType::real8, {100, 10, 10});
   for (const int side : {5, 23, 80}) {
     add(formatted("transpose/d/{0}x{0}", side), [=](Stream& stream) {
-      return std::make_unique<apps::TransposeCase>(stream, ElementType::real8, side, side, apps::usual_stack_size({side, side, 1}));
+      return std::make_unique<apps::TransposeCase>(stream, ElementType::real8, side, side,
+                                                   apps::usual_stack_size({side, side, 1}));
     });
   }
 }

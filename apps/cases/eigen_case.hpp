@@ -47,7 +47,8 @@ class EigenCase : public CaseOn<Selector<eigen::Solver>> {
       }
     }
     double error = 0;
-    for (const double deviation : deviations) error = std::isnan(deviation) ? INFINITY : std::max(error, std::abs(deviation));
+    for (const double deviation : deviations)
+      error = std::isnan(deviation) ? INFINITY : std::max(error, std::abs(deviation));
     // A backward stable solver is within a small multiple of n roundings.
     return {error, error <= 2 * static_cast<double>(n_) * unit_roundoff(type_) && std::ranges::is_sorted(w)};
   }

@@ -28,7 +28,11 @@ Check EmulationCase::check() {
   const bool is_evaded = is_native && options.preference.is_exclusive;
   return {error,
           std::isfinite(error) && error <= report_.error_bound + 0x1p-53 * roundings && !is_evaded,
-          {{report_.variant, {}, is_native ? "" : options.count > 0 ? "fixed" : "guard"}}};
+          {{report_.variant,
+            {},
+            is_native           ? ""
+            : options.count > 0 ? "fixed"
+                                : "guard"}}};
 }
 
 // Complex operands only change how the matrices are read, which all methods share.

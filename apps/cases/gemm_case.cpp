@@ -222,7 +222,8 @@ Cases GemmCase::self_tests(Stream& stream, ElementType type) {
 
 // Neither operand is transposed, so the kernel reads one along its columns and one along its rows. Every element of a
 // candidate's product is compared with that of the default parameters, which the host checks by samples.
-std::unique_ptr<GemmCase> GemmCase::for_tuning(Stream& stream, const blas::Gemm::Problem& problem, const Target& target) {
+std::unique_ptr<GemmCase> GemmCase::for_tuning(Stream& stream, const blas::Gemm::Problem& problem,
+                                               const Target& target) {
   constexpr Index kSamples = 256;
   const DeviceInfo& device = stream.device().info();
   const auto [m, n, k] = shape_for(device, problem);

@@ -14,7 +14,9 @@ using blas::Scalar;
 // A column-major matrix on the host.
 struct Dense {
   Dense(ElementType type, Index height, Index width, unsigned seed)
-      : parts(parts_of(type)), rows(height), values(random_values(type, static_cast<std::size_t>(rows * width), seed)) {}
+      : parts(parts_of(type)),
+        rows(height),
+        values(random_values(type, static_cast<std::size_t>(rows * width), seed)) {}
 
   Scalar operator()(Index i, Index j) const { return {values[at(i, j)], parts == 2 ? values[at(i, j) + 1] : 0}; }
   void set(Index i, Index j, Scalar value) {
@@ -88,7 +90,9 @@ Check HelperCase::check() {
 
 // One column keeps the symmetric product on gemv, and no variant hands a triangle of this order to GEMM.
 Cases HelperCase::self_tests(Stream& stream, ElementType type) {
-  const auto make = [&](Routine routine, Index m, Index n) { return std::make_unique<HelperCase>(stream, routine, type, m, n); };
+  const auto make = [&](Routine routine, Index m, Index n) {
+    return std::make_unique<HelperCase>(stream, routine, type, m, n);
+  };
   return cases_of(make(Routine::axpy, 301, 7), make(Routine::gemv, 301, 1),
                   make(is_complex(type) ? Routine::hemm : Routine::symm, 77, 1), make(Routine::trmm, 31, 19),
                   make(Routine::trsm, 31, 19));

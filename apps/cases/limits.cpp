@@ -38,7 +38,8 @@ double peak_rate(Stream& stream, const ProgramSource& source, ElementType type, 
   const auto real = static_cast<std::size_t>(real_bytes(type));
   const OwnedMemory result(stream.device(), items * kLongestVector * real);
   Kernel kernel(stream.device().programs().get(source), "peak", source.label);
-  const Timing timing = time_calls(stream, kEffort, [&] { kernel.launch(stream, grid, nullptr, Array(result.view(), real), steps); });
+  const Timing timing =
+      time_calls(stream, kEffort, [&] { kernel.launch(stream, grid, nullptr, Array(result.view(), real), steps); });
   return static_cast<double>(items) * steps * flops_per_step / timing.fastest;
 }
 
@@ -80,7 +81,8 @@ Kernel empty_kernel(Device& device) {
 Limits measure_limits(Stream& stream, ElementType type) {
   Kernel empty = empty_kernel(stream.device());
   const bool has_type = unsupported_type_reason(stream.device().info(), type).empty();
-  return {time_calls(stream, kEffort, [&] { empty.launch(stream, {}, nullptr); }).seconds, copy_bandwidth(stream), peak_flops(stream, has_type ? type : ElementType::real4)};
+  return {time_calls(stream, kEffort, [&] { empty.launch(stream, {}, nullptr); }).seconds, copy_bandwidth(stream),
+          peak_flops(stream, has_type ? type : ElementType::real4)};
 }
 
 }  // namespace xs::apps

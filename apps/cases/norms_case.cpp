@@ -33,6 +33,8 @@ Check NormsCase::check() {
   return {error, error <= 2 * unit_roundoff(ElementType::real4), {kernels().get({})->choice}};
 }
 
-Cases NormsCase::self_tests(Stream& stream, ElementType /*type*/) { return cases_of(std::make_unique<NormsCase>(stream, 300)); }
+Cases NormsCase::self_tests(Stream& stream, ElementType /*type*/) {
+  return cases_of(std::make_unique<NormsCase>(stream, 300));
+}
 
 }  // namespace xs::apps

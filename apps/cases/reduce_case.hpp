@@ -55,7 +55,8 @@ class ReduceCase : public Case {
                     is_input,
                     !is_input});
     };
-    is_double(type_) ? set("terms", values_.data(), values_.size(), true) : set("terms", narrow_.data(), narrow_.size(), true);
+    is_double(type_) ? set("terms", values_.data(), values_.size(), true)
+                     : set("terms", narrow_.data(), narrow_.size(), true);
     is_double(type_) ? set("sum", &sum_, 1, false) : set("sum", &narrow_sum_, 1, false);
   }
 

@@ -20,15 +20,11 @@ namespace xs::apps {
 
 std::deque<Family>& families() {
   static std::deque<Family> all = {
-      make_family<smm::Stacks, StackCase>(),
-      make_family<smm::Transposes, TransposeCase>(),
-      make_family<smm::Norms, NormsCase>(),
-      make_family<blas::Gemm, GemmCase>(),
-      make_family<blas::Helpers, HelperCase>(),
-      make_family<ozaki::Products, EmulationCase>(),
+      make_family<smm::Stacks, StackCase>(),    make_family<smm::Transposes, TransposeCase>(),
+      make_family<smm::Norms, NormsCase>(),     make_family<blas::Gemm, GemmCase>(),
+      make_family<blas::Helpers, HelperCase>(), make_family<ozaki::Products, EmulationCase>(),
 #ifdef XS_HAS_LAYERS
-      make_family<eigen::Solver, EigenCase>(),
-      make_family<patterns::Reductions, ReduceCase>(),
+      make_family<eigen::Solver, EigenCase>(),  make_family<patterns::Reductions, ReduceCase>(),
 #endif
   };
   return all;

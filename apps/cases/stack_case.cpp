@@ -57,7 +57,9 @@ Stack stack_for(const DeviceInfo& device, const smm::Problem& problem, const Tar
 }  // namespace
 
 StackCase::StackCase(Stream& stream, ElementType type, Stack stack, std::optional<smm::Problem> problem)
-    : CaseOn(stream, {"smm", std::string(name_of(type)), stack.name, std::ssize(stack.products)}), type_(type), stack_(std::move(stack)) {
+    : CaseOn(stream, {"smm", std::string(name_of(type)), stack.name, std::ssize(stack.products)}),
+      type_(type),
+      stack_(std::move(stack)) {
   int a_length = 0, b_length = 0, c_length = 0;
   std::vector<int> offsets;
   std::set<smm::StackKind> size_classes;
@@ -133,7 +135,8 @@ void StackCase::run() {
 Check StackCase::check() {
   copy(stream_, initial_c_->view(), c_->view(), c_->bytes());
   run();
-  const double error = comparison_ ? comparison_->relative_error(*c_) : relative_error(c_->download(stream_), expected_);
+  const double error =
+      comparison_ ? comparison_->relative_error(*c_) : relative_error(c_->download(stream_), expected_);
   Check result{error, error <= tolerance_};
   for (const smm::Problem& problem : problems_) result.choices.push_back(kernels().get(problem)->choice());
   return result;
@@ -149,7 +152,8 @@ Cases StackCase::self_tests(Stream& stream, ElementType type) {
 }
 
 std::unique_ptr<StackCase> StackCase::for_tuning(Stream& stream, const smm::Problem& problem, const Target& target) {
-  auto made = std::make_unique<StackCase>(stream, problem.type, stack_for(stream.device().info(), problem, target), problem);
+  auto made =
+      std::make_unique<StackCase>(stream, problem.type, stack_for(stream.device().info(), problem, target), problem);
   made->compare_on_device();
   return made;
 }

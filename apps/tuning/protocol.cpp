@@ -4,7 +4,6 @@
 
 #include <array>
 #include <cerrno>
-
 #include <nlohmann/json.hpp>
 
 namespace xs::apps {

@@ -53,9 +53,11 @@ class TuningRun {
     }
   }
 
-  // An estimate of the time of decide(): each finalist has a trial, worth four rounds, and then the rounds of the final.
+  // An estimate of the time of decide(): each finalist has a trial, worth four rounds, and then the rounds of the
+  // final.
   [[nodiscard]] double final_seconds() const {
-    return (kChallengers + 2) * (kFinalRounds + 4) * std::max(kSecondsPerTrialRound + kSecondsPerFinalRound, best_seconds());
+    return (kChallengers + 2) * (kFinalRounds + 4) *
+           std::max(kSecondsPerTrialRound + kSecondsPerFinalRound, best_seconds());
   }
 
   // The best of hundreds of timings owes part of its lead to luck, so the leaders are timed again, in turn.

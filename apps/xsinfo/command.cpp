@@ -69,7 +69,8 @@ Exit inform(const CommonOptions& common, bool bench, bool check, const SelfTestF
 }  // namespace
 
 Exit xsinfo_command(int argc, char** argv) {
-  CommandLine command_line("xsinfo", "Lists, measures and tests the OpenCL devices as libxstream sees them.", kExamples);
+  CommandLine command_line("xsinfo", "Lists, measures and tests the OpenCL devices as libxstream sees them.",
+                           kExamples);
   bool bench = false, check = false;
   std::string family;
   std::vector<std::string> family_names = {kTransfers};

@@ -62,7 +62,9 @@ class SelfTests {
 
 bool add_self_tests(Report& report, Recorder& recorder, Device& device, const SelfTestFilter& only) {
   SelfTests tests(report.add({"checks", "Self-tests against the host"}), recorder);
-  const auto passes = [](const std::string& wanted, const std::string& name) { return wanted.empty() || wanted == name; };
+  const auto passes = [](const std::string& wanted, const std::string& name) {
+    return wanted.empty() || wanted == name;
+  };
   if (passes(only.family, kTransfers) && only.variant.empty()) {
     const ScopedStream stream(device, "xsinfo");
     tests.run({kTransfers}, [&] { return TransferCase::self_tests(*stream); });

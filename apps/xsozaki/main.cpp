@@ -47,7 +47,8 @@ Record phases_of(Stream& stream, const EmulationCase& product, ozaki::Options op
   return row;
 }
 
-Record row_of(const ozaki::Options& options, const Measurement& measured, const ozaki::Report& report, double native_seconds) {
+Record row_of(const ozaki::Options& options, const Measurement& measured, const ozaki::Report& report,
+              double native_seconds) {
   const auto if_emulated = [&](const Value& value) { return report.method == ozaki::Method::native ? Value() : value; };
   const double seconds = measured.timing.seconds;
   return {{"requested", "method", std::string(name_of(options.method))},
@@ -154,7 +155,7 @@ int main(int argc, char** argv) {
     EmulationRequest request;
     CommonOptions common;
     request.add_to(command_line);
-    common.add_to(command_line, family_named(ozaki::Products::kName).variants);
+    common.add_to(command_line, family_named(xs::ozaki::Products::kName).variants);
     return command_line.parse(argc, argv) ? benchmark(common, request) : Exit::done;
   });
 }

@@ -101,7 +101,7 @@ int main(int argc, char** argv) {
     JobOptions options;
     CommonOptions common;
     options.add_to(command_line);
-    common.add_to(command_line, family_named(smm::Stacks::kName).variants);
+    common.add_to(command_line, family_named(xs::smm::Stacks::kName).variants);
     return command_line.parse(argc, argv) ? benchmark(common, options) : Exit::done;
   });
 }

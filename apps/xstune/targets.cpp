@@ -143,7 +143,8 @@ std::vector<Target> read_targets(const StackOptions& options, const std::vector<
   return targets;
 }
 
-std::vector<Target> targets_of(const Family& family, std::vector<std::string> problems, std::vector<std::string> types) {
+std::vector<Target> targets_of(const Family& family, std::vector<std::string> problems,
+                               std::vector<std::string> types) {
   if (problems.empty()) problems = family.tuning->usual_problems;
   if (types.empty()) types = {"d"};
   std::vector<Target> targets;

@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "cases/registry.hpp"
 #include "io/matrix_market.hpp"
 #include "io/shapes.hpp"
 #include "io/stack.hpp"
@@ -9,7 +10,6 @@
 #include "support/process.hpp"
 #include "support/text.hpp"
 #include "support/usage_error.hpp"
-#include "cases/registry.hpp"
 #include "xstune/targets.hpp"
 
 namespace xs::test {

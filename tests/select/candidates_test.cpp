@@ -1,9 +1,9 @@
+#include "cases/registry.hpp"
 #include "runtime/program/embedded_files.hpp"
 #include "smm/stacks.hpp"
 #include "smm/variants.hpp"
 #include "support/tools.hpp"
 #include "support/usage_error.hpp"
-#include "cases/registry.hpp"
 
 namespace xs::smm {
 namespace {

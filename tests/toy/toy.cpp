@@ -56,9 +56,18 @@ constexpr int kKnownCount = 13;
 }  // namespace
 
 Variants<Toy> Toy::variants() {
-  static constexpr Variant<Toy> kTable[] = {
-      {.name = "interleaved", .support = everywhere, .recipe = recipe<true>, .space = space, .defaults = defaults, .launch_parameter = "z"},
-      {.name = "linear", .support = everywhere, .recipe = recipe<false>, .space = space, .defaults = defaults, .launch_parameter = "z"}};
+  static constexpr Variant<Toy> kTable[] = {{.name = "interleaved",
+                                             .support = everywhere,
+                                             .recipe = recipe<true>,
+                                             .space = space,
+                                             .defaults = defaults,
+                                             .launch_parameter = "z"},
+                                            {.name = "linear",
+                                             .support = everywhere,
+                                             .recipe = recipe<false>,
+                                             .space = space,
+                                             .defaults = defaults,
+                                             .launch_parameter = "z"}};
   return kTable;
 }
 

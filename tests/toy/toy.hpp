@@ -7,8 +7,8 @@
 
 namespace xs::test {
 
-// The variants are "linear" and "interleaved", which is wrong if XS_TOY_MISCOMPILED is set. Their parameters are x and y from 1 to 6, and the launch parameter z
-// from 1 to 3. The default is x=1 y=1 z=1, and the fastest is x=4 y=3 z=2.
+// The variants are "linear" and "interleaved", which is wrong if XS_TOY_MISCOMPILED is set. Their parameters are x and
+// y from 1 to 6, and the launch parameter z from 1 to 3. The default is x=1 y=1 z=1, and the fastest is x=4 y=3 z=2.
 struct Toy {
   // The name says what else happens:
   //   "plain"   nothing

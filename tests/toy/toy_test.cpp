@@ -59,7 +59,9 @@ TEST_F(ToyFamily, AWrongVariantFailsTheSelfTestAlthoughTheLibraryFallsBack) {
   const Outcome outcome =
       tool({"unit_tests", "xsinfo", "--check", "--family", "toy", "--json"}, {"XS_TOY_MISCOMPILED=1"});
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(verdicts(json::parse(outcome.out)), ElementsAre(HasSubstr("interleaved s FAILED"), HasSubstr("interleaved d FAILED"), "toy linear s ok", "toy linear d ok"));
+  EXPECT_THAT(verdicts(json::parse(outcome.out)),
+              ElementsAre(HasSubstr("interleaved s FAILED"), HasSubstr("interleaved d FAILED"), "toy linear s ok",
+                          "toy linear d ok"));
 }
 
 TEST_F(ToyFamily, IsTuned) {

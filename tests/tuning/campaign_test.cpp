@@ -14,7 +14,9 @@ class Campaigns : public testing::Test {
   void tune(const std::vector<Target>& targets, double budget) {
     // A first trial also compiles the first-use check's launch, which a busy machine must have time for.
     const double time_limit = 8;
-    Workers workers({test::program_folder() / "unit_tests", "--worker", std::to_string(runtime().active_index()), test::device().info().name}, 2, time_limit);
+    Workers workers({test::program_folder() / "unit_tests", "--worker", std::to_string(runtime().active_index()),
+                     test::device().info().name},
+                    2, time_limit);
     workers.ready_count();
     CommonOptions options;
     options.database = folder_.path() / "results.db";
