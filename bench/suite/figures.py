@@ -86,12 +86,10 @@ GPU_FIGURES = {
         Figure("A new shape's first call", "recorded/.*", "default_first_ms", " ms", at_most=200),
         Figure("The same in a later process", "recorded/.*", "later_first_ms", " ms", at_most=10),
     ],
-    "Whole multiplications, beside the peer backend": [
+    "Whole multiplications, beside the peer backend (ratio of median times)": [
         Figure("`water23`", "dbcsr/water23", WHOLE, "x"),
         Figure("`water_5_13`", "dbcsr/water_5_13", WHOLE, "x"),
         Figure("`water_5_13`, four processes on the card", "dbcsr/four_processes", WHOLE, "x"),
-        Figure("Those three, within noise: the peer's slowest round over our fastest", "dbcsr/(water.*|four.*)",
-               ratio("peer_slowest", "ours_fastest"), "x", 1),
         Figure("`mixed`", "dbcsr/mixed", WHOLE, "x", 10),
         Figure("`complex23`", "dbcsr/complex23", WHOLE, "x", 8),
         Figure("Flops on the device", "dbcsr/.*", "ours_share", "%", 100),

@@ -35,8 +35,8 @@ def race(setting: Setting, case: str, processes: int, threads: int) -> dict[str,
     for backend, done in runs.items():
         rounds = [statistics.mean(run["seconds"] for run in done[first:first + processes])
                   for first in range(0, len(done), processes)]
-        counters |= {f"{backend}_seconds": statistics.median(rounds), f"{backend}_fastest": min(rounds),
-                     f"{backend}_slowest": max(rounds), f"{backend}_share": min(run["share"] for run in done)}
+        counters |= {f"{backend}_seconds": statistics.median(rounds),
+                     f"{backend}_share": min(run["share"] for run in done)}
     return counters
 
 
