@@ -16,8 +16,8 @@ class Columns {
  public:
   explicit Columns(std::vector<std::string> names) : names_(std::move(names)) {}
 
-  // Visits the rows of data, and takes in the headers, comments and titles between them. `is_row` may claim a line at
-  // the top that would pass for a title.
+  // Visits the rows of data, reads the headers, and skips comments and titles. A line for which `is_row` holds is
+  // never taken for a title.
   void for_each_row(const std::string& name, std::string_view text, const LineVisitor& visit,
                     const std::function<bool(std::string_view)>& is_row = {});
 
@@ -31,14 +31,13 @@ class Columns {
 
  private:
   bool take_header(std::string_view line, std::string_view next_row = {});
+  void refuse_other_order(std::string_view remark) const;
   [[nodiscard]] bool is_title(std::string_view line) const;
 
   std::vector<std::string> names_;
   std::vector<std::size_t> positions_;
   std::vector<std::string> header_;
-  char separator_ = ' ';
+  char separator_ = ' ';  // a blank stands for all the separators of split_words()
 };
-
-bool starts_like_a_number(std::string_view line);
 
 }  // namespace xs

@@ -42,13 +42,12 @@ Index parse_count(const std::string& word, const char* what) {
   return count;
 }
 
-const std::string& one_of(const std::string& word, const char* what, std::initializer_list<std::string_view> known) {
-  if (std::find(known.begin(), known.end(), word) != known.end()) return word;
-  std::string list;
-  for (const std::string_view name : known) list += formatted("{}{}", list.empty() ? "" : ", ", name);
-  refuse("unknown {} '{}'; it can be {}", what, excerpt(word), list);
+const std::string& one_of(const std::string& word, const char* what, const Words& known) {
+  if (std::ranges::count(known, word) > 0) return word;
+  refuse("unknown {} '{}'; it can be {}", what, excerpt(word), joined(known, ", "));
 }
 
+// Makes two passes, so that nothing is allocated for a file whose header promises more than it holds.
 class Reader {
  public:
   explicit Reader(std::size_t room) : room_(room) {}
@@ -72,7 +71,7 @@ class Reader {
       refuse("{}:{}: {}", name, last_line_,
              symmetry_.empty() ? "the file is empty" : "the file ends before the matrix's sizes");
     }
-    // SciPy before 1.12 writes the zeros on the diagonal of such an array.
+    // SciPy before 1.12 also writes the diagonal of a complex skew-symmetric array.
     if (!is_coordinate_ && is_skew() && matrix.is_complex && present_ == *promised_ + matrix.rows) {
       promised_ = present_;
       first_below_ = 0;
@@ -80,7 +79,7 @@ class Reader {
     row_ = first_below_;
   }
 
-  // A file with the wrong number of entries is only searched for its first fault.
+  // With the wrong number of entries nothing is stored: the second pass then only finds the line to blame.
   void allocate() {
     if (present_ == *promised_)
       matrix.values.resize(static_cast<std::size_t>(matrix.rows * matrix.columns) * (matrix.is_complex ? 2 : 1));
@@ -194,7 +193,8 @@ class Reader {
   Index present_ = 0, found_ = 0, row_ = 0, column_ = 0;
   Index first_below_ = 0;  // how far below the diagonal the column of a triangle begins
   int line_of_sizes_ = 0, last_line_ = 1, line_ = 0, line_of_stray_ = 0;
-  double largest_ = 0, largest_stray_ = 0;  // the second of what should be zero on the diagonal
+  double largest_ = 0;
+  double largest_stray_ = 0;  // among the values on the diagonal that the symmetry requires to be zero
 };
 
 Reader surveyed(const std::string& name, std::string_view text, std::size_t room) {

@@ -20,10 +20,10 @@ struct DenseMatrix {
 // Throws UsageError with the file and line, also for a matrix of more than `room` bytes.
 DenseMatrix parse_matrix_market(const std::string& name, std::string_view text, std::size_t room);
 
-// The same without the values, for which nothing is allocated.
+// Only the sizes and the field: `values` stays empty.
 DenseMatrix matrix_market_header(const std::string& name, std::string_view text, std::size_t room);
 
-// As an array, with the digits that read back to the same bits.
+// In the array format, with enough digits to read back the same bits.
 std::string matrix_market_text(const DenseMatrix& matrix);
 
 }  // namespace xs::apps

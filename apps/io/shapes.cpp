@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t kMaxShapes = 100000;
 
-// Every spelling of "times" becomes a bare x.
+// Turns X, × and * into x, and drops the blanks around them.
 std::string with_plain_crosses(std::string_view text) {
   constexpr std::string_view kTimes = "\xC3\x97";
   std::string plain;
@@ -32,15 +32,7 @@ std::string with_plain_crosses(std::string_view text) {
   return plain;
 }
 
-std::vector<std::string_view> split_at(std::string_view text, std::string_view separators) {
-  std::vector<std::string_view> parts;
-  for (std::size_t start = 0; start <= text.size(); start += parts.back().size() + 1) {
-    parts.push_back(text.substr(start, text.find_first_of(separators, start) - start));
-  }
-  return parts;
-}
-
-// Two numbers around a cross, as in "water: 3x2".
+// Whether the line holds something like "3x2". Such a line is a row, perhaps a mistyped one, and never a title.
 bool mentions_shape(std::string_view line) {
   const std::string plain = with_plain_crosses(line);
   const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
@@ -52,7 +44,7 @@ bool mentions_shape(std::string_view line) {
   return false;
 }
 
-// Upstream's numbered sets: each is an earlier one with some more groups.
+// Upstream's numbered sets of triplets. An entry gives the earlier set that it extends, or -1, and its own groups.
 std::string groups_of_set(int number) {
   constexpr std::array<std::pair<int, const char*>, 11> kSets = {
       {{-1, "23, 6, 14 16 29, 5 16 13 24 26, 9 16 22, 32, 64, 78, 16 29 55"},
@@ -84,7 +76,7 @@ Shape checked(Shape shape) {
 
 Shape parse_shape(std::string_view text) {
   const std::string plain = with_plain_crosses(trimmed(text));
-  const std::vector<std::string_view> parts = split_at(plain, "x");
+  const std::vector<std::string> parts = split_cells(plain, "x");
   if (parts.size() != 3 || !std::all_of(parts.begin(), parts.end(), parse_int)) {
     refuse("bad shape '{}': expected MxNxK, such as 23x23x23", excerpt(text));
   }
@@ -124,8 +116,11 @@ std::vector<Shape> read_shapes(const std::string& path) {
 
 std::vector<Shape> expand_triplets(std::string_view specification) {
   std::set<Shape> shapes;
-  for (const std::string_view group : split_at(specification, ",;")) {
-    if (const std::string word = lowercase(trimmed(group)); word.starts_with("set")) {
+  // Quotes that reach us from a job script must not join the groups.
+  std::string unquoted(specification);
+  std::erase(unquoted, '"');
+  for (const std::string& group : split_cells(unquoted, ",;")) {
+    if (const std::string word = lowercase(group); word.starts_with("set")) {
       const std::vector<Shape> set = expand_triplets(groups_of_set(parse_int(trimmed(word.substr(3))).value_or(-1)));
       shapes.insert(set.begin(), set.end());
       continue;

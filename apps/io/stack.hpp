@@ -12,7 +12,7 @@ namespace xs::apps {
 
 using Product = libxstream_smm_product_t;
 
-// DBCSR's usual limit for transposing B, which the tools follow.
+// DBCSR transposes a B-block whose extents are at most this, and so do the tools.
 inline constexpr int kTransposedUpTo = 80;
 // DBCSR's arrays stay below 2 GiB, so a larger offset means a broken file.
 inline constexpr long kLongestArray = 1L << 28;
@@ -28,7 +28,7 @@ struct Stack {
 
   // The shape of all products, if they have one.
   [[nodiscard]] std::optional<smm::Shape> shape() const;
-  // In elements, of A, B and C.
+  // The length of the longest of A, B and C, in elements.
   [[nodiscard]] long longest_array() const;
 };
 
@@ -41,7 +41,8 @@ int usual_stack_size(smm::Shape shape);
 // Throws UsageError above the limit.
 void check_stack_size(int size);
 
-// Like DBCSR's: operands that stay in cache, and runs of equal C of the given mean length (0: DBCSR's usual).
+// A stack like DBCSR's, whose operands stay in cache. `c_run_length` is the mean number of consecutive products that
+// add to the same C-block; 0 gives DBCSR's usual number.
 Stack realistic_stack(smm::Shape shape, int size, double c_run_length = 0);
 
 struct BlockCounts {

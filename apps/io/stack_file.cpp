@@ -21,7 +21,7 @@ int zero_based(const char* array, int offset, long elements) {
   return offset - 1;
 }
 
-// C-blocks must be the same or apart.
+// Checks that any two C-blocks are identical or do not overlap.
 class BlocksOfC {
  public:
   void add(const Product& product, int line) {
@@ -45,7 +45,7 @@ class BlocksOfC {
   std::map<int, Block> blocks_;
 };
 
-// Counting is many times as quick as reading them.
+// Counting rows is much quicker than parsing them, so a huge file is refused early.
 void refuse_too_many_rows(const std::string& path, std::string_view text) {
   constexpr std::size_t kShortestRow = 12;
   if (text.size() / kShortestRow < smm::kLongestMixedStack) return;

@@ -12,7 +12,7 @@ namespace xs::apps {
 
 struct StackOptions {
   void add_to(CommandLine& command_line, const std::string& positional_help);
-  // Those of --triplets, --set and --shapes.
+  // The shapes of --triplets, --set and --shapes.
   [[nodiscard]] std::vector<Shape> listed_shapes() const;
   [[nodiscard]] ElementType element_type() const { return parse_type(type).value(); }
 

@@ -60,7 +60,8 @@ Stack realistic_stack(Shape shape, int size, double c_run_length) {
   Stack stack = empty_stack(describe(shape), size);
   if (c_run_length < 1) c_run_length = is_sorted_by_dbcsr(shape) ? 12 : 3;
   c_run_length = std::min(c_run_length, static_cast<double>(size));
-  // Two half-full rows meet in their first block, and in a quarter of the others.
+  // A row of A and a column of B both have their first block, and both have a quarter of the others. So a C-block
+  // gets 1 + (depth - 1) / 4 products.
   const auto depth = static_cast<int>(std::lround(4 * c_run_length - 3));
   std::mt19937 random(static_cast<unsigned>(size));
   long a_blocks = 0, b_blocks = 0;

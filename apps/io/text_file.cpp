@@ -30,7 +30,7 @@ std::string read_text(const std::string& path, std::size_t most_bytes) {
   std::array<char, 65536> chunk{};
   for (;;) {
     const int count = gzread(file.get(), chunk.data(), chunk.size());
-    // After each read, since newer versions of zlib forget at the next one that the data was cut short.
+    // Checked after every read: newer versions of zlib clear the error for truncated data at the next one.
     int code = Z_OK;
     gzerror(file.get(), &code);
     if (code != Z_OK)
@@ -39,7 +39,7 @@ std::string read_text(const std::string& path, std::size_t most_bytes) {
     const std::string_view piece(chunk.data(), static_cast<std::size_t>(count));
     check_text(path, piece);
     check_size(text.size() + piece.size());
-    // Doubling to the end would need twice the limit.
+    // Letting the string double its way up to the limit would take twice that much memory.
     if (text.size() > most_bytes / 8 && text.capacity() < most_bytes) text.reserve(most_bytes);
     text.append(piece);
   }

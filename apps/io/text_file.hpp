@@ -7,8 +7,8 @@ namespace xs::apps {
 
 inline constexpr std::size_t kLargestText = std::size_t{512} << 20U;
 
-// The whole file, unzipped if it is gzip. "-" is standard input. Throws UsageError, for a file of more than
-// `most_bytes` as soon as that is known.
+// The whole file, unzipped if it is gzip. "-" is standard input. Throws UsageError, and stops reading as soon as the
+// text exceeds `most_bytes`.
 std::string read_text(const std::string& path, std::size_t most_bytes = kLargestText);
 
 }  // namespace xs::apps

@@ -1,6 +1,7 @@
 #include "io/text_lines.hpp"
 
 #include <algorithm>
+#include <boost/tokenizer.hpp>
 #include <cmath>
 #include <limits>
 
@@ -10,11 +11,19 @@
 namespace xs {
 namespace {
 
-// Such a row would pass for a comment, and be lost.
+// These errors begin with '#', so the row would be lost as a comment.
 void refuse_spreadsheet_error(std::string_view line) {
   for (const std::string_view error : {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}) {
     if (line.starts_with(error)) refuse("the first cell is a spreadsheet's error, {}", error);
   }
+}
+
+template <class Separator>
+std::vector<std::string> tokens_of(std::string_view text, const Separator& separator) {
+  std::vector<std::string> tokens;
+  for (const std::string& token : boost::tokenizer<Separator, std::string_view::const_iterator>(text, separator))
+    tokens.emplace_back(trimmed(token));
+  return tokens;
 }
 
 }  // namespace
@@ -47,24 +56,18 @@ void for_each_line(const std::string& name, std::string_view text, const LineVis
 }
 
 std::vector<std::string> split_words(std::string_view text) {
-  constexpr std::string_view kSeparators = " \t,;:|\"'";
   constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
-  std::vector<std::string> words(1);
-  while (!text.empty()) {
-    const bool is_wide_space = text.starts_with(kNoBreakSpace);
-    if (!is_wide_space && kSeparators.find(text.front()) == std::string_view::npos) {
-      words.back() += text.front();
-    } else if (!words.back().empty()) {
-      words.emplace_back();
-    }
-    text.remove_prefix(is_wide_space ? kNoBreakSpace.size() : 1);
-  }
-  if (words.back().empty()) words.pop_back();
-  return words;
+  std::string plain(text);
+  for (std::size_t at = 0; (at = plain.find(kNoBreakSpace, at)) != std::string::npos;) plain.replace(at, 2, "  ");
+  return tokens_of(plain, boost::char_separator<char>(" \t,;:|\"'"));
+}
+
+std::vector<std::string> split_cells(std::string_view row, const std::string& separators) {
+  return tokens_of(row, boost::escaped_list_separator<char>(/*escape=*/"", separators, "\""));
 }
 
 bool has_words(std::string_view text) {
-  // Most lines show it by their first character.
+  // Most lines begin with a digit, which saves splitting them.
   return (!text.empty() && text.front() >= '0' && text.front() <= '9') || !split_words(text).empty();
 }
 

@@ -75,11 +75,15 @@ TEST_F(Input, BadShapeListNamesTheLine) {
 }
 
 TEST_F(Input, MistypedFirstRowIsNoTitle) {
-  for (const std::string first : {"23 23 2O", "2O 2O 2O", "O5 5 5", "l3,l3,l3", "five 5 5", "23 23", "23", "23.5 23 23",
-                                  "2Ox2Ox2O", "23-23-23", "nan nan nan", "23 23 2O water", "K N N", "23.000 5 5"}) {
+  for (const std::string first :
+       {"23 23 2O",   "2O 2O 2O",   "O5 5 5",       "l3,l3,l3",     "five 5 5",     "23 23",
+        "23",         "23.5 23 23", "2Ox2Ox2O",     "23-23-23",     "nan nan nan",  "23 23 2O water",
+        "K N N",      "23.000 5 5", "23 None None", "23,NULL,NULL", "None None 23", "[None, None, None]",
+        "23 TBD TBD", "N/A;23;none"}) {
     EXPECT_THAT([&] { shapes_in(first + "\n5 5 5\n"); }, ThrowsMessage<UsageError>(HasSubstr("list.txt:1:"))) << first;
   }
-  for (const std::string first : {"x y z 1 1 1", "l l l 1 1 1", "2 3 4", "two 3 4 1 1 1", "m n k a b d"}) {
+  for (const std::string first :
+       {"x y z 1 1 1", "l l l 1 1 1", "2 3 4", "two 3 4 1 1 1", "m n k a b d", "2 None None None None None"}) {
     EXPECT_THAT([&] { stack_in(first + "\n2 3 4 1 1 1\n"); }, ThrowsMessage<UsageError>(HasSubstr("a.stack:1:")))
         << first;
   }
@@ -97,14 +101,25 @@ TEST_F(Input, ListsAsNumPySavesThem) {
   for (const char* text :
        {"5.000000000000000000e+00 1.300000000000000000e+01 7.000000000000000000e+00\n", "5.000000,13.000000,7.000000\n",
         "# k n m\n7 13 5\n", "# count,K,N,M\n900,7,13,5\n", "# count k n m\n900,7,13,5\n", "count k n m\n900 7 13 5\n",
-        "# Water\n# k n m\n# of today\n7 13 5\n# the end\n", "# m n k\n5x13x7\n", "# k n m are in the paper\n5 13 7\n",
-        "# k n m\nm n k\n5 13 7\n", "# m n k\n5 13 7\n# k n m\n7 13 5\n"}) {
+        "# Water\n# k n m\n# of today\n7 13 5\n# the end\n", "# m n k\n5x13x7\n", "# m n k are in the paper\n5 13 7\n",
+        "# columns: k n m\n7 13 5\n", "% k n m\n7 13 5\n", "%k,n,m\n7,13,5\n", "% Columns: count k n m\n9 7 13 5\n",
+        "# C(m,n) += A(m,k) B(k,n)\n5 13 7\n", "# k n m\nm n k\n5 13 7\n", "# m n k\n5 13 7\n# k n m\n7 13 5\n"}) {
     EXPECT_EQ(shapes_in(text), (Shapes{{5, 13, 7}})) << text;
   }
   EXPECT_EQ(stack_in("# c b a m n k\n5.0e+00 9.0e+00 2.726495e+06 2.0e+00 3.0e+00 4.0e+00\n"),
             (std::vector{2, 3, 4, 2726494, 8, 4}));
   for (const char* text : {"5 5 5\n5.5e+00 5 5\n", "5 5 5\n3e+09 5 5\n", "# m n k count\n5 5 5 9\n5 5 9\n"})
     EXPECT_THROW(shapes_in(text), UsageError) << text;
+}
+
+TEST_F(Input, ARemarkWithAnotherOrderOfColumnsIsNeverIgnored) {
+  for (const char* text :
+       {"# k n m are in the paper\n7 13 5\n", "# sorted by K, N, M\n7 13 5\n", "# [k, n, m]\n7 13 5\n",
+        "Sizes: first k, then n, then m\n7 13 5\n", "# KxNxM\n7x13x5\n", "# k n m\n7x13x5\n"})
+    EXPECT_THAT([&] { shapes_in(text); }, ThrowsMessage<UsageError>(HasSubstr("list.txt:2: the remark"))) << text;
+  EXPECT_THAT([&] { stack_in("# a stack as a b c m n k\n1 1 1 2 3 4\n"); },
+              ThrowsMessage<UsageError>(HasSubstr("a.stack:2: the remark")));
+  EXPECT_THAT([&] { shapes_in("# columns: m n k\n5 13 7 9\n"); }, ThrowsMessage<UsageError>(HasSubstr("more columns")));
 }
 
 TEST_F(Input, StackFilesAsPeopleSaveThem) {
