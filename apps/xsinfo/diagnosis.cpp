@@ -1,6 +1,7 @@
 #include "xsinfo/diagnosis.hpp"
 
 #include <dlfcn.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -57,13 +58,32 @@ std::vector<KnownDriver> known_drivers() {
 struct VendorFile {
   std::string library;
   std::optional<Advice> fault{};
+  bool is_unmappable = false;
 };
+
+std::string raise_the_limit(const Machine& machine) {
+  return formatted("This process has a memory limit ({}). Raise it, or ask the batch system for more virtual memory.",
+                   machine.memory_limit);
+}
+
+// For a library that is installed but cannot be mapped into memory. Empty for any other load error.
+std::string remedy_for_mapping(const std::string& error, const Machine& machine) {
+  const auto says = [&](const char* words) { return contains_ignoring_case(error, words); };
+  if (!says("failed to map") && !says("cannot map") && !says("cannot allocate memory")) return "";
+  return machine.memory_limit.empty()
+             ? "Check that memory is free, and that the library's folder is not mounted noexec."
+             : raise_the_limit(machine);
+}
 
 VendorFile check_library(const std::string& source, const std::string& library, const Machine& machine) {
   const std::string error = machine.load_error(library);
   if (error.empty()) return {library};
-  return {library, Advice{formatted("{} names '{}', which cannot be loaded: {}.", source, library, error),
-                          "Install what is missing, add its folder to LD_LIBRARY_PATH, or remove the file."}};
+  const std::string remedy = remedy_for_mapping(error, machine);
+  return {library,
+          Advice{formatted("{} names '{}', which cannot be loaded: {}.", source, library, error),
+                 remedy.empty() ? "Install what is missing, add its folder to LD_LIBRARY_PATH, or remove the file."
+                                : remedy},
+          !remedy.empty()};
 }
 
 VendorFile check_vendor_file(const std::filesystem::path& file, const Machine& machine) {
@@ -136,6 +156,8 @@ Advice explain_no_device(const KnownDriver& driver, const Machine& machine) {
               formatted("Unset {}, or name a device that exists.", filter)};
     }
   }
+  // GPU drivers reserve many GiB of address space when they start.
+  if (!machine.memory_limit.empty()) return {problem + '.', raise_the_limit(machine)};
   return {problem + '.', is_pocl ? "POCL_DEBUG=err xsinfo prints PoCL's own reason."
                                  : "If this machine has such a GPU, check that the driver supports it and that the "
                                    "kernel module is of the same version."};
@@ -144,10 +166,19 @@ Advice explain_no_device(const KnownDriver& driver, const Machine& machine) {
 std::string load_error(const std::string& library) {
   // Never closed: drivers do not survive it.
   void* handle = ::dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
-  // What OpenCL's loader asks of a driver first.
+  // Every OpenCL driver exports this function.
   if (handle != nullptr && ::dlsym(handle, "clGetExtensionFunctionAddress") != nullptr) return "";
   const char* error = ::dlerror();
   return error != nullptr ? error : "it is no OpenCL driver";
+}
+
+std::string memory_limit() {
+  std::vector<std::string> limits;
+  for (const auto& [resource, option] : {std::pair{RLIMIT_AS, 'v'}, {RLIMIT_DATA, 'd'}}) {
+    if (rlimit limit{}; ::getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+      limits.push_back(formatted("ulimit -{} is {}", option, describe_bytes(limit.rlim_cur)));
+  }
+  return joined(limits, ", ");
 }
 
 }  // namespace
@@ -159,6 +190,7 @@ Machine this_machine() {
   for (const char* name : {"OPENCL_VENDOR_PATH", "OCL_ICD_VENDORS"}) {
     if (const char* value = std::getenv(name); value != nullptr && *value != '\0') machine.vendor_folder = value;
   }
+  machine.memory_limit = memory_limit();
   const SparePoclCache as_when_pocl_started;
   machine.pocl_cache_error = pocl_cache_error();
   return machine;
@@ -191,13 +223,15 @@ std::vector<Advice> diagnose(const Inventory& inventory, const Machine& machine)
     } else if (library != driver.libraries.end()) {
       advice.push_back(add_vendor_file(driver, *library, machine.vendor_folder));
     } else if (driver.vendor == "NVIDIA" && machine.access_error(driver.device_file) != ENOENT) {
-      advice.push_back({formatted("There is an NVIDIA GPU, but its OpenCL driver cannot be loaded: {}.",
-                                  machine.load_error(driver.libraries.front())),
-                        "Install the driver's OpenCL package (nvidia-opencl-icd on Debian); in a container, set "
-                        "NVIDIA_DRIVER_CAPABILITIES=compute,utility."});
+      const std::string error = machine.load_error(driver.libraries.front());
+      const std::string remedy = remedy_for_mapping(error, machine);
+      advice.push_back({formatted("There is an NVIDIA GPU, but its OpenCL driver cannot be loaded: {}.", error),
+                        remedy.empty() ? "Install the driver's OpenCL package (nvidia-opencl-icd on Debian); in a "
+                                         "container, set NVIDIA_DRIVER_CAPABILITIES=compute,utility."
+                                       : remedy});
     }
   }
-  if (inventory.platforms.empty()) {
+  if (inventory.platforms.empty() && std::ranges::none_of(files, &VendorFile::is_unmappable)) {
     advice.push_back(
         {formatted("There is no OpenCL platform: the loader found no working driver in {}.",
                    machine.vendor_folder.string()),

@@ -17,15 +17,19 @@ class Diagnosis : public testing::Test {
   std::string advice(const std::set<std::string>& libraries, const std::string& pocl_cache_error = "") {
     std::string text;
     const Machine machine{
-        vendors_.path(), [&](const std::string& name) { return libraries.contains(name) ? "" : "the loader's words"; },
+        vendors_.path(),
+        [&](const std::string& name) { return libraries.contains(name) ? "" : load_error_; },
         [&](const std::string& file) { return device_files_.contains(file) ? device_files_[file] : ENOENT; },
-        [&](const char* name) { return variables_.contains(name) ? variables_[name] : nullptr; }, pocl_cache_error};
+        [&](const char* name) { return variables_.contains(name) ? variables_[name] : nullptr; },
+        pocl_cache_error,
+        memory_limit_};
     for (const Advice& one : diagnose(inventory_, machine)) text += one.problem + one.remedy;
     return text;
   }
 
   test::TemporaryFolder vendors_;
   Inventory inventory_{{{"Portable Computing Language", "3.0", 1}}, {DeviceInfo()}};
+  std::string load_error_ = "the loader's words", memory_limit_;
   std::map<std::string, int> device_files_;
   std::map<std::string, const char*> variables_;
 };
@@ -71,6 +75,18 @@ TEST_F(Diagnosis, PoclWithoutACacheFolder) {
 TEST_F(Diagnosis, GpuWithoutADriver) {
   device_files_["/dev/nvidiactl"] = 0;
   EXPECT_THAT(advice({}), testing::AllOf(HasSubstr("the loader's words"), HasSubstr("NVIDIA_DRIVER_CAPABILITIES")));
+}
+
+TEST_F(Diagnosis, DriverThatDoesNotFitIntoMemoryIsNotMissing) {
+  inventory_ = {};
+  device_files_["/dev/nvidiactl"] = 0;
+  std::ignore = vendors_.write("pocl.icd", "libpocl.so.2");
+  load_error_ = "libLLVM-15.so.1: failed to map segment from shared object";
+  EXPECT_THAT(advice({}), testing::AllOf(HasSubstr("noexec"), testing::Not(HasSubstr("Install"))));
+  memory_limit_ = "ulimit -v is 200 MiB";
+  EXPECT_THAT(advice({}), testing::AllOf(HasSubstr(memory_limit_), testing::Not(HasSubstr("Install"))));
+  std::ignore = vendors_.write("nvidia.icd", "libnvidia-opencl.so.1");
+  EXPECT_THAT(advice({"libnvidia-opencl.so.1"}), HasSubstr("offers no device.This process has a memory limit"));
 }
 
 TEST_F(Diagnosis, NoPlatform) {
