@@ -38,6 +38,21 @@ void CommandLine::option(const std::string& name, int& value, const std::string&
   app_->add_option_function<std::string>(name, store, help)->type_name("N");
 }
 
+void CommandLine::duration(const std::string& name, double& seconds, const std::string& help) {
+  const auto store = [name, &seconds](const std::string& text) {
+    const std::map<std::string, double> units = {{"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+    try {
+      std::string number = text;
+      CLI::AsNumberWithUnit{units}(number);
+      seconds = parse_real(number).value_or(0);
+    } catch (const CLI::ValidationError&) {
+      seconds = 0;
+    }
+    if (seconds <= 0) refuse("{} takes a time such as 90s, 5m or 2h, not '{}'", name, text);
+  };
+  app_->add_option_function<std::string>(name, store, help)->type_name("TIME");
+}
+
 void CommandLine::option(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
                          const std::string& help) {
   app_->add_option(name, values, help)->type_name(placeholder);
@@ -50,14 +65,19 @@ void CommandLine::repeatable(const std::string& name, const std::string& placeho
 
 void CommandLine::choice(const std::string& name, std::string& value, const std::vector<std::string>& allowed,
                          const std::string& help) {
-  std::string list;
-  for (const std::string& word : allowed) list += (list.empty() ? "" : "|") + word;
+  const std::string list = joined(allowed, "|");
   const auto store = [=, &value](const std::string& text) {
     value = lowercase(text);
     if (std::find(allowed.begin(), allowed.end(), value) == allowed.end())
       refuse("{} takes {}, not '{}'", name, list, text);
   };
   app_->add_option_function<std::string>(name, store, help)->type_name(list);
+}
+
+void CommandLine::subcommand(const std::string& name, const std::string& help) {
+  app_->add_subcommand(name, help)->group("Commands, each with its own --help")->preparse_callback([name](std::size_t) {
+    refuse("'{}' is a command, and must be the first argument", name);
+  });
 }
 
 bool CommandLine::parse(int argc, char** argv) {

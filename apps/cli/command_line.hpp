@@ -1,4 +1,4 @@
-// A thin face on CLI11, which is slow to compile and so is included in one file only.
+// A thin wrapper around CLI11, which is slow to compile and so is included in one file only.
 #pragma once
 
 #include <memory>
@@ -19,8 +19,10 @@ class CommandLine {
   void option(const std::string& name, const std::string& placeholder, std::string& value, const std::string& help);
   // A positional argument that must be there.
   void required(const std::string& name, std::string& value, const std::string& help);
-  // A positive number.
+  // A positive decimal number. CLI11 would read "010" as octal.
   void option(const std::string& name, int& value, const std::string& help);
+  // A positive time such as "90", "90s", "1.5m" or "2h".
+  void duration(const std::string& name, double& seconds, const std::string& help);
   // May be repeated. A name without dashes takes the positional arguments.
   void option(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
               const std::string& help);
@@ -29,6 +31,8 @@ class CommandLine {
                   const std::string& help);
   void choice(const std::string& name, std::string& value, const std::vector<std::string>& allowed,
               const std::string& help);
+  // Lists a subcommand in --help. It has a command line of its own, so it is an error among this one's arguments.
+  void subcommand(const std::string& name, const std::string& help);
 
   // False after --help or --version. Throws UsageError.
   bool parse(int argc, char** argv);

@@ -7,7 +7,7 @@
 namespace xs::apps {
 namespace {
 
-// Before any other initialiser can reach OpenCL.
+// Runs before all other initialisers, since one of those might start OpenCL.
 [[gnu::constructor(101)]] void copy_environment() { original_environment(); }
 
 }  // namespace

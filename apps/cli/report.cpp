@@ -2,11 +2,21 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <utility>
 
+#include "libxstream.h"
 #include "support/format.hpp"
+#include "support/json.hpp"
 
 namespace xs::apps {
 namespace {
+
+void put(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stdout); }
+
+void for_each_record(const Section& section, const RecordVisitor& visit) {
+  for (const Record& record : section.records) visit(record);
+  if (section.source) section.source(visit);
+}
 
 std::string record_text(const Record& record) {
   std::size_t width = 0;
@@ -40,6 +50,56 @@ std::string table_text(const std::vector<Record>& records) {
   return text;
 }
 
+// Returns whether anything was printed. A long table is aligned a page at a time, which bounds the memory.
+bool print_text(const Section& section, bool follows_another) {
+  constexpr std::size_t kPageRows = 1000;
+  const bool is_table = section.form == Section::Form::table;
+  bool has_begun = false;
+  std::vector<Record> page;
+  for_each_record(section, [&](const Record& record) {
+    if (has_begun ? !is_table : follows_another) put("\n");
+    if (!std::exchange(has_begun, true) && !section.title.empty()) put(section.title + '\n');
+    if (!is_table) return put(record_text(record));
+    if (page.size() == kPageRows) put(table_text(std::exchange(page, {})));
+    page.push_back(record);
+  });
+  if (!page.empty()) put(table_text(page));
+  return has_begun;
+}
+
+std::string json_of(const Record& record) {
+  Json object = Json::object();
+  for (const Field& field : record) {
+    if (field.key.empty()) continue;
+    Json& slot = object[field.key];
+    std::visit(
+        [&]<class T>(const T& value) {
+          if constexpr (!std::is_same_v<T, std::monostate>) slot = value;
+        },
+        field.value);
+  }
+  return json_text(object);
+}
+
+void print_json(const Section& section) {
+  put(formatted(",\n{}: ", json_text(section.key)));
+  if (section.form == Section::Form::record && !section.records.empty()) return put(json_of(section.records.front()));
+  const char* separator = "\n  ";
+  put("[");
+  for_each_record(section, [&](const Record& record) { put(std::exchange(separator, ",\n  ") + json_of(record)); });
+  put("]");
+}
+
+std::string csv_cell(const Value& value) {
+  const auto* text = std::get_if<std::string>(&value);
+  if (text == nullptr) return std::holds_alternative<std::monostate>(value) ? "" : text_of({"", "", value});
+  const bool is_formula = !text->empty() && std::string_view("=+-@\t\r").find(text->front()) != std::string_view::npos;
+  if (!is_formula && text->find_first_of(",;\"\r\n") == std::string::npos) return *text;
+  std::string quoted = is_formula ? "\"'" : "\"";
+  for (const char c : *text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
 }  // namespace
 
 std::string text_of(const Field& field) {
@@ -59,24 +119,24 @@ void Report::add_device(const DeviceInfo& device) {
        {{{"name", "", device.name}, {"platform", "", device.platform}, {"driver", "", device.driver}}}});
 }
 
-std::string Report::text() const {
-  std::string text;
-  for (const Section& section : sections_) {
-    if (section.records.empty()) continue;
-    if (!text.empty()) text += '\n';
-    if (!section.title.empty()) text += section.title + '\n';
-    if (section.form == Section::Form::table) {
-      text += table_text(section.records);
-      continue;
-    }
-    for (const Record& record : section.records) {
-      if (&record != section.records.data()) text += '\n';
-      text += record_text(record);
-    }
+void Report::print(bool as_json) const {
+  if (as_json) {
+    put(formatted(R"({{"tool": "{}", "version": "{}")", tool_, libxstream_version()));
+    for (const Section& section : sections_) print_json(section);
+    return put("}\n");
   }
-  return text;
+  bool has_begun = false;
+  for (const Section& section : sections_) has_begun |= print_text(section, has_begun);
 }
 
-void Report::print(bool as_json) const { std::fputs((as_json ? json() : text()).c_str(), stdout); }
+void print_csv(const Record& header, const RecordSource& source) {
+  const auto put_line = [](const Record& record, const auto& cell_of) {
+    std::string line;
+    for (const Field& field : record) (line += cell_of(field)) += &field == &record.back() ? '\n' : ',';
+    put(line);
+  };
+  put_line(header, [](const Field& field) { return field.key; });
+  source([&](const Record& record) { put_line(record, [](const Field& field) { return csv_cell(field.value); }); });
+}
 
 }  // namespace xs::apps

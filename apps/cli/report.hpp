@@ -1,7 +1,8 @@
-// A tool's output, built once and shown as text or as JSON.
+// A tool's output, built once and printed as text, JSON or CSV.
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -20,18 +21,22 @@ struct Field {
 };
 
 using Record = std::vector<Field>;
+using RecordVisitor = std::function<void(const Record&)>;
+// Calls the visitor for each record in turn, so that they need not all be in memory.
+using RecordSource = std::function<void(const RecordVisitor&)>;
 
 struct Section {
   enum class Form {
-    record,  // one record: a line per field, or an object
-    list,    // several, each shown like that, or an array
-    table,   // several: a row each, or an array
+    record,  // one record: a line per field in text, an object in JSON
+    list,    // several records: a line per field in text, an array in JSON
+    table,   // several records: a row each in text, an array in JSON
   };
 
   std::string key;
   std::string title;
   Form form = Form::table;
   std::vector<Record> records{};
+  RecordSource source{};  // more records, fetched while they are printed
 };
 
 class Report {
@@ -42,16 +47,14 @@ class Report {
   void add_device(const DeviceInfo& device);
   void print(bool as_json) const;
 
-  [[nodiscard]] std::string text() const;
-  [[nodiscard]] std::string json() const;
-
  private:
   std::string tool_;
   std::deque<Section> sections_;
 };
 
 std::string text_of(const Field& field);
-// One line.
-std::string json_of(const Record& record);
+
+// `header` gives the keys of the records. Text that a spreadsheet would run as a formula gets an apostrophe in front.
+void print_csv(const Record& header, const RecordSource& source);
 
 }  // namespace xs::apps

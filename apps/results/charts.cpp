@@ -31,7 +31,7 @@ std::string short_number(double value) {
   return value >= 100 && value < 1e6 ? formatted("{:.0f}", value) : formatted("{:.3g}", value);
 }
 
-// Maps values to pixels, between round ends.
+// Maps values to pixels. The axis begins and ends at round numbers.
 class Scale {
  public:
   Scale(const Axis& axis, const std::vector<double>& values, double from, double to)

@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "results/store.hpp"
+#include "results/device_results.hpp"
 
 namespace xs::apps {
 
-// One self-contained page, with charts for each recorded device that has `device_filter` in its name.
-std::string html_report(Store& store, const std::string& device_filter);
+// One self-contained page, with charts for each device.
+std::string html_report(const std::vector<DeviceResults>& devices);
 
 }  // namespace xs::apps

@@ -1,13 +1,12 @@
 #include "results/recorder.hpp"
 
-#include <array>
+#include <algorithm>
 #include <chrono>
-#include <cmath>
-#include <ctime>
 #include <random>
 
 #include "runtime/batch_job.hpp"
 #include "runtime/settings.hpp"
+#include "select/parameter_file.hpp"
 #include "support/files.hpp"
 #include "support/usage_error.hpp"
 
@@ -34,18 +33,14 @@ std::filesystem::path store_path(const CommonOptions& options) {
 
 Store open_store(const CommonOptions& options) {
   const std::filesystem::path path = store_path(options);
-  if (path.empty() || (options.database.empty() && files_of_store(path).empty())) return {"", Store::Access::read};
-  return read_whole_store(path);
+  if (path.empty()) return {"", Store::Access::read};
+  return read_whole_store(path, !options.database.empty());
 }
 
 std::string timestamp() {
   const auto since_epoch = std::chrono::system_clock::now().time_since_epoch();
   const long milliseconds = std::chrono::duration_cast<std::chrono::milliseconds>(since_epoch).count();
-  const std::time_t seconds = milliseconds / 1000;
-  std::tm utc{};
-  std::array<char, 32> text{};
-  std::strftime(text.data(), text.size(), "%FT%T", ::gmtime_r(&seconds, &utc));
-  return formatted("{}.{:03}Z", text.data(), milliseconds % 1000);
+  return utc_text(milliseconds / 1000, milliseconds % 1000);
 }
 
 Recorder::Recorder(const CommonOptions& options, const DeviceInfo& device, const std::string& job)
@@ -53,10 +48,8 @@ Recorder::Recorder(const CommonOptions& options, const DeviceInfo& device, const
   if (options.no_record || path_.empty()) return;
   attempt([&] {
     store_.emplace(is_named_ ? path_for_task(path_) : path_for_job(path_));
-    (*store_)->execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
-                       {unique_id(), tool_name(), libxstream_version(), own_command(), job, host_name(), device.name,
-                        device.platform, device.driver, timestamp()});
-    run_ = whole_of((*store_)->select("SELECT last_insert_rowid()").at(0).at(0));
+    run_ = (*store_)->start_run({unique_id(), tool_name(), libxstream_version(), own_command(), job, host_name(),
+                                 device.name, device.platform, device.driver, timestamp()});
   });
 }
 
@@ -70,22 +63,19 @@ void Recorder::attempt(const std::function<void()>& body) {
   }
 }
 
-void Recorder::add_row(const std::string& table, Row values) {
-  if (!store_) return;
-  std::string placeholders;
-  for (std::size_t count = 0; count < values.size(); ++count) placeholders += ", ?";
-  values.insert(values.begin(), {run_, ++positions_[table]});
-  attempt([&] { (*store_)->execute(formatted("INSERT INTO {} VALUES (NULL, ?, ?{})", table, placeholders), values); });
-}
-
 void Recorder::add(const Measurement& measurement) {
-  const Measurement& m = measurement;
-  add_row("measurements", {m.routine, m.type, m.problem, m.size, m.variant, m.origin, m.parameters, m.timing.seconds,
-                           m.timing.spread, long{m.timing.repeats}, m.flops, m.bytes,
-                           m.error && std::isfinite(*m.error) ? Value(*m.error) : Value(), m.is_right});
+  if (store_) attempt([&] { (*store_)->add(run_, measurement); });
 }
 
-// Each as the work of one second, or of one launch.
+void Recorder::add_trial(const TrialRow& trial) {
+  if (store_) attempt([&] { (*store_)->add(run_, trial); });
+}
+
+void Recorder::add_winner(const WinnerRow& winner) {
+  if (store_) attempt([&] { (*store_)->add(run_, winner); });
+}
+
+// A rate is stored as the work of one second.
 void Recorder::add(const Limits& limits, ElementType type) {
   const std::string precision = is_double(type) ? "d" : "s";
   add({.routine = "limit", .type = "", .problem = "launch", .timing = {limits.launch_seconds}});
@@ -103,7 +93,7 @@ Store Recorder::history() const {
 }
 
 Exit Recorder::finish(Exit status) {
-  if (store_) attempt([&] { (*store_)->execute("UPDATE runs SET finished_at = ? WHERE id = ?", {timestamp(), run_}); });
+  if (store_) attempt([&] { (*store_)->finish_run(run_, timestamp()); });
   return status == Exit::done && has_failed_ && is_named_ ? Exit::bad_usage : status;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <optional>
 #include <string>
 
@@ -17,11 +16,11 @@ std::filesystem::path store_path(const CommonOptions& options);
 // For reading. The user's own store may not exist yet; one that --db names must.
 Store open_store(const CommonOptions& options);
 
-// UTC in ISO 8601.
+// The time now, as UTC in ISO 8601.
 std::string timestamp();
 
-// Writes one run of a tool, a committed row at a time. If the store fails, that is said once and the tool
-// goes on without it: the measurement is worth more than its record.
+// Records one run of a tool, and commits each row at once. If the store fails, the tool says so once and goes on
+// measuring without it.
 class Recorder {
  public:
   // `job` names work that a later run may resume.
@@ -29,12 +28,13 @@ class Recorder {
 
   void add(const Measurement& measurement);
   void add(const Limits& limits, ElementType type);
-  // `values` are the table's columns after `position`.
-  void add_row(const std::string& table, Row values);
+  void add_trial(const TrialRow& trial);
+  void add_winner(const WinnerRow& winner);
+  [[nodiscard]] bool is_recording() const { return store_.has_value(); }
   // What this rank or array task has recorded so far, on any host. Empty if nothing is being recorded.
   [[nodiscard]] Store history() const;
 
-  // Marks the run as complete. A store that --db named and that failed turns `done` into `bad_usage`.
+  // Marks the run as complete, and returns the exit status: `status`, or bad_usage if only the file of --db failed.
   Exit finish(Exit status);
 
  private:
@@ -45,7 +45,6 @@ class Recorder {
   bool is_named_;
   bool has_failed_ = false;
   long run_ = 0;
-  std::map<std::string, long> positions_;
 };
 
 }  // namespace xs::apps

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <random>
@@ -17,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// It holds a counter, which each commit changes before any other page.
+// SQLite's header has a change counter, which every commit writes first. So it shows a commit during our copy.
 std::array<char, 100> header_of(const fs::path& file) {
   std::array<char, 100> header{};
   const Descriptor descriptor(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
@@ -26,7 +27,7 @@ std::array<char, 100> header_of(const fs::path& file) {
   return header;
 }
 
-// Writable, whatever the original is.
+// The copy is writable even if the original is not.
 std::error_code copy_over(const std::string& from, const std::string& to) {
   std::error_code error;
   fs::remove(to, error);
@@ -34,19 +35,44 @@ std::error_code copy_over(const std::string& from, const std::string& to) {
   return error;
 }
 
-Store join(const fs::path& path, const std::vector<fs::path>& others) {
+// Tells a rank's "r.node7.1.db" from a user's separate "r.v0.1.db", by the hosts that the file records.
+bool is_written_by_task(const TaggedName& name, const std::set<std::string>& hosts) {
+  if (hosts.empty() || hosts.contains(name.host)) return true;
+  // `xstune merge` writes tagged files that hold only other hosts' runs. But "r.v0.node7.TAG.0.db" is part of
+  // "r.v0.db".
+  return !name.tag.empty() &&
+         std::ranges::none_of(hosts, [&](const std::string& host) { return name.host.ends_with('.' + host); });
+}
+
+// Returns whether `file` is part of the database `path`.
+bool merge_part(const fs::path& file, const fs::path& path, Store& whole) {
+  const Snapshot snapshot(file);
+  Store part = snapshot.open();
+  if (file != path) {
+    if (const TaggedName name = parse_tagged_path(file, path).value(); !is_written_by_task(name, part.hosts())) {
+      say(formatted("{} is left out: it was not written on a host '{}'", file.string(), name.host));
+      return false;
+    }
+  }
+  whole.merge(part);
+  return true;
+}
+
+Store join(const fs::path& path, const std::vector<fs::path>& others, bool must_exist) {
   std::error_code absent;
-  if (others.empty() && (!fs::exists(path, absent) || has_locks(path))) return {path, Store::Access::read};
   Store whole("", Store::Access::write);
+  bool has_parts = false;
   for (const fs::path& file : others) {
     try {
-      Snapshot(file).merge_into(whole);
+      has_parts |= merge_part(file, path, whole);
     } catch (const UsageError& error) {
-      // Otherwise its writer has just renamed it.
+      // A file that has vanished was just renamed to `path` by its writer.
       if (fs::exists(file, absent)) say(formatted("{}; the file is skipped", error.what()));
     }
   }
-  if (fs::exists(path, absent)) Snapshot(path).merge_into(whole);
+  const bool exists = fs::exists(path, absent);
+  if (!has_parts && (exists ? has_locks(path) : must_exist)) return {path, Store::Access::read};
+  if (exists) merge_part(path, path, whole);
   whole.number_by_start();
   return whole;
 }
@@ -61,7 +87,7 @@ bool has_locks(const fs::path& file) {
                                      : ::mkostemp(probe.data(), O_CLOEXEC));
   if (!descriptor.is_open()) return true;  // SQLite will say what is wrong
   if (!exists) ::unlink(probe.c_str());
-  // SQLite takes ENOLCK for a busy file, and waits. It never locks the first byte.
+  // SQLite cannot be asked: it takes ENOLCK for a busy file, and waits. It never locks the first byte, so we try that.
   struct flock64 lock {};
   lock.l_type = F_RDLCK;
   lock.l_len = 1;
@@ -73,22 +99,29 @@ fs::path unshared_path(const fs::path& path) {
   return tagged_path(path, formatted("run{:08x}{:08x}", random(), random()));
 }
 
-std::vector<fs::path> files_of_store(const fs::path& path) {
-  std::vector<fs::path> files = files_of_tasks(path);
-  if (std::error_code absent; fs::exists(path, absent)) files.push_back(path);
-  return files;
+bool has_files(const fs::path& path) {
+  std::error_code absent;
+  return fs::exists(path, absent) || !files_of_tasks(path).empty();
 }
 
-Store read_whole_store(const fs::path& path) { return join(path, files_of_tasks(path)); }
+Store read_whole_store(const fs::path& path, bool must_exist) { return join(path, files_of_tasks(path), must_exist); }
 
 Store read_store_of_task(const fs::path& path) {
   std::vector<fs::path> others = files_of_tasks(path);
-  std::erase_if(others, std::not_fn(is_of_same_task));
-  return join(path, others);
+  std::erase_if(others, [&](const fs::path& file) { return !parse_tagged_path(file, path).value().is_of_this_task(); });
+  return join(path, others, false);
 }
 
-Snapshot::Folder::Folder() : path(fs::temp_directory_path() / "xsresults-XXXXXX") {
-  if (::mkdtemp(path.data()) == nullptr) throw std::system_error(errno, std::generic_category(), "cannot make " + path);
+void merge_whole_store(const fs::path& path, Store& whole) {
+  bool has_parts = false;
+  for (const fs::path& file : files_of_tasks(path)) has_parts |= merge_part(file, path, whole);
+  if (std::error_code absent; !has_parts || fs::exists(path, absent)) merge_part(path, path, whole);
+}
+
+Snapshot::Folder::Folder() : path(temporary_folder() / "xsresults-XXXXXX") {
+  if (::mkdtemp(path.data()) == nullptr)
+    throw std::system_error(errno, std::generic_category(),
+                            formatted("cannot make {} (TMPDIR can name another folder)", path));
 }
 
 Snapshot::Folder::~Folder() {
@@ -96,7 +129,7 @@ Snapshot::Folder::~Folder() {
   fs::remove_all(path, ignored);
 }
 
-// The journal is copied first, so that it can undo a commit that is under way.
+// The journal is copied first, so that SQLite can roll back a half-written commit in the copy.
 Snapshot::Snapshot(const fs::path& file) : original_(file), copy_(fs::path(folder_.path) / "copy.db") {
   constexpr int kMaxAttempts = 1000;
   std::error_code ignored;
@@ -115,11 +148,6 @@ Snapshot::Snapshot(const fs::path& file) : original_(file), copy_(fs::path(folde
 }
 
 Store Snapshot::open() const { return {copy_, Store::Access::unshared, schema_steps(), original_}; }
-
-long Snapshot::merge_into(Store& store) const {
-  Store copy = open();
-  return store.merge(copy);
-}
 
 StoreWriter::StoreWriter(const fs::path& path) : wanted_(path) {
   std::error_code ignored;

@@ -1,5 +1,5 @@
-// A results database on a cluster is the named file, and those that ranks, batch jobs and runs without file locks
-// wrote beside it.
+// On a cluster a results database is several files: the named one, and beside it those that ranks, batch jobs and
+// runs without file locks wrote instead.
 #pragma once
 
 #include <filesystem>
@@ -11,19 +11,23 @@
 
 namespace xs::apps {
 
-// Whether SQLite can lock the file, which need not exist. Not during a transaction on it, whose locks would be lost.
+// Whether SQLite can lock the file, which need not exist. Never call this during a transaction on the file: it closes
+// a descriptor, which releases all POSIX locks of the process on that file.
 bool has_locks(const std::filesystem::path& file);
 
 // A name beside `path` that no other process has.
 std::filesystem::path unshared_path(const std::filesystem::path& path);
 
-// `path`, if it exists, after the files beside it.
-std::vector<std::filesystem::path> files_of_store(const std::filesystem::path& path);
+// Whether `path` or a file that is named like one of its ranks' exists.
+bool has_files(const std::filesystem::path& path);
 
-// All of them as one, with the runs numbered by their start. A broken file beside `path` is named and left out.
-Store read_whole_store(const std::filesystem::path& path);
+// `path` and the files beside it as one store, with the runs numbered by their start. A broken file beside `path` is
+// named and left out. Without any file the store is empty, unless it `must_exist`.
+Store read_whole_store(const std::filesystem::path& path, bool must_exist = false);
 // The same without the files of other ranks and array tasks, of which there may be thousands.
 Store read_store_of_task(const std::filesystem::path& path);
+// Adds `path` and the files beside it to `whole`. Here a broken file is an error, and so is the lack of any.
+void merge_whole_store(const std::filesystem::path& path, Store& whole);
 
 // A private copy of a database, as of its last commit. It takes no lock, and leaves the journal of a live writer alone.
 class Snapshot {
@@ -32,8 +36,6 @@ class Snapshot {
 
   // Messages name the original.
   [[nodiscard]] Store open() const;
-  // Returns the number of new rows.
-  long merge_into(Store& store) const;
 
  private:
   struct Folder {
@@ -49,8 +51,8 @@ class Snapshot {
   std::filesystem::path copy_;
 };
 
-// Writes to `path`, or where there are no locks to a file of its own beside it. That one is renamed in the end, if
-// there is still no `path`.
+// Writes to `path`. Without file locks it writes to a new file beside it, which takes the name `path` in the end if
+// that is still free.
 class StoreWriter {
  public:
   explicit StoreWriter(const std::filesystem::path& path);

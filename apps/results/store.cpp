@@ -2,11 +2,10 @@
 
 #include <SQLiteCpp/SQLiteCpp.h>
 
-#include <algorithm>
 #include <array>
 #include <fstream>
-#include <map>
 
+#include "support/text.hpp"
 #include "support/usage_error.hpp"
 
 namespace xs::apps {
@@ -16,7 +15,7 @@ constexpr long kApplicationId = 0x58535452;  // "XSTR"
 constexpr int kBusyMilliseconds = 60000;
 constexpr std::array kTablesOfRows = {"measurements", "trials", "winners"};
 
-void bind(SQLite::Statement& statement, const Row& values) {
+void bind_values(SQLite::Statement& statement, const Row& values) {
   for (int index = 1; const Value& value : values) {
     if (const auto* text = std::get_if<std::string>(&value)) statement.bind(index, *text);
     if (const auto* real = std::get_if<double>(&value)) statement.bind(index, *real);
@@ -32,6 +31,7 @@ Value value_of(const SQLite::Column& column) {
   return column.isNull() ? Value() : Value(column.getString());
 }
 
+// Turns SQLite's errors into UsageErrors that name the file.
 template <class Body>
 auto naming(const std::string& file, const Body& body) {
   try {
@@ -48,15 +48,18 @@ std::string file_name(const std::filesystem::path& path) {
 
 }  // namespace
 
-double number_of(const Value& value) {
-  if (const auto* whole = std::get_if<long>(&value)) return static_cast<double>(*whole);
-  return std::holds_alternative<double>(value) ? std::get<double>(value) : 0;
+std::string Store::Cursor::text(const char* column) const { return statement.getColumn(column).getString(); }
+long Store::Cursor::whole(const char* column) const { return statement.getColumn(column).getInt64(); }
+double Store::Cursor::real(const char* column) const { return statement.getColumn(column).getDouble(); }
+
+std::optional<double> Store::Cursor::optional_real(const char* column) const {
+  return statement.isColumnNull(column) ? std::nullopt : std::optional(real(column));
 }
 
-long whole_of(const Value& value) { return std::holds_alternative<long>(value) ? std::get<long>(value) : 0; }
-
-std::string string_of(const Value& value) {
-  return std::holds_alternative<std::string>(value) ? std::get<std::string>(value) : "";
+Row Store::Cursor::values() const {
+  Row row(static_cast<std::size_t>(statement.getColumnCount()));
+  for (int index = 0; Value & value : row) value = value_of(statement.getColumn(index++));
+  return row;
 }
 
 void refuse_to_replace_database(const std::filesystem::path& path) {
@@ -88,12 +91,14 @@ Store::Store(const std::filesystem::path& path, Access access, std::span<const c
 }
 
 long Store::check_version(std::size_t newest) {
-  const Row found = select(
-                        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) FROM "
-                        "pragma_application_id, pragma_user_version")
-                        .at(0);
-  const long id = whole_of(found[0]), version = whole_of(found[1]);
-  const bool is_empty = id == 0 && version == 0 && whole_of(found[2]) == 0;
+  long id = 0, version = 0, tables = 0;
+  for_each("SELECT *, (SELECT count(*) FROM sqlite_master) AS tables FROM pragma_application_id, pragma_user_version",
+           {}, [&](const Cursor& row) {
+             id = row.whole("application_id");
+             version = row.whole("user_version");
+             tables = row.whole("tables");
+           });
+  const bool is_empty = id == 0 && version == 0 && tables == 0;
   if (!is_empty && (id != kApplicationId || version < 1))
     refuse("{}: this database does not belong to libxstream; it is left as it is", name_);
   if (version > static_cast<long>(newest)) {
@@ -105,7 +110,7 @@ long Store::check_version(std::size_t newest) {
 
 void Store::migrate(std::span<const char* const> steps) {
   in_transaction([&] {
-    // Again, now under the lock: another process may have been first.
+    // The version is read again under the lock, since another process may have migrated the file meanwhile.
     for (const char* step : steps.subspan(static_cast<std::size_t>(check_version(steps.size())))) {
       naming(name_, [&] { return database_->exec(step); });
     }
@@ -114,28 +119,19 @@ void Store::migrate(std::span<const char* const> steps) {
   });
 }
 
-void Store::for_each(const std::string& sql, const Row& values, const std::function<void(const Row&)>& visit) {
+void Store::for_each(const std::string& sql, const Row& values, const std::function<void(const Cursor&)>& visit) {
   naming(name_, [&] {
     SQLite::Statement statement(*database_, sql);
-    bind(statement, values);
-    Row row(static_cast<std::size_t>(statement.getColumnCount()));
-    while (statement.executeStep()) {
-      for (int index = 0; Value & value : row) value = value_of(statement.getColumn(index++));
-      visit(row);
-    }
+    bind_values(statement, values);
+    while (statement.executeStep()) visit({statement});
   });
 }
 
 std::vector<Row> Store::select(const std::string& sql, const Row& values) {
-  std::vector<Row> rows;
-  for_each(sql, values, [&](const Row& row) { rows.push_back(row); });
-  return rows;
+  return collect<Row>(sql, values, [](const Cursor& row) { return row.values(); });
 }
 
-long Store::execute(const std::string& sql, const Row& values) {
-  select(sql, values);
-  return database_->getChanges();
-}
+void Store::execute(const std::string& sql, const Row& values) { select(sql, values); }
 
 void Store::in_transaction(const std::function<void()>& body) {
   execute("BEGIN IMMEDIATE");
@@ -150,47 +146,39 @@ void Store::in_transaction(const std::function<void()>& body) {
 
 long Store::merge(Store& other) {
   if (other.select("SELECT 1 FROM runs LIMIT 1").empty()) return 0;
-  const auto columns_of = [&](const char* table) {
-    const char* sql = "SELECT group_concat(name) FROM pragma_table_info(?) WHERE name NOT IN ('id', 'run')";
-    return string_of(select(sql, {table}).at(0).at(0));
-  };
-  const auto inserter = [&](const std::string& table, const std::string& columns) {
-    std::string marks = "?";
-    for (auto count = std::ranges::count(columns, ','); count > 0; --count) marks += ", ?";
-    return SQLite::Statement(*database_, formatted("INSERT OR IGNORE INTO {} ({}) VALUES ({})", table, columns, marks));
-  };
   long added = 0;
-  const auto insert = [&](SQLite::Statement& statement, const Row& row) {
-    added += naming(name_, [&] {
-      statement.reset();
-      statement.clearBindings();
-      bind(statement, row);
-      return statement.exec();
+  // Run numbers differ between stores, so a row finds its run here by the run's uid.
+  const auto copy = [&](const std::string& table) {
+    const auto names = collect<std::string>("SELECT name FROM pragma_table_info(?) WHERE name NOT IN ('id', 'run')",
+                                            {table}, [](const Cursor& row) { return row.text("name"); });
+    const std::string columns = joined(names, ", "), marks = joined(std::vector<std::string>(names.size(), "?"), ", ");
+    const bool is_runs = table == "runs";
+    SQLite::Statement insert(
+        *database_,
+        is_runs ? formatted("INSERT OR IGNORE INTO runs ({}) VALUES ({})", columns, marks)
+                : formatted("INSERT OR IGNORE INTO {} (run, {}) VALUES ((SELECT id FROM runs WHERE uid = ?), {})",
+                            table, columns, marks));
+    const char* run_uid = is_runs ? "" : "(SELECT uid FROM runs WHERE id = run), ";
+    other.for_each(formatted("SELECT {}{} FROM {} ORDER BY id", run_uid, columns, table), {}, [&](const Cursor& row) {
+      added += naming(name_, [&] {
+        insert.reset();
+        insert.clearBindings();
+        bind_values(insert, row.values());
+        return insert.exec();
+      });
     });
   };
   in_transaction([&] {
-    SQLite::Statement runs = inserter("runs", columns_of("runs"));
-    other.for_each(formatted("SELECT {} FROM runs ORDER BY id", columns_of("runs")), {},
-                   [&](const Row& row) { insert(runs, row); });
-    std::map<long, long> our_ids;
-    other.for_each("SELECT id, uid, finished_at FROM runs", {}, [&](const Row& row) {
-      execute("UPDATE runs SET finished_at = ? WHERE uid = ? AND finished_at IS NULL", {row[2], row[1]});
-      our_ids[whole_of(row[0])] = whole_of(select("SELECT id FROM runs WHERE uid = ?", {row[1]}).at(0).at(0));
+    copy("runs");
+    other.for_each("SELECT finished_at, uid FROM runs", {}, [&](const Cursor& row) {
+      execute("UPDATE runs SET finished_at = ? WHERE uid = ? AND finished_at IS NULL", row.values());
     });
-    for (const char* table : kTablesOfRows) {
-      const std::string columns = "run, " + columns_of(table);
-      SQLite::Statement rows = inserter(table, columns);
-      other.for_each(formatted("SELECT {} FROM {} WHERE run IN (SELECT id FROM runs) ORDER BY id", columns, table), {},
-                     [&](Row row) {
-                       row[0] = our_ids.at(whole_of(row[0]));
-                       insert(rows, row);
-                     });
-    }
+    for (const char* table : kTablesOfRows) copy(table);
   });
   return added;
 }
 
-// By way of negative numbers, since no two rows may share one meanwhile.
+// The new numbers are negative at first, so that none collides with an old one during the update.
 void Store::number_by_start() {
   const auto renumber = [&](const char* table, const char* column) {
     execute(formatted("UPDATE {0} SET {1} = -(SELECT new FROM numbers WHERE old = {0}.{1})", table, column));

@@ -10,6 +10,7 @@
 #include <fstream>
 #include <system_error>
 
+#include "runtime/batch_job.hpp"
 #include "support/files.hpp"
 
 namespace xs::apps {
@@ -46,7 +47,7 @@ void remove_abandoned(const std::filesystem::path& parent) {
 }  // namespace
 
 WorkerCache::WorkerCache() {
-  const std::filesystem::path parent = std::filesystem::temp_directory_path();
+  const std::filesystem::path parent = temporary_folder();
   remove_abandoned(parent);
   std::string pattern = (parent / kPrefix).string() + "XXXXXX";
   if (::mkdtemp(pattern.data()) == nullptr)

@@ -13,11 +13,6 @@
 namespace xs::apps {
 namespace {
 
-// The runs of this job since the last one that came to its end.
-constexpr const char* kInterruptedRuns =
-    "(SELECT id FROM runs WHERE job = ?1 AND id > (SELECT coalesce(max(id), 0) FROM runs WHERE job = ?1 AND "
-    "finished_at IS NOT NULL))";
-
 Record row_of(const Target& target, const std::string& variant, std::size_t trials, const Verdict& verdict) {
   const double seconds = verdict.winner.timing.seconds;
   const auto rate = [&](double time) { return 1e-9 * verdict.load.flops / time; };
@@ -56,18 +51,12 @@ Campaign::Campaign(CampaignPlan plan, const DeviceInfo& device, Family family, W
 }
 
 void Campaign::recall_interrupted_runs() {
-  const Row job = {plan_.job(device_)};
-  Store history = recorder_.history();
-  const auto select = [&](const char* columns, const char* table, const char* rest = "") {
-    return history.select(formatted("SELECT {} FROM {} WHERE run IN {} {}", columns, table, kInterruptedRuns, rest),
-                          job);
-  };
-  for (const Row& row : select("type || ' ' || problem", "winners")) finished_.insert(string_of(row[0]));
-  const std::vector<Row> trials = select("type || ' ' || problem, parameters, seconds", "trials");
-  for (const Row& row : trials) earlier_trials_[string_of(row[0])].push_back(row);
-  for (const Row& row : select("max(elapsed)", "trials", "GROUP BY run")) end_ -= number_of(row[0]);
-  if (!trials.empty())
-    say(formatted("resuming after {} trials, with {} of {} problems done", trials.size(), finished_.size(),
+  const InterruptedWork work = recorder_.history().interrupted_work(plan_.job(device_));
+  for (const WinnerRow& winner : work.winners) finished_.insert(winner.type + ' ' + winner.problem);
+  for (const TrialRow& trial : work.trials) earlier_trials_[trial.type + ' ' + trial.problem].push_back(trial);
+  end_ -= work.seconds;
+  if (!work.trials.empty())
+    say(formatted("resuming after {} trials, with {} of {} problems done", work.trials.size(), finished_.size(),
                   plan_.targets.size()));
 }
 
@@ -101,18 +90,16 @@ bool Campaign::run(Section& results) {
 bool Campaign::tune(const Target& target, double deadline, Section& results) {
   const Description description = family_.describe(device_, target);
   Search search(description);
-  for (const Row& row : earlier_trials_[target.name()]) {
-    search.record(parse_parameter_list(string_of(row[1])),
-                  number_of(row[2]) > 0 ? std::optional(number_of(row[2])) : std::nullopt);
-  }
+  for (const TrialRow& trial : earlier_trials_[target.name()])
+    search.record(parse_parameter_list(trial.parameters), trial.seconds);
   const auto time_left = [&] {
     return std::isfinite(end_) ? formatted(", {:.0f} s left", std::max(0.0, seconds_left())) : "";
   };
   const auto on_trial = [&](const Parameters& parameters, const Reply& reply) {
     const double elapsed = now_in_seconds() - plan_.started_at;
-    recorder_.add_row(
-        "trials", {target.family, target.type, target.problem, description.variant, describe(parameters), reply.status,
-                   reply.has_time() ? Value(reply.seconds) : Value(), reply.message, elapsed});
+    recorder_.add_trial({target.family, target.type, target.problem, description.variant, describe(parameters),
+                         reply.status, reply.has_time() ? std::optional(reply.seconds) : std::nullopt, reply.message,
+                         elapsed});
     if (!reply.has_time())
       say(formatted("{} with {}: {}: {}", target.name(), describe(parameters), reply.status, excerpt(reply.message)));
     for (const Search::Result& best : search.best(1)) {
@@ -141,10 +128,8 @@ void Campaign::save_best(const Target& target, const std::string& variant, const
     install({entry}, plan_.parameter_folder);
   } catch (const std::runtime_error& error) {
     if (std::exchange(all_installed_, false))
-      say(
-          formatted("the winners cannot be saved ({}); set XDG_DATA_HOME to a folder that you can write, then `xstune "
-                    "merge DB` installs them",
-                    error.what()));
+      say(formatted("the winners cannot be saved ({}){}", error.what(),
+                    recorder_.is_recording() ? "; `xstune merge DB` installs them from the results database" : ""));
   }
   const auto measure = [&](const Finalist& finalist, const char* origin) {
     recorder_.add({target.family, target.type, target.problem, verdict.load.size, variant,
@@ -153,10 +138,10 @@ void Campaign::save_best(const Target& target, const std::string& variant, const
   };
   if (verdict.defaults) measure(*verdict.defaults, "default");
   measure(verdict.winner, "tuned");
-  recorder_.add_row(
-      "winners",
-      {target.family, target.type, target.problem, variant, describe(entry.parameters), verdict.winner.timing.seconds,
-       verdict.defaults ? Value(verdict.defaults->timing.seconds) : Value(), verdict.load.flops, entry.tuned_at});
+  recorder_.add_winner({target.family, target.type, target.problem, variant, describe(entry.parameters),
+                        verdict.winner.timing.seconds,
+                        verdict.defaults ? std::optional(verdict.defaults->timing.seconds) : std::nullopt,
+                        verdict.load.flops, entry.tuned_at});
 }
 
 }  // namespace xs::apps

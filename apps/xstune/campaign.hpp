@@ -47,7 +47,7 @@ class Campaign {
   bool all_installed_ = true;
   ProgressBar bar_;
   std::set<std::string> finished_;
-  std::map<std::string, std::vector<Row>> earlier_trials_;
+  std::map<std::string, std::vector<TrialRow>> earlier_trials_;
 };
 
 }  // namespace xs::apps

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "results/recorder.hpp"
 #include "support/text.hpp"
@@ -11,38 +12,36 @@ namespace {
 
 struct Side {
   std::string description;
-  std::map<Row, Timing> timings;  // by routine, type, case and size
+  // By routine, type, problem and size.
+  std::map<std::tuple<std::string, std::string, std::string, long>, Timing> timings;
 };
 
-// A name that is a whole device's wins over those that only contain it.
+// An exact match wins over the devices that only contain `name`.
 std::string device_named(Store& store, const std::string& name) {
-  const std::vector<Row> devices = store.select(
-      "SELECT DISTINCT device, device = ?1 COLLATE NOCASE AS whole FROM runs WHERE instr(lower(device), lower(?1)) > 0 "
-      "ORDER BY whole DESC",
-      {name});
+  const std::vector<RecordedDevice> devices = store.devices(name);
+  for (const RecordedDevice& device : devices) {
+    if (lowercase(device.name) == lowercase(name)) return device.name;
+  }
   if (devices.empty())
     refuse("'{}' is neither a run's number nor a recorded device; xstune results --runs lists them", name);
-  if (devices.size() > 1 && whole_of(devices[0][1]) == 0)
-    refuse("'{}' fits both '{}' and '{}'", name, string_of(devices[0][0]), string_of(devices[1][0]));
-  return string_of(devices[0][0]);
+  if (devices.size() > 1) refuse("'{}' fits both '{}' and '{}'", name, devices[0].name, devices[1].name);
+  return devices.front().name;
 }
 
-// The latest right measurement of each case.
+// The latest timing of each case. The device's limits, which have no rounds, are no cases.
 Side side_of(Store& store, const std::string& name) {
-  const std::vector<Row> run =
-      store.select("SELECT tool, device FROM runs WHERE id = ?", {long{parse_int(name).value_or(0)}});
-  const Value key = run.empty() ? Value(device_named(store, name)) : Value(long{parse_int(name).value_or(0)});
-  Side side{
-      run.empty() ? string_of(key) : formatted("run {} of {} on {}", name, string_of(run[0][0]), string_of(run[0][1])),
-      {}};
-  store.for_each(
-      formatted(
-          "SELECT routine, type, problem, size, seconds, spread FROM measurements WHERE is_right AND repeats > 0 AND "
-          "+run IN (SELECT id FROM runs WHERE {} = ?) ORDER BY id",
-          run.empty() ? "device" : "id"),
-      {key}, [&](const Row& row) {
-        side.timings[Row(row.begin(), row.begin() + 4)] = {number_of(row[4]), number_of(row[5])};
-      });
+  Side side;
+  const auto add = [&](const Measurement& m) {
+    if (m.timing.repeats > 0) side.timings.try_emplace({m.routine, m.type, m.problem, m.size}, m.timing);
+  };
+  const int number = parse_int(name).value_or(0);
+  if (const std::optional<RunRow> run = store.run(number)) {
+    side.description = formatted("run {} of {} on {}", name, run->tool, run->device);
+    store.visit_run(number, add);
+  } else {
+    side.description = device_named(store, name);
+    store.visit_device(side.description, Store::kNoLimit, add);
+  }
   return side;
 }
 
@@ -73,10 +72,11 @@ Exit compare_command(int argc, char** argv) {
   for (const auto& [key, timing] : a.timings) {
     const auto other = b.timings.find(key);
     if (other == b.timings.end()) continue;
-    cases.records.push_back({{"routine", "routine", key[0]},
-                             {"type", "type", key[1]},
-                             {"case", "case", key[2]},
-                             {"size", "size", key[3]},
+    const auto& [routine, type, problem, size] = key;
+    cases.records.push_back({{"routine", "routine", routine},
+                             {"type", "type", type},
+                             {"case", "case", problem},
+                             {"size", "size", size},
                              {"a_microseconds", "A/us", 1e6 * timing.seconds, "{:.1f}"},
                              {"b_microseconds", "B/us", 1e6 * other->second.seconds, "{:.1f}"},
                              {"speedup", "A/B", timing.seconds / other->second.seconds, "{:.2f}"},

@@ -6,7 +6,7 @@
 #include "io/text_lines.hpp"
 #include "ozaki/crossover.hpp"
 #include "results/recorder.hpp"
-#include "select/parameter_sources.hpp"
+#include "results/winners_folder.hpp"
 #include "support/text.hpp"
 #include "support/usage_error.hpp"
 #include "tuning/tuned_files.hpp"
@@ -89,6 +89,7 @@ Exit ozaki_command(int argc, char** argv) {
   Device& device = common.open_device();
   const std::string variant = emulation_variant(common.variant, device.info());
   const std::vector<int> sides = sides_of(sizes, room_for_a_matrix(device.info()));
+  const std::filesystem::path folder = folder_for_winners();
   const ScopedStream stream(device, "xstune");
   Report report("xstune");
   report.add_device(device.info());
@@ -111,7 +112,7 @@ Exit ozaki_command(int argc, char** argv) {
     }
   }
   report.print(common.json);
-  install(entries, tuned_folder());
+  install(entries, folder);
   return recorder.finish(Exit::done);
 }
 

@@ -3,6 +3,7 @@
 
 #include "io/text_file.hpp"
 #include "results/recorder.hpp"
+#include "results/winners_folder.hpp"
 #include "runtime/batch_job.hpp"
 #include "select/parameter_sources.hpp"
 #include "support/files.hpp"
@@ -24,18 +25,16 @@ Exit summarize_as(const Record& counts, bool as_json) {
 
 ParameterEntries winners_in(Store& store) {
   ParameterEntries entries;
-  store.for_each(
-      "SELECT device, family, type, problem, variant, parameters, tuned_at FROM winners JOIN runs ON runs.id = run", {},
-      [&](const Row& row) {
-        entries.push_back({string_of(row[0]), string_of(row[1]), string_of(row[2]), string_of(row[3]),
-                           string_of(row[4]), parse_parameter_list(string_of(row[5])), string_of(row[6])});
-      });
+  for (const WinnerRow& winner : store.winners()) {
+    entries.push_back({winner.device, winner.family, winner.type, winner.problem, winner.variant,
+                       parse_parameter_list(winner.parameters), winner.tuned_at});
+  }
   return entries;
 }
 
 long merge_into(const std::filesystem::path& path, Store& source) {
-  if (has_locks(path) || files_of_store(path).empty()) return StoreWriter(path)->merge(source);
-  // The rows go into a new file, so only the whole store can tell which of them are new.
+  if (has_locks(path) || !has_files(path)) return StoreWriter(path)->merge(source);
+  // Without locks the rows go into a new file. Comparing with all the old files keeps a repeated merge from adding one.
   const long added = read_whole_store(path).merge(source);
   if (added > 0) StoreWriter(path)->merge(source);
   return added;
@@ -82,7 +81,8 @@ Exit import_command(int argc, char** argv) {
   }
   const std::string now = timestamp();
   for (ParameterEntry& entry : entries) entry.tuned_at = now;
-  return summarize_as({{"imported", "entries imported", static_cast<long>(install(entries, tuned_folder()))}}, json);
+  return summarize_as({{"imported", "entries imported", static_cast<long>(install(entries, folder_for_winners()))}},
+                      json);
 }
 
 Exit merge_command(int argc, char** argv) {
@@ -99,17 +99,14 @@ Exit merge_command(int argc, char** argv) {
 
   // Every source is read before anything is written.
   Store all("", Store::Access::write);
-  for (const std::string& source : sources) {
-    std::vector<std::filesystem::path> files = files_of_store(source);
-    if (files.empty()) files = {source};
-    for (const std::filesystem::path& file : files) Snapshot(file).merge_into(all);
-  }
+  for (const std::string& source : sources) merge_whole_store(source, all);
   const std::filesystem::path target = store_path(common);
-  const long added = merge_into(batch_job().task.empty() ? target : path_for_task(target), all);
   const ParameterEntries winners = winners_in(all);
-  return summarize_as({{"rows", "rows added", added},
-                       {"winners", "winners installed", static_cast<long>(install(winners, tuned_folder()))}},
-                      common.json);
+  const std::filesystem::path folder = winners.empty() ? "" : folder_for_winners();
+  const long added = merge_into(batch_job().task.empty() ? target : path_for_task(target), all);
+  return summarize_as(
+      {{"rows", "rows added", added}, {"winners", "winners installed", static_cast<long>(install(winners, folder))}},
+      common.json);
 }
 
 }  // namespace xs::apps

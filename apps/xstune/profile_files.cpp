@@ -20,6 +20,7 @@ namespace {
 // Who wrote a profile, and when. Older profiles say only the rank.
 struct Writer {
   std::filesystem::path file;
+  std::string host;
   BatchJob job;
   int rank = -1;  // none
   int ranks = 0;
@@ -35,6 +36,7 @@ Writer writer_of(const std::filesystem::path& file, int rank_in_name) {
     // Copying makes a file look newer.
     const double end = std::min(saved_at, modified_at);
     return {file,
+            document.value("host", ""),
             {document.value("job", ""), document.value("task", ""), document.value("launch", "")},
             rank_in_name,
             document.value("ranks", 0),
@@ -43,11 +45,6 @@ Writer writer_of(const std::filesystem::path& file, int rank_in_name) {
   } catch (const Json::exception& error) {
     refuse("{}: {}", file.string(), error.what());
   }
-}
-
-int rank_in_name(const std::filesystem::path& file, const std::filesystem::path& path) {
-  const std::string name = path.has_extension() ? file.stem() : file.filename();
-  return parse_int(name.substr(name.rfind('.') + 1)).value_or(-1);
 }
 
 // Not every launcher names its launches, but the ranks of one run at the same time.
@@ -61,8 +58,15 @@ bool ran_together(const Writer& writer, const Writer& last) {
 
 std::vector<std::filesystem::path> profiles_of_latest_job(const std::filesystem::path& path) {
   std::vector<Writer> writers;
-  for (const std::filesystem::path& file : files_of_tasks(path))
-    writers.push_back(writer_of(file, rank_in_name(file, path)));
+  for (const std::filesystem::path& file : files_of_tasks(path)) {
+    const TaggedName name = parse_tagged_path(file, path).value();
+    const Writer writer = writer_of(file, name.rank);
+    if (writer.host.empty() || writer.host == name.host) {
+      writers.push_back(writer);
+    } else {
+      say(formatted("{} is left out: it was not written on a host '{}'", file.string(), name.host));
+    }
+  }
   if (writers.empty()) return {path};
   if (std::error_code absent; std::filesystem::is_regular_file(path, absent)) writers.push_back(writer_of(path, -1));
   std::ranges::stable_sort(writers, std::greater(), &Writer::saved_at);

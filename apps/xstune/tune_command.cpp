@@ -1,10 +1,9 @@
 #include <algorithm>
 #include <limits>
-#include <map>
 
 #include "cases/stack_measurement.hpp"
+#include "results/winners_folder.hpp"
 #include "runtime/runtime.hpp"
-#include "select/parameter_sources.hpp"
 #include "support/cores.hpp"
 #include "support/text.hpp"
 #include "support/usage_error.hpp"
@@ -16,18 +15,7 @@ namespace xs::apps {
 namespace {
 
 constexpr const char* kDescription =
-    R"(Tunes kernels for this device. Programs use the winners from their next start on.
-
-Other commands, each with its own --help:
-  xstune gemm                tune the dense matrix product
-  xstune ozaki               measure where emulated FP64 GEMM is faster
-  xstune results             list what the tools have recorded
-  xstune compare A B         two runs or devices
-  xstune report FILE.html    one page of charts
-  xstune export FILE         write the tuned parameters to a file
-  xstune import FILE         take them from one
-  xstune merge DB...         join the results of ranks or machines
-)";
+    "Tunes kernels for this device. Programs use the winners from their next start on.";
 
 constexpr const char* kExamples = R"(  LIBXSTREAM_PROFILE=run.json ./my_dbcsr_program
   xstune --profile run.json --budget 60s
@@ -38,30 +26,18 @@ constexpr const char* kExamples = R"(  LIBXSTREAM_PROFILE=run.json ./my_dbcsr_pr
 
 struct TuneOptions {
   void add_to(CommandLine& command_line) {
-    command_line.option("--budget", "TIME", budget, "The time for everything, such as 60s or 5m");
-    command_line.option("--per-shape", "TIME", per_shape,
-                        "Without --budget: the time for each shape (default " + per_shape + ")");
+    command_line.duration("--budget", budget, "The time for everything, such as 60s or 5m");
+    command_line.duration("--per-shape", per_shape,
+                          formatted("Without --budget: the time for each shape (default {}s)", per_shape));
     command_line.flag("--exhaustive", exhaustive, "Try every promising program, whatever it takes");
-    command_line.option("--time-limit", "TIME", time_limit, "After this a candidate counts as hung (default 10s)");
+    command_line.duration("--time-limit", time_limit, "After this a candidate counts as hung (default 10s)");
     command_line.option("--workers", workers, "Processes that compile (default: one for each core)");
   }
 
-  std::string budget;
-  std::string per_shape = "5s";
-  std::string time_limit = "10s";
+  double budget = 0, per_shape = 5, time_limit = 10;  // in seconds
   bool exhaustive = false;
   int workers = 0;
 };
-
-// "90", "90s", "1.5m" or "2h", in seconds.
-double parse_duration(const std::string& option, std::string_view text) {
-  const std::map<std::string, double> units = {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
-  const std::size_t split = std::min(text.size(), text.find_first_not_of("0123456789."));
-  const auto unit = units.find(lowercase(trimmed(text.substr(split))));
-  const double value = parse_real(text.substr(0, split)).value_or(0);
-  if (unit == units.end() || value <= 0) refuse("{} takes a time such as 90s, 5m or 2h, not '{}'", option, text);
-  return value * unit->second;
-}
 
 // Each worker has a context on the device.
 int default_workers(const DeviceInfo& device) {
@@ -72,11 +48,9 @@ CampaignPlan plan_of(std::vector<Target> targets, const TuneOptions& options, co
                      double started_at) {
   if (const auto& rank = settings().rank) targets = share_of(targets, *rank);
   for (Target& target : targets) target.forced_variant = common.forced_variant();
-  const double budget = options.budget.empty()
-                            ? parse_duration("--per-shape", options.per_shape) * static_cast<double>(targets.size())
-                            : parse_duration("--budget", options.budget);
-  return {targets, options.exhaustive ? std::numeric_limits<double>::infinity() : budget, started_at, tuned_folder(),
-          options.budget.empty()};
+  const double budget = options.budget > 0 ? options.budget : options.per_shape * static_cast<double>(targets.size());
+  return {targets, options.exhaustive ? std::numeric_limits<double>::infinity() : budget, started_at,
+          folder_for_winners(), options.budget == 0};
 }
 
 Exit tune(const std::vector<Target>& targets, const TuneOptions& options, const CommonOptions& common,
@@ -84,7 +58,6 @@ Exit tune(const std::vector<Target>& targets, const TuneOptions& options, const 
   constexpr int kMaxWorkers = 256;
   if (options.workers > kMaxWorkers) refuse("{} workers are above the limit of {}", options.workers, kMaxWorkers);
   const CampaignPlan plan = plan_of(targets, options, common, started_at);
-  const double time_limit = parse_duration("--time-limit", options.time_limit);
   const std::size_t index = common.device_index();
   const DeviceInfo& device = runtime().inventory().devices[index];
   check_variant(device);
@@ -95,7 +68,7 @@ Exit tune(const std::vector<Target>& targets, const TuneOptions& options, const 
   catch_interrupts();
   const int count = plan.targets.empty() ? 0 : options.workers > 0 ? options.workers : default_workers(device);
   Workers workers({std::filesystem::read_symlink("/proc/self/exe"), "--worker", std::to_string(index), device.name},
-                  count, time_limit);
+                  count, options.time_limit);
   Recorder recorder(common, device, plan.job(device));
   Report report("xstune");
   report.add_device(device);
@@ -125,6 +98,7 @@ Exit tune_command(int argc, char** argv) {
   command_line.option("--profile", "FILE", profiles, "Usage profiles; the budget goes where their time went");
   options.add_to(command_line);
   common.add_to(command_line);
+  for (const Command& command : kCommands) command_line.subcommand(std::string(command.name), command.summary);
   if (!command_line.parse(argc, argv)) return Exit::done;
   return tune(read_targets(stacks, profiles), options, common, started_at, [&](const DeviceInfo& device) {
     require_variant(common.forced_variant(), device, stacks.element_type());
@@ -137,7 +111,7 @@ Exit gemm_command(int argc, char** argv) {
                            "  xstune gemm\n  xstune gemm large --type d --type z --budget 2m\n");
   std::vector<std::string> classes, types;
   TuneOptions options;
-  options.per_shape = "20s";
+  options.per_shape = 20;
   CommonOptions common;
   command_line.option("class", "CLASS", classes, "large, medium or small products (default: all three)");
   command_line.repeatable("--type", "s|d|c|z", types, "The element types (default d)");

@@ -41,7 +41,8 @@ struct Sources {
     all = {{"environment", from_environment()},
            {"tuned", read_parameter_folder(tuned_folder())},
            {"built-in", built_in()}};
-    // A program that is linked statically holds only the families that it uses.
+    // A statically linked program registers only the families that it uses, so a family with built-in entries counts
+    // as known too.
     std::set<std::string> shipped;
     for (const ParameterEntry& entry : all.back().entries()) shipped.insert(entry.family);
     for (const ParameterSource& source : all) {
@@ -54,7 +55,7 @@ struct Sources {
   std::vector<ParameterSource> all;
 };
 
-// Those that hold for the device, in the order of find().
+// Keeps the entries that apply to the device, and sorts them as find() promises.
 ParameterSource::Found ranked_for(const DeviceInfo& device, ParameterSource::Found found) {
   const std::string architecture = architecture_of(device);
   std::erase_if(found, [&](const ParameterEntry* entry) {

@@ -12,7 +12,7 @@
 
 namespace xs {
 
-// Entries of one origin, with an index, so that finding a problem does not take longer for all the others.
+// The entries of one origin, indexed by problem so that a lookup stays quick with thousands of them.
 class ParameterSource {
  public:
   using Found = std::vector<const ParameterEntry*>;
@@ -25,7 +25,7 @@ class ParameterSource {
   [[nodiscard]] const std::string& origin() const { return origin_; }
   [[nodiscard]] const ParameterEntries& entries() const { return entries_; }
 
-  // The problem's entries that hold for the device: the latest first, then those with its name.
+  // The problem's entries that apply to the device, latest first. In a tie, one that names the device comes first.
   [[nodiscard]] Found find(const DeviceInfo& device, std::string_view family, std::string_view type,
                            std::string_view problem) const;
   // The same for all problems whose name begins with one of `starts`. No start may begin with another.
@@ -46,8 +46,8 @@ const std::vector<ParameterSource>& parameter_sources();
 // Where xstune puts its winners; empty if there is no home.
 std::filesystem::path tuned_folder();
 
-// An entry that names no problem of its family is never looked up, so it is reported here. `validate` is empty for one
-// that does.
+// Warns of the family's entries with a mistyped problem, which no lookup would ever reach. `validate` returns what is
+// wrong with an entry, or nothing.
 void warn_of_unknown_problems(std::string_view family,
                               const std::function<std::string(const ParameterEntry&)>& validate);
 

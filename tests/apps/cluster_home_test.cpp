@@ -40,6 +40,19 @@ TEST(BatchJobs, EachSchedulersArraysAreKnown) {
   }
 }
 
+TEST(BatchJobs, AFilesNameGivesHostTagAndRank) {
+  for (const auto& [file, host, tag, rank] : std::vector<std::tuple<std::string, std::string, std::string, int>>{
+           {"r.node7.3.db", "node7", "", 3},
+           {"r.n1.jobs.example.0.db", "n1.jobs.example", "", 0},
+           {"r.n1.example.job47_12.1.db", "n1.example", "job47_12", 1},
+           {"r.n1.run0123456789abcdef.0.db", "n1", "run0123456789abcdef", 0}}) {
+    const TaggedName name = parse_tagged_path(file, "p/r.db").value();
+    EXPECT_EQ(std::tie(name.host, name.tag, name.rank), std::tie(host, tag, rank));
+  }
+  for (const char* file : {"r.db", "r.1.db", "r..1.db", "r.node7.x.db", "rr.node7.1.db", "r.node7.1.db-journal"})
+    EXPECT_FALSE(parse_tagged_path(file, "p/r.db")) << file;
+}
+
 // As on NFS without a lock daemon, for the calling thread and the programs that it starts.
 bool take_locks_away() {
   const auto load = [](std::size_t at) { return sock_filter{BPF_LD | BPF_W | BPF_ABS, 0, 0, static_cast<__u32>(at)}; };
@@ -152,6 +165,36 @@ TEST_F(ClusterHome, PoclRunsWithAReadOnlyHome) {
   fs::permissions(spare, fs::perms::all);
   rerun(read_only);
   EXPECT_TRUE(fs::is_empty(spare));
+}
+
+TEST_F(ClusterHome, WithAReadOnlyHomeTheWinnersGoToTheWorkingFolder) {
+  // The TMPDIR is one that exists only on the login node.
+  const std::vector<std::string> read_only = {"XDG_CACHE_HOME=/proc/none", "XDG_DATA_HOME=/proc/none",
+                                              "TMPDIR=/nonexistent"};
+  const auto tune_in = [&](const std::string& folder) {
+    return run({"env", "-C", folder, program("xstune"), "2x2x2", "--size", "100", "--budget", "1s", "--workers", "1",
+                "--db", file("kept.db")},
+               read_only);
+  };
+  const Outcome refused = tune_in("/proc");
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("/proc/libxstream-params cannot be written"));
+  EXPECT_TRUE(fs::is_empty(home_.path()));
+
+  const Outcome tuned = tune_in(home_.path());
+
+  const std::string setting = "LIBXSTREAM_PARAMS=" + (fs::canonical(home_.path()) / "libxstream-params").string();
+  EXPECT_EQ(tuned.status, 0) << tuned.err;
+  EXPECT_THAT(tuned.err, HasSubstr(setting));
+  EXPECT_EQ(json_of({"xssmm", "2x2x2", "--size", "5", "--repeats", "1"}, {setting})["results"][0]["parameter_source"],
+            "environment");
+  EXPECT_EQ(json_of({"xstune", "merge", file("kept.db")})["summary"]["winners"], 1);
+}
+
+TEST_F(ClusterHome, XsinfoNamesAMemoryLimit) {
+  if (runtime().inventory().devices.size() > 1 || !is_on_pocl()) GTEST_SKIP() << "needs PoCL alone";
+  const Outcome outcome = run({"sh", "-c", R"(ulimit -v 102400 && exec "$0")", program("xsinfo")});
+  EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr("ulimit -v is 100 MiB"), testing::Not(HasSubstr("Install"))));
 }
 
 TEST_F(ClusterHome, NothingIsLeftInTmpdirWithoutPocl) {

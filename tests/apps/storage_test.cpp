@@ -56,6 +56,19 @@ TEST_F(Storage, AFullDiskLosesNothingThatWasStored) {
   EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("No space left"), HasSubstr("full")));
 }
 
+TEST_F(Storage, TuningTimesInAnyZoneSortByTheirInstant) {
+  for (const auto& [written, utc] :
+       std::vector<std::pair<std::string, std::string>>{{"2026-12-25T14:00:00.123Z", "2026-12-25T14:00:00.123Z"},
+                                                        {"2026-12-26T01:30:00+09:00", "2026-12-25T16:30:00.000Z"},
+                                                        {"2026-12-31 23:00:05.500999-0130", "2027-01-01T00:30:05.500Z"},
+                                                        {"2026-12-25 14:00 UTC", "2026-12-25T14:00:00.000Z"},
+                                                        {"2026-12-25", "2026-12-25T00:00:00.000Z"},
+                                                        {"yesterday", ""}}) {
+    const std::string text = parameters_as_json({{"*", "smm", "d", "1x1x1", "cpu", {}, written}});
+    EXPECT_EQ(parse_parameters("file", text).at(0).tuned_at, utc) << written;
+  }
+}
+
 class Limits : public ToolTest {
  protected:
   // With 1 GB of memory and 5 s of processor time.

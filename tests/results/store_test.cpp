@@ -146,10 +146,14 @@ TEST_F(Results, ReportDoesNotReplaceADatabase) {
 TEST_F(Results, MergeTakesWhatASourceHasGainedSince) {
   record("Alpha", 1, 1);
   Store joined(file("joined.db"), Store::Access::write);
-  EXPECT_EQ(Snapshot(database_).merge_into(joined), 6);
+  const auto merge = [&] {
+    Store source = open();
+    return joined.merge(source);
+  };
+  EXPECT_EQ(merge(), 6);
   record("Beta", 2, 2);
-  EXPECT_EQ(Snapshot(database_).merge_into(joined), 6);
-  EXPECT_EQ(Snapshot(database_).merge_into(joined), 0);
+  EXPECT_EQ(merge(), 6);
+  EXPECT_EQ(merge(), 0);
   EXPECT_THAT(
       joined.select("SELECT device, seconds FROM measurements JOIN runs ON runs.id = run WHERE problem = '5x5x5'"),
       ElementsAre(Row{"Alpha", 1.0}, Row{"Beta", 2.0}));
@@ -161,6 +165,7 @@ TEST_F(Results, FilesOfRanksAreReadWithTheStoreInTheOrderOfTime) {
        {std::pair{"store.b.0.db", "first"}, {"store.db", "second"}, {"store.a.0.db", "third"}}) {
     database_ = file(name);
     record(device, 1, 1);
+    open().execute("UPDATE runs SET host = substr(?, 7, 1)", {name});
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
   std::ignore = home_.write("store.c.0.db", "broken");
@@ -170,6 +175,50 @@ TEST_F(Results, FilesOfRanksAreReadWithTheStoreInTheOrderOfTime) {
   for (const json& row : document["measurements"]) runs.emplace_back(row["run"], row["device"]);
   EXPECT_THAT(runs, ElementsAre(testing::Pair(3, "third"), testing::Pair(2, "second"), testing::Pair(1, "first")));
   EXPECT_THAT(outcome.err, HasSubstr("store.c.0.db: file is not a database; the file is skipped"));
+}
+
+TEST_F(Results, AUsersOwnDatabaseIsNoRanks) {
+  const std::string named = database_, host = host_name();
+  for (const std::string& name : {std::string("v0.1"), "v0." + host + ".0", "v0." + host + ".job7_1.0"}) {
+    database_ = file("store." + name + ".db");
+    record("other", 1, 1);
+  }
+  EXPECT_EQ(tool({"xstune", "results", "--db", named}).status, 2);
+  EXPECT_EQ(tool({"xstune", "merge", named}).status, 2);
+  database_ = file("store." + host + ".1.db");
+  record("ours", 1, 1);
+
+  const json runs = json_of({"xstune", "results", "--runs", "--db", named}, {"TMPDIR=/nonexistent"})["runs"];
+
+  ASSERT_EQ(runs.size(), 1);
+  EXPECT_EQ(runs[0]["device"], "ours");
+  EXPECT_EQ(json_of({"xstune", "merge", named})["summary"]["rows"], 6);
+}
+
+TEST_F(Results, RunsOfOtherHostsThatATaskMergedStayIn) {
+  record("far", 1, 1);
+  open().execute("UPDATE runs SET host = 'elsewhere'");
+  EXPECT_EQ(tool({"xstune", "merge", database_}, {"LSB_JOBINDEX=1", "LSB_JOBID=90"}).status, 0);
+  EXPECT_EQ(json_of({"xstune", "results", "--runs"})["runs"].at(0)["device"], "far");
+}
+
+TEST_F(Results, LongListingsAreWholeInEveryFormat) {
+  record("card", 1, 1);
+  open().execute(
+      "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 2500) INSERT INTO trials "
+      "SELECT NULL, 1, i, 'smm', 'd', '5x5x5', 'cpu', '', 'ok', 1, '', i FROM n");
+  std::vector<std::string> command = {"xstune", "results", "--trials", "--all", "--db", database_};
+  EXPECT_EQ(json_of(command)["trials"].size(), 2500);
+  EXPECT_EQ(std::ranges::count(tool(command).out, '\n'), 2500 + 3);  // a header for each thousand
+  command.emplace_back("--csv");
+  EXPECT_EQ(std::ranges::count(tool(command).out, '\n'), 2500 + 1);
+}
+
+TEST_F(Results, HelpListsTheCommandsAndAMisplacedOneIsRefused) {
+  EXPECT_THAT(tool({"xstune", "--help"}).out, testing::ContainsRegex("compare +Compare two runs"));
+  const test::Outcome outcome = tool({"xstune", "--db", database_, "results"});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("'results' is a command"));
 }
 
 TEST_F(Results, SnapshotShowsTheLastCommitAndLeavesTheWriterAlone) {

@@ -34,6 +34,15 @@ TEST_F(ProfileFiles, TheNewerOfASerialRunAndRanksIsRead) {
   EXPECT_THAT(taken(), UnorderedElementsAre("run.json"));
 }
 
+TEST_F(ProfileFiles, AUsersOwnFileIsNoRanks) {
+  save("run.json", 30, {{"host", "n1.example"}});
+  save("run.old.1.json", 20, {{"host", "n1.example"}});
+  save("run.old.n1.example.0.json", 20, {{"host", "n1.example"}});
+  EXPECT_THAT(taken(), UnorderedElementsAre("run.json"));
+  save("run.n1.example.0.json", 25, {{"host", "n1.example"}});
+  EXPECT_THAT(taken(), UnorderedElementsAre("run.n1.example.0.json"));
+}
+
 TEST_F(ProfileFiles, RanksOfEarlierJobsAreLeftOut) {
   const json ours = {{"ranks", 8}, {"job", "5"}, {"launch", "1"}};
   const auto but = [&](const char* key, const json& value) {

@@ -75,7 +75,7 @@ TEST_F(Xstune, ResumesAfterAKill) {
   EXPECT_EQ(
       run({"bash", "-c", kSignalAfterATrial, program("xstune"), "KILL"}, {data_home(), "TMPDIR=" + file("")}).status,
       128 + SIGKILL);
-  EXPECT_EQ(apps::string_of(store().select("PRAGMA integrity_check").at(0).at(0)), "ok");
+  EXPECT_EQ(store().select("PRAGMA integrity_check").at(0), apps::Row{"ok"});
   EXPECT_EQ(worker_caches(), 1);
 
   const Outcome resumed = tool({"xstune", "5x5x5", "--size", "100", "--budget", "25s"}, {"TMPDIR=" + file("")});
@@ -148,14 +148,6 @@ TEST_F(Xstune, ExportAndImportCarryParametersToAnotherUser) {
       json_of({"xssmm", "5x13x5", "--size", "10"}, {"LIBXSTREAM_PARAMS=" + file("any.json")})["results"][0];
   EXPECT_EQ(row["parameter_source"], "environment");
   EXPECT_THAT(row["parameters"].get<std::string>(), HasSubstr("tile_n=1"));
-}
-
-TEST_F(Xstune, WinnerThatCannotBeSavedIsStillRecorded) {
-  const Outcome outcome = tool({"xstune", "2x2x2", "--size", "100", "--budget", "1s", "--db", file("kept.db")},
-                               {"XDG_DATA_HOME=/proc/none"});
-  EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.err, HasSubstr("xstune merge"));
-  EXPECT_EQ(json_of({"xstune", "merge", file("kept.db")})["summary"]["winners"], 1);
 }
 
 TEST_F(Xstune, UnreadableParameterFileIsKept) {

@@ -10,6 +10,7 @@
 #include <system_error>
 #include <vector>
 
+#include "runtime/batch_job.hpp"
 #include "support/files.hpp"
 #include "support/format.hpp"
 #include "support/immortal.hpp"
@@ -29,12 +30,6 @@ std::filesystem::path usual_folder() {
   if (!path_in("XDG_CACHE_HOME").empty()) return path_in("XDG_CACHE_HOME") / "pocl/kcache";
   if (std::getenv("HOME") != nullptr) return path_in("HOME").string() + "/.cache/pocl/kcache";
   return "/tmp/pocl/kcache";
-}
-
-std::filesystem::path spare_pocl_folder() {
-  std::error_code ignored;
-  return std::filesystem::absolute(path_in("TMPDIR").empty() ? "/tmp" : path_in("TMPDIR"), ignored) /
-         formatted("libxstream-{}", ::geteuid());
 }
 
 // Judged by the nearest folder that exists, so that nothing is made on a machine without PoCL.
@@ -75,7 +70,8 @@ std::string pocl_cache_error() {
 
 SparePoclCache::SparePoclCache() {
   if (std::getenv(kVariable) != nullptr || pocl_cache_error().empty()) return;
-  std::string folder = spare_pocl_folder();
+  const std::filesystem::path parent = validate(temporary_folder()).empty() ? temporary_folder() : "/tmp";
+  std::string folder = parent / formatted("libxstream-{}", ::geteuid());
   // Another user may have taken the name.
   if (!make_private_folder(folder) && ::mkdtemp(folder.append("-XXXXXX").data()) == nullptr) return;
   folder_ = folder;

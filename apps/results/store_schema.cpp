@@ -4,7 +4,7 @@
 
 namespace xs::apps {
 
-// `position` counts a run's rows in each table, so that a merge can tell which of them it already has.
+// `position` numbers a run's rows in each table, so that a merge can tell which of them it already has.
 std::span<const char* const> schema_steps() {
   static constexpr std::array kSteps = {R"(
 CREATE TABLE runs (

@@ -1,0 +1,99 @@
+// The tables of `xstune results`.
+#include "results/store.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+
+namespace xs::apps {
+namespace {
+
+// A Field, and the SQL expression for its value.
+struct Column {
+  const char* key;
+  const char* title;
+  const char* expression;
+  const char* format = "{}";
+};
+
+std::vector<Column> columns_of(const std::string& table) {
+  if (table == "runs") {
+    return {{"run", "run", "runs.id"},      {"started_at", "started", "started_at"}, {"finished_at", "", "finished_at"},
+            {"tool", "tool", "tool"},       {"version", "version", "version"},       {"host", "host", "host"},
+            {"device", "device", "device"}, {"driver", "driver", "driver"},          {"command", "command", "command"}};
+  }
+  std::vector<Column> columns = {{"run", "run", "run"},
+                                 {"tool", "tool", "tool"},
+                                 {"started_at", "", "started_at"},
+                                 {"host", "", "host"},
+                                 {"driver", "", "driver"},
+                                 {"routine", "routine", table == "trials" ? "family" : "routine"},
+                                 {"type", "type", "type"},
+                                 {"case", "case", "problem"},
+                                 {"microseconds", "time/us", "1e6 * seconds", "{:.1f}"}};
+  if (table == "trials") {
+    columns.insert(columns.end(), {{"status", "status", "status"},
+                                   {"variant", "variant", "variant"},
+                                   {"parameters", "parameters", "parameters"},
+                                   {"message", "", "message"}});
+  } else {
+    columns.insert(columns.end(), {{"spread_percent", "+-", "100 * spread", "{:.1f}%"},
+                                   {"repeats", "", "repeats"},
+                                   {"size", "size", "size"},
+                                   {"gflops", "GFLOP/s", "nullif(1e-9 * flops / seconds, 0)", "{:.1f}"},
+                                   {"gbytes_per_second", "GB/s", "nullif(1e-9 * bytes / seconds, 0)", "{:.1f}"},
+                                   {"error", "error", "error", "{:.0e}"},
+                                   {"right", "right", "is_right"},
+                                   {"variant", "variant", "variant"},
+                                   {"parameter_source", "parameters", "origin"},
+                                   {"parameters", "", "parameters"}});
+  }
+  columns.push_back({"device", "device", "device"});
+  return columns;
+}
+
+}  // namespace
+
+Record Listing::header() const {
+  Record record;
+  for (const Column& column : columns_of(table)) record.push_back({column.key, column.title, {}, column.format});
+  return record;
+}
+
+void Store::list(const Listing& listing, long limit, const RecordVisitor& visit) {
+  std::string of_runs = "1", of_rows;
+  Row values;
+  const auto require = [&](std::string& conditions, const char* condition, const Value& value) {
+    if (value == Value(std::string()) || value == Value(0L)) return;
+    conditions += formatted(" AND {}", condition);
+    values.push_back(value);
+  };
+  require(of_runs, "instr(lower(device), lower(?)) > 0", listing.device);
+  require(of_runs, "tool = lower(?)", listing.tool);
+  require(of_runs, "id = ?", long{listing.run});
+  require(of_rows, listing.table == "trials" ? "family = lower(?)" : "routine = lower(?)", listing.routine);
+  require(of_rows, "type = lower(?)", listing.type);
+  require(of_rows, "problem = ? COLLATE NOCASE", listing.shape);
+  require(of_rows, "variant = lower(?)", listing.variant);
+  values.emplace_back(limit);
+
+  std::vector<std::string> expressions;
+  for (const Column& column : columns_of(listing.table)) expressions.emplace_back(column.expression);
+  // CROSS JOIN and +run make SQLite walk the table backwards and stop at the limit, with nothing to sort.
+  const std::string rows =
+      listing.table == "runs"
+          ? "runs WHERE " + of_runs
+          : formatted("{} CROSS JOIN runs ON runs.id = run WHERE +run IN (SELECT id FROM runs WHERE {})", listing.table,
+                      of_runs);
+  Record record = listing.header();
+  for_each(formatted("SELECT {} FROM {}{} ORDER BY {}.id DESC LIMIT ?", joined(expressions, ", "), rows, of_rows,
+                     listing.table),
+           values, [&](const Cursor& row) {
+             auto field = record.begin();
+             for (Value& value : row.values()) {
+               field->value = field->key == "right" ? Value(value != Value(0L)) : std::move(value);
+               ++field;
+             }
+             visit(record);
+           });
+}
+
+}  // namespace xs::apps
