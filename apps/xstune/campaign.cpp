@@ -15,7 +15,7 @@ namespace {
 
 Record row_of(const Target& target, const std::string& variant, std::size_t trials, const Verdict& verdict) {
   const double seconds = verdict.winner.timing.seconds;
-  const auto rate = [&](double time) { return 1e-9 * verdict.load.flops / time; };
+  const auto rate = [&](double time) { return 1e-9 * verdict.work.flops / time; };
   return {
       {"family", "", target.family},
       {"case", "case", target.problem},
@@ -39,10 +39,9 @@ std::string CampaignPlan::job(const DeviceInfo& device) const {
   return fingerprint(text + batch_job().task);
 }
 
-Campaign::Campaign(CampaignPlan plan, const DeviceInfo& device, Family family, Workers& workers, Recorder& recorder)
+Campaign::Campaign(CampaignPlan plan, const DeviceInfo& device, Workers& workers, Recorder& recorder)
     : plan_(std::move(plan)),
       device_(device),
-      family_(std::move(family)),
       workers_(workers),
       tuner_(workers),
       recorder_(recorder),
@@ -69,10 +68,11 @@ bool Campaign::run(Section& results) {
   std::size_t skipped = 0;
   for (const Target& target : targets) {
     workers_.ready_count();  // their start is charged to the whole budget, not to the first target
-                             // Time that a target leaves over goes to the later ones.
+    // The share is of the time that is left, so what one target saves goes to the later ones.
     const double share = std::max(seconds_left() * target.weight / std::max(weight_left, target.weight),
                                   tuner_.shortest_useful_seconds());
     weight_left -= target.weight;
+    // The first target and an interrupted one are always tuned. Others need time for a batch of compilations.
     const bool is_owed = plan_.owes_every_target || (&target == targets.data() && finished_.empty()) ||
                          earlier_trials_.contains(target.name());
     if (!is_owed && seconds_left() <= tuner_.shortest_useful_seconds() / 3) {
@@ -88,8 +88,8 @@ bool Campaign::run(Section& results) {
 }
 
 bool Campaign::tune(const Target& target, double deadline, Section& results) {
-  const Description description = family_.describe(device_, target);
-  Search search(description);
+  const SearchSpace search_space = tuning_of(target).search_space(device_, target);
+  Search search(search_space);
   for (const TrialRow& trial : earlier_trials_[target.name()])
     search.record(parse_parameter_list(trial.parameters), trial.seconds);
   const auto time_left = [&] {
@@ -97,7 +97,7 @@ bool Campaign::tune(const Target& target, double deadline, Section& results) {
   };
   const auto on_trial = [&](const Parameters& parameters, const Reply& reply) {
     const double elapsed = now_in_seconds() - plan_.started_at;
-    recorder_.add_trial({target.family, target.type, target.problem, description.variant, describe(parameters),
+    recorder_.add_trial({target.family, target.type, target.problem, search_space.variant, describe(parameters),
                          reply.status, reply.has_time() ? std::optional(reply.seconds) : std::nullopt, reply.message,
                          elapsed});
     if (!reply.has_time())
@@ -113,10 +113,10 @@ bool Campaign::tune(const Target& target, double deadline, Section& results) {
     say(formatted("{}: no candidate gave a right result", target.name()));
     return false;
   }
-  results.records.push_back(row_of(target, description.variant, search.trials(), *verdict));
+  results.records.push_back(row_of(target, search_space.variant, search.trials(), *verdict));
   say(formatted("{}: best {:.1f} us of {} trials{}", target.name(), 1e6 * verdict->winner.timing.seconds,
                 search.trials(), time_left()));
-  save_best(target, description.variant, *verdict);
+  save_best(target, search_space.variant, *verdict);
   return true;
 }
 
@@ -132,8 +132,8 @@ void Campaign::save_best(const Target& target, const std::string& variant, const
                     recorder_.is_recording() ? "; `xstune merge DB` installs them from the results database" : ""));
   }
   const auto measure = [&](const Finalist& finalist, const char* origin) {
-    recorder_.add({target.family, target.type, target.problem, verdict.load.size, variant,
-                   describe(finalist.parameters), origin, finalist.timing, verdict.load.flops, verdict.load.bytes,
+    recorder_.add({target.family, target.type, target.problem, verdict.work.size, variant,
+                   describe(finalist.parameters), origin, finalist.timing, verdict.work.flops, verdict.work.bytes,
                    finalist.error});
   };
   if (verdict.defaults) measure(*verdict.defaults, "default");
@@ -141,7 +141,7 @@ void Campaign::save_best(const Target& target, const std::string& variant, const
   recorder_.add_winner({target.family, target.type, target.problem, variant, describe(entry.parameters),
                         verdict.winner.timing.seconds,
                         verdict.defaults ? std::optional(verdict.defaults->timing.seconds) : std::nullopt,
-                        verdict.load.flops, entry.tuned_at});
+                        verdict.work.flops, entry.tuned_at});
 }
 
 }  // namespace xs::apps

@@ -17,16 +17,16 @@ struct CampaignPlan {
   double budget_seconds = 0;  // infinite for an exhaustive search
   double started_at = 0;      // on the clock of now_in_seconds()
   std::filesystem::path parameter_folder;
-  bool owes_every_target = false;  // else those that the budget does not reach are skipped
+  bool owes_every_target = false;  // if not, those that the budget does not reach are skipped
 
-  // The same for the same command on the same device and release.
+  // A fingerprint of the command, the device and the release, by which an interrupted run is found again.
   [[nodiscard]] std::string job(const DeviceInfo& device) const;
 };
 
 // Shares a budget among targets, records every trial, installs the winners, and resumes an interrupted run.
 class Campaign {
  public:
-  Campaign(CampaignPlan plan, const DeviceInfo& device, Family family, Workers& workers, Recorder& recorder);
+  Campaign(CampaignPlan plan, const DeviceInfo& device, Workers& workers, Recorder& recorder);
 
   // Adds a row for each target. Returns whether all that were tried have a saved winner.
   bool run(Section& results);
@@ -39,7 +39,6 @@ class Campaign {
 
   CampaignPlan plan_;
   const DeviceInfo& device_;
-  Family family_;
   Workers& workers_;
   Tuner tuner_;
   Recorder& recorder_;

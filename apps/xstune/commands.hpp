@@ -1,15 +1,17 @@
 // xstune's commands. Each reads the arguments that follow its name.
 #pragma once
 
-#include <array>
-#include <string_view>
+#include <functional>
+#include <string>
+#include <vector>
 
+#include "cases/registry.hpp"
 #include "cli/tool.hpp"
 
 namespace xs::apps {
 
 Exit tune_command(int argc, char** argv);
-Exit gemm_command(int argc, char** argv);
+Exit family_command(const Family& family, int argc, char** argv);
 Exit worker_command(int argc, char** argv);
 Exit ozaki_command(int argc, char** argv);
 Exit results_command(int argc, char** argv);
@@ -20,21 +22,14 @@ Exit import_command(int argc, char** argv);
 Exit merge_command(int argc, char** argv);
 
 struct Command {
-  std::string_view name;
-  const char* summary;
-  Exit (*run)(int argc, char** argv);
+  std::string name, summary;
+  std::function<Exit(int argc, char** argv)> run;
 };
 
 // Without one of these names in front, the arguments go to tune_command.
-inline constexpr auto kCommands = std::to_array<Command>({
-    {"gemm", "Tune the dense matrix product", gemm_command},
-    {"ozaki", "Measure where emulated FP64 GEMM is faster", ozaki_command},
-    {"results", "List what the tools have recorded", results_command},
-    {"compare", "Compare two runs or devices", compare_command},
-    {"report", "Write one HTML page of charts", report_command},
-    {"export", "Write the tuned parameters to a file", export_command},
-    {"import", "Take tuned parameters from a file", import_command},
-    {"merge", "Join the results of ranks or machines", merge_command},
-});
+std::vector<Command> commands();
+
+// All of xstune, for its main() and for the tests, whose registry has one more family.
+Exit xstune_command(int argc, char** argv);
 
 }  // namespace xs::apps

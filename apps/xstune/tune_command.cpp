@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <limits>
 
-#include "cases/stack_measurement.hpp"
 #include "results/winners_folder.hpp"
 #include "runtime/runtime.hpp"
+#include "smm/stacks.hpp"
 #include "support/cores.hpp"
 #include "support/text.hpp"
 #include "support/usage_error.hpp"
@@ -39,7 +39,7 @@ struct TuneOptions {
   int workers = 0;
 };
 
-// Each worker has a context on the device.
+// Each worker has a context on the device, so there is at most one for every 2 GiB of its memory.
 int default_workers(const DeviceInfo& device) {
   return std::clamp(static_cast<int>(device.memory >> 31U), 1, usable_cores());
 }
@@ -54,14 +54,18 @@ CampaignPlan plan_of(std::vector<Target> targets, const TuneOptions& options, co
 }
 
 Exit tune(const std::vector<Target>& targets, const TuneOptions& options, const CommonOptions& common,
-          double started_at, const std::function<void(const DeviceInfo&)>& check_variant) {
+          double started_at) {
   constexpr int kMaxWorkers = 256;
   if (options.workers > kMaxWorkers) refuse("{} workers are above the limit of {}", options.workers, kMaxWorkers);
   const CampaignPlan plan = plan_of(targets, options, common, started_at);
   const std::size_t index = common.device_index();
   const DeviceInfo& device = runtime().inventory().devices[index];
-  check_variant(device);
-  for (const Target& target : plan.targets) check_target(device, target);
+  for (const Target& target : plan.targets) {
+    tuning_of(target).check_target(device, target);
+    const ElementType type = parse_type(target.type).value();
+    require_usable(device, type);
+    family_named(target.family).require_variant(target.forced_variant, device, type);
+  }
   if (!settings().use_tuned_parameters)
     say("LIBXSTREAM_PARAMS=0 is set: programs will ignore the winners until it is unset");
 
@@ -75,7 +79,7 @@ Exit tune(const std::vector<Target>& targets, const TuneOptions& options, const 
   Section& results = report.add({"results", ""});
   bool all_won = false;
   try {
-    all_won = Campaign(plan, device, all_families(), workers, recorder).run(results);
+    all_won = Campaign(plan, device, workers, recorder).run(results);
   } catch (const std::exception&) {
     if (!results.records.empty()) report.print(common.json);
     throw;
@@ -97,36 +101,28 @@ Exit tune_command(int argc, char** argv) {
   stacks.add_to(command_line, "Shapes, or 'mixed' for the kernels of mixed stacks");
   command_line.option("--profile", "FILE", profiles, "Usage profiles; the budget goes where their time went");
   options.add_to(command_line);
-  common.add_to(command_line);
-  for (const Command& command : kCommands) command_line.subcommand(std::string(command.name), command.summary);
+  common.add_to(command_line, family_named(smm::Stacks::kName).variants);
+  for (const Command& command : commands()) command_line.subcommand(command.name, command.summary);
   if (!command_line.parse(argc, argv)) return Exit::done;
-  return tune(read_targets(stacks, profiles), options, common, started_at, [&](const DeviceInfo& device) {
-    require_variant(common.forced_variant(), device, stacks.element_type());
-  });
+  return tune(read_targets(stacks, profiles), options, common, started_at);
 }
 
-Exit gemm_command(int argc, char** argv) {
+Exit family_command(const Family& family, int argc, char** argv) {
   const double started_at = now_in_seconds();
-  CommandLine command_line("xstune gemm", "Tunes the dense matrix product, on which all level-3 routines stand.",
-                           "  xstune gemm\n  xstune gemm large --type d --type z --budget 2m\n");
-  std::vector<std::string> classes, types;
+  const std::string name = "xstune " + family.name;
+  const std::vector<std::string>& usual = family.tuning->usual_problems;
+  CommandLine command_line(name, formatted("Tunes {}.", family.tuning->subject),
+                           formatted("  {0}\n  {0} {1} --type s --type d --budget 2m\n", name, usual.front()));
+  std::vector<std::string> problems, types;
   TuneOptions options;
-  options.per_shape = 20;
+  options.per_shape = 20;  // more than a shape of stacks gets, since a family has few problems
   CommonOptions common;
-  command_line.option("class", "CLASS", classes, "large, medium or small products (default: all three)");
+  command_line.option("problem", "PROBLEM", problems, formatted("The problems (default: {})", joined(usual, ", ")));
   command_line.repeatable("--type", "s|d|c|z", types, "The element types (default d)");
   options.add_to(command_line);
-  common.add_to(command_line);
+  common.add_to(command_line, family.variants);
   if (!command_line.parse(argc, argv)) return Exit::done;
-  const std::vector<Target> targets = gemm_targets(classes, types);
-  return tune(targets, options, common, started_at, [&](const DeviceInfo& device) {
-    for (Target target : targets) {
-      target.forced_variant = common.forced_variant();
-      if (!target.forced_variant.empty() && gemm_family().describe(device, target).variant != target.forced_variant) {
-        refuse("no variant '{}' runs gemm {} on {}", target.forced_variant, target.type, device.name);
-      }
-    }
-  });
+  return tune(targets_of(family, problems, types), options, common, started_at);
 }
 
 Exit worker_command(int argc, char** argv) {
@@ -135,7 +131,7 @@ Exit worker_command(int argc, char** argv) {
   common.device = argv[1];
   Device& device = common.open_device();
   if (device.info().name != argv[2]) refuse("a worker finds {} in the place of {}", device.info().name, argv[2]);
-  serve(device, all_families());
+  serve(device);
   return Exit::done;
 }
 

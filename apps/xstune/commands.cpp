@@ -1,0 +1,34 @@
+#include "xstune/commands.hpp"
+
+#include "ozaki/product.hpp"
+
+namespace xs::apps {
+
+std::vector<Command> commands() {
+  std::vector<Command> all;
+  for (const Family& family : families()) {
+    if (family.tuning && !family.tuning->usual_problems.empty())
+      all.push_back(
+          {family.name, "Tune " + family.tuning->subject, std::bind_front(family_command, std::cref(family))});
+  }
+  all.insert(all.end(),
+             {{std::string(ozaki::Products::kName), "Measure where emulated FP64 GEMM is faster", ozaki_command},
+              {"results", "List what the tools have recorded", results_command},
+              {"compare", "Compare two runs or devices", compare_command},
+              {"report", "Write one HTML page of charts", report_command},
+              {"export", "Write the tuned parameters to a file", export_command},
+              {"import", "Take tuned parameters from a file", import_command},
+              {"merge", "Join the results of ranks or machines", merge_command}});
+  return all;
+}
+
+Exit xstune_command(int argc, char** argv) {
+  const std::string_view first = argc > 1 ? argv[1] : "";
+  if (first == "--worker") return worker_command(argc - 1, argv + 1);
+  for (const Command& command : commands()) {
+    if (command.name == first) return command.run(argc - 1, argv + 1);
+  }
+  return tune_command(argc, argv);
+}
+
+}  // namespace xs::apps
