@@ -128,7 +128,7 @@ GemmProblem random_problem(const blas::Arguments& arguments, int spread) {
 std::string emulation_variant(const std::string& forced, const DeviceInfo& device) {
   require_usable(device, ElementType::real8);
   const std::string unsupported_reason =
-      forced.empty() ? "" : ozaki::unsupported_variant_reason(lowercase(forced), device);
+      forced.empty() ? "" : xs::unsupported_reason<ozaki::Products>(lowercase(forced), device, {});
   if (!unsupported_reason.empty())
     refuse("the variant '{}' cannot run on {}: {}", excerpt(forced), device.name, unsupported_reason);
   return lowercase(forced);

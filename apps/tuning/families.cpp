@@ -19,7 +19,7 @@ Family all_families() {
 
 std::string validate_entry(const ParameterEntry& entry) {
   if (entry.family == std::string(blas::Gemm::kName)) return validate_entry<blas::Gemm>(entry);
-  if (entry.family == ozaki::kFamily) return ozaki::validate_entry(entry);
+  if (entry.family == ozaki::Products::kName) return ozaki::validate_entry(entry);
   return entry.family == std::string(smm::Stacks::kName) ? validate_entry<smm::Stacks>(entry)
                                                          : formatted("there is no family '{}'", entry.family);
 }

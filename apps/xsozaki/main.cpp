@@ -111,7 +111,9 @@ Exit measure(const CommonOptions& common, const EmulationRequest& request) {
   std::vector<ozaki::Options> runs = request.runs();
   if (!request.out_file.empty()) require_writable(request);
   Device& device = common.open_device();
-  for (ozaki::Options& options : runs) options.variant = emulation_variant(common.variant, device.info());
+  if (const std::string variant = emulation_variant(common.variant, device.info()); !variant.empty()) {
+    for (ozaki::Options& options : runs) options.preference.variant = variant;
+  }
   const ScopedStream stream(device, "xsozaki");
   EmulationCase product(*stream, request.problem(room_for_a_matrix(device.info())));
 

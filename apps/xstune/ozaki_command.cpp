@@ -37,7 +37,8 @@ int most_moduli_within(double seconds, Stream& stream, const blas::Call& call, o
 Crossover measure(Stream& stream, ElementType type, int side, const std::string& variant) {
   constexpr double kWorthwhile = 0.97, kHopeless = 3;
   EmulationCase product(stream, random_problem(plain_product(type, side, side, side), 0));
-  const ozaki::Options options{.method = ozaki::Method::crt, .variant = variant};
+  const ozaki::Options options{.method = ozaki::Method::crt,
+                               .preference = variant.empty() ? Preference() : Preference{variant}};
   Crossover found{product.measure({}, kEffort), product.measure(options, kEffort)};
   if (found.guarded.report.method == ozaki::Method::native)
     throw std::runtime_error(formatted("size {} was not emulated: {}", side, explain(found.guarded.report.reason)));

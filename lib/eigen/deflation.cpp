@@ -15,7 +15,7 @@ class ChainBuilder {
 
   [[nodiscard]] int count() const { return static_cast<int>(count_); }
 
-  // Returns the eigenvalue that the index is left with, unless it starts a chain.
+  // Returns the index's eigenvalue. For one that starts a chain, the secular equation will replace it.
   double add(std::size_t index, double value, double z) {
     result_.shares[index] = z;
     if (count_ > 0) {
@@ -38,7 +38,7 @@ class ChainBuilder {
     return value;
   }
 
-  // Once the lengths of the chains are known.
+  // After the last add(), when the 2-norm of each chain's z is known.
   void normalize() const {
     for (std::size_t index = 0; index < result_.chains.size(); ++index) {
       if (result_.chains[index] < 0) continue;

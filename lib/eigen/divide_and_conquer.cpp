@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -13,7 +12,7 @@
 namespace xs::eigen {
 namespace {
 
-// The columns of the tables in kernels/eigen/merge.cl. The host fills those before kWeights, and all of integers.
+// The columns of the tables in kernels/eigen/merge.cl. The host fills those before kWeights, and all IntColumns.
 enum RealColumn {
   kPoles,
   kZ,
@@ -45,7 +44,8 @@ class Tree {
         spare_(squares[2]),
         table_(work.packed(work.take(Index{kRealColumns} + kIntColumns), work.n, kRealColumns)),
         int_table_(table_.data.advanced(table_.packed_bytes())) {
-    // Every coupling is torn out as a term of rank one.
+    // Each subdiagonal element, or coupling, is split off as a term of rank one. That leaves a diagonal matrix, and a
+    // merge adds one term back.
     for (std::size_t i = 1; i < couplings_.size(); ++i) {
       values_[i] -= std::abs(couplings_[i]);
       values_[i + 1] -= std::abs(couplings_[i]);
@@ -64,8 +64,9 @@ class Tree {
   }
 
  private:
-  // No reflector touches the first element, so it can be accurate although far smaller than its coupling, as where B is
-  // nearly of rank one. Its neighbour then takes the larger share of the term, which would otherwise swamp it.
+  // No reflector touches the first diagonal element, so it can be accurate although it is far smaller than its
+  // coupling, as when B is nearly of rank one. Subtracting the coupling would destroy it. The term of rank one is then
+  // split unevenly, with the larger part taken from the second element.
   void tear_first_coupling() {
     const double coupling = std::abs(couplings_[0]), larger = std::abs(values_[1]);
     const bool is_uneven = std::abs(values_[0]) < coupling && coupling < larger;
@@ -80,8 +81,6 @@ class Tree {
   }
 
   void deflate_level(std::size_t width) {
-    const double epsilon =
-        is_double(work_.type) ? std::numeric_limits<double>::epsilon() : std::numeric_limits<float>::epsilon();
     for (std::size_t start = 0; start < n_; start += width) {
       const std::size_t size = std::min(width, n_ - start), middle = start + width / 2;
       const auto part = [&](auto& table, int column) {
@@ -90,7 +89,7 @@ class Tree {
       const double coupling = middle < n_ ? couplings_[middle - 1] : 0;
       for (std::size_t i = middle; coupling < 0 && i < start + size; ++i) edges_[i] = -edges_[i];
       const SecularSize secular =
-          deflate(part(values_, 0), part(edges_, 0), std::abs(coupling), epsilon,
+          deflate(part(values_, 0), part(edges_, 0), std::abs(coupling), work_.epsilon(),
                   {part(reals_, kPoles), part(reals_, kZ), part(reals_, kShares), part(reals_, kOwnParts),
                    part(reals_, kSpreads), part(ints_, kChains), part(ints_, kRoots), part(ints_, kRanks)});
       part(ints_, kCounts).front() = secular.poles;

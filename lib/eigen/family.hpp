@@ -6,7 +6,8 @@
 
 namespace xs::eigen {
 
-// Given to the kernels as GROUP, TILE, TEAM and FINISHED_ROWS.
+// Given to the kernels as GROUP, TILE, TEAM and FINISHED_ROWS. A team is a work-group of 16 x 16 items, which take
+// 4 x 4 elements of a tile each. A group of 64 fills whole warps and wavefronts.
 inline constexpr int kGroup = 64, kTile = 64, kTeam = 256, kFinishedRows = 16;
 
 struct Solver {

@@ -20,7 +20,7 @@ void scale(Workspace& work, const Matrix& a, blas::Band band, const Matrix& expo
               powers.left, powers.right, powers.exponent, static_cast<int>(band == blas::kWhole));
 }
 
-// What brings D A D into the middle half of the range of exponents.
+// The power of two that brings the largest element of D A D into the middle half of the type's range of exponents.
 int exponent_for(Workspace& work, const Matrix& a, const Matrix& exponents, const Matrix& spare) {
   work.launch(work.kernels.measure_exponents, Index{work.n} * kGroup, array_of(a), work.ld, work.n, array_of(exponents),
               array_of(spare));
@@ -62,8 +62,8 @@ Scaling reduce_to_standard(Workspace& work, const Matrix& a, const Matrix& b, co
   work.copy_lower(a, a, Image::both);
   blas::run(work.stream, {Routine::trsm, 1, b, {}, 0, a, blas::kLower});
   blas::run(work.stream, {Routine::trsm, 1, b, {}, 0, a.transposed(), blas::kLower});
-  // The result is exact for a nearby, unsymmetric A, so its symmetric part is exact for a nearby, symmetric one. One
-  // triangle and its mirror image would be neither, by a factor that grows with the condition of B.
+  // Rounding leaves the result unsymmetric. The mean with its transpose keeps the backward error small; taking one
+  // triangle instead would give an error that grows with the condition of B.
   work.launch(work.kernels.symmetrize, Index{work.n} * work.n, array_of(a), work.ld, work.n);
   return {exponents, exponent};
 }

@@ -27,7 +27,7 @@ class Reduction {
     int first = 0;
     for (int pivot = 1; pivot < work_.n; ++pivot) {
       reduce_column(first, pivot);
-      // So the first panel is a column short, and every trailing matrix is aligned.
+      // The first panel is one column short, so that every trailing matrix starts at a multiple of the panel's width.
       if ((pivot + 1) % work_.tuning.panel != 0 || pivot + 1 == work_.n) continue;
       update_trailing_matrix(first, pivot);
       first = pivot;
@@ -43,7 +43,7 @@ class Reduction {
     const int n = work_.n, side = tiles_from(pivot), tiles = side * (side + 1) / 2, dots = 2 * (pivot - first);
     const int kept = std::min(tiles, work_.tuning.most_sums);
     const Array a = array_of(a_), w = array_of(w_), parts = array_of(parts_), sums = array_of(sums_);
-    Kernels& kernels = work_.kernels;
+    Solver::Plan& kernels = work_.kernels;
     kernels.multiply_column.launch(work_.stream, {static_cast<std::size_t>(dots + tiles), kTeam}, nullptr, a, w, parts,
                                    sums, work_.ld, n, first, pivot);
     if (kept < tiles) work_.launch(kernels.fold_sums, kept, sums, dots, tiles, kept);
@@ -83,7 +83,7 @@ void apply_reflectors(Workspace& work, const Matrix& reflectors, const Matrix& v
   const Index n = work.n, count = n - 1, block = work.tuning.reflectors;
   work.launch(work.kernels.expose_reflectors, n * n, array_of(reflectors), work.ld, work.n);
   for (Index first = (ceil_div(count, block) - 1) * block; first >= 0; first -= block) {
-    // With one row of zeros on top, which keeps the blocks aligned.
+    // The reflectors start at row first + 1. Including the row of zeros above them keeps the blocks aligned.
     const Index width = std::min(block, count - first), height = n - first;
     apply_block(work.stream, reflectors.block(first, first, height, width), vectors.row_block(first, height),
                 spare.block(0, 0, width, width), second_spare.row_block(0, width));

@@ -10,12 +10,20 @@ namespace xs::eigen {
 
 using blas::Index;
 
+// Any values give right results. Tests and the first-use check set small ones, to reach every path with a small matrix.
 struct Tuning {
-  int panel = 32;             // columns between two updates of the trailing matrix; from 2 on
-  int reflectors = 256;       // that are applied to the eigenvectors together
-  int small_merge = 256;      // up to this order, one launch does all merges of a level
-  int most_sums = 2048;       // more terms of a column's quadratic form are folded first
-  int most_iterations = 200;  // for one root; bisection alone would end sooner
+  // Columns between two updates of the trailing matrix, 2 or more. The update gains from depth, but each column must
+  // be corrected for all earlier ones of its panel.
+  int panel = 32;
+  // Reflectors that are applied to the eigenvectors together, which is the depth of those GEMMs.
+  int reflectors = 256;
+  // Up to this order, one launch does all merges of a level. Larger ones are worth a GEMM each.
+  int small_merge = 256;
+  // Every work-group of finish_column adds up the terms of x'Ax, 2048 of them in one batch of loads. If there are more,
+  // a launch of its own folds them first.
+  int most_sums = 2048;
+  // For one root. Bisection alone would converge sooner, so more means a failure.
+  int most_iterations = 200;
 };
 
 // A x = w x, or A x = w B x. The matrices are square and column-major, and only their lower triangles are read.
@@ -29,7 +37,7 @@ struct ProblemIn {
 using Problem = ProblemIn<BufferView>;
 using HostProblem = ProblemIn<blas::HostView>;
 
-// The bytes that a caller's matrix spans. Fails for a size that cannot be; `name` is the matrix's.
+// The bytes that a caller's matrix spans. Fails for an invalid type or size, with the matrix's `name` in the message.
 std::size_t checked_bytes(ElementType type, Index n, Index leading, const char* name);
 
 // Complete on return. Nothing is written until the whole solution is there.

@@ -1,55 +1,13 @@
 #include "eigen/workspace.hpp"
 
-#include <algorithm>
-#include <array>
-#include <memory>
-#include <mutex>
-
-#include "runtime/device/device.hpp"
 #include "runtime/error.hpp"
 #include "runtime/memory/transfer.hpp"
-#include "runtime/settings.hpp"
 #include "support/text.hpp"
 
 namespace xs::eigen {
 namespace {
 
-// Built on first use, not in the constructor: Device::state holds a lock that other families need.
-class KernelSets {
- public:
-  explicit KernelSets(Device& device) : device_(device) {}
-
-  Kernels& get(ElementType type) {
-    const std::lock_guard lock(mutex_);
-    std::unique_ptr<Kernels>& set = sets_[is_double(type) ? 1 : 0];
-    if (!set) set = std::make_unique<Kernels>(build(type));
-    return *set;
-  }
-
- private:
-  cl::Program build(ElementType type) {
-    const DeviceInfo& info = device_.info();
-    require_type(info, type);
-    if (info.largest_group < kTeam) {
-      fail(Status::unsupported, "the eigensolver needs work-groups of {}, but {} allows {}", kTeam, info.name,
-           info.largest_group);
-    }
-    ProgramSource source{formatted("eigensolver ({})", name_of(type)), "", ""};
-    source.add({"common/elements.cl", "eigen/common.cl", "eigen/matrices.cl", "eigen/generalized.cl",
-                "eigen/tridiagonal.cl", "eigen/secular.cl", "eigen/merge.cl"});
-    source.define("REAL_BITS", 8L * real_bytes(type)).define("PARTS", 1).define("GROUP", kGroup);
-    source.define("TILE", kTile).define("TEAM", kTeam).define("FINISHED_ROWS", kFinishedRows);
-    return device_.programs().get(source);
-  }
-
-  Device& device_;
-  std::mutex mutex_;
-  std::array<std::unique_ptr<Kernels>, 2> sets_;
-};
-
-Kernel named(const cl::Program& program, const char* name) { return {program, name, name}; }
-
-// Columns are aligned as the 16 rows are that neighbouring work-items load.
+// Neighbouring work-items load 16 adjacent rows, so each column starts at a multiple of 16.
 Index leading_dimension(Index n) {
   constexpr Index kAlignment = 16;
   return ceil_div(n, kAlignment) * kAlignment;
@@ -57,40 +15,21 @@ Index leading_dimension(Index n) {
 
 }  // namespace
 
-Kernels::Kernels(const cl::Program& program)
-    : measure_rows(named(program, "measure_rows")),
-      copy_lower(named(program, "copy_lower")),
-      gather_columns(named(program, "gather_columns")),
-      expose_reflectors(named(program, "expose_reflectors")),
-      factor_block(named(program, "factor_block")),
-      find_exponents(named(program, "find_exponents")),
-      measure_exponents(named(program, "measure_exponents")),
-      scale_by_diagonal(named(program, "scale_by_diagonal")),
-      symmetrize(named(program, "symmetrize")),
-      multiply_column(named(program, "multiply_column")),
-      fold_sums(named(program, "fold_sums")),
-      finish_column(named(program, "finish_column")),
-      find_roots(named(program, "find_roots")),
-      find_weights(named(program, "find_weights")),
-      find_scales(named(program, "find_scales")),
-      form_vectors(named(program, "form_vectors")),
-      multiply_merges(named(program, "multiply_merges")),
-      gather_edges(named(program, "gather_edges")) {}
-
-Workspace::Workspace(Stream& stream, ElementType type, Index order, const Tuning& tuning)
+Workspace::Workspace(Stream& stream, Solver::Plan& plan, Index order, const Tuning& tuning, std::size_t cap)
     : stream(stream),
-      type(type),
+      type(plan.problem.type),
       n(static_cast<int>(order)),
       ld(leading_dimension(order)),
       tuning(tuning),
-      kernels(stream.device().state<KernelSets>().get(type)) {}
+      kernels(plan),
+      cap_(cap) {}
 
 Matrix Workspace::take(Index columns) {
   const std::size_t bytes = static_cast<std::size_t>(ld * columns) * size_of(type);
   bytes_ += bytes;
-  if (const auto cap = settings().workspace; cap && bytes_ > *cap) {
+  if (bytes_ > cap_) {
     fail(Status::out_of_memory, "an eigenproblem of order {} needs more scratch memory than LIBXSTREAM_WORKSPACE, {}",
-         n, describe_bytes(*cap));
+         n, describe_bytes(cap_));
   }
   return Matrix::column_major(scratch_.emplace_back(stream, bytes).view(), type, n, columns, ld);
 }

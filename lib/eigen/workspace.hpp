@@ -7,30 +7,20 @@
 
 #include "blas/blas.hpp"
 #include "eigen/solver.hpp"
-#include "runtime/program/kernel.hpp"
 
 namespace xs::eigen {
 
 using blas::Matrix;
 
-// Given to the kernels as GROUP, TILE, TEAM and FINISHED_ROWS.
-inline constexpr int kGroup = 64, kTile = 64, kTeam = 256, kFinishedRows = 16;
-
-struct Kernels {
-  explicit Kernels(const cl::Program& program);
-
-  Kernel measure_rows, copy_lower, gather_columns, expose_reflectors, factor_block;
-  Kernel find_exponents, measure_exponents, scale_by_diagonal, symmetrize;
-  Kernel multiply_column, fold_sums, finish_column;
-  Kernel find_roots, find_weights, find_scales, form_vectors, multiply_merges, gather_edges;
-};
-
 enum class Image { lower, both };
 
 class Workspace {
  public:
-  // For matrices of order `order`, from 1 on.
-  Workspace(Stream& stream, ElementType type, Index order, const Tuning& tuning);
+  // For matrices of an order of 1 or more. It refuses to take more than `cap` bytes. `plan` must outlive it.
+  Workspace(Stream& stream, Solver::Plan& plan, Index order, const Tuning& tuning, std::size_t cap);
+
+  // The machine epsilon of the element type.
+  [[nodiscard]] double epsilon() const { return is_double(type) ? 0x1p-52 : 0x1p-23; }
 
   // A matrix of n rows, with the leading dimension `ld`. It lives as long as the workspace.
   Matrix take(Index columns);
@@ -56,11 +46,11 @@ class Workspace {
   const int n;
   const Index ld;
   const Tuning tuning;
-  Kernels& kernels;
+  Solver::Plan& kernels;
 
  private:
   std::deque<Scratch> scratch_;
-  std::size_t bytes_ = 0;
+  std::size_t cap_, bytes_ = 0;
 };
 
 inline Array array_of(const Matrix& matrix) { return {matrix.data, size_of(matrix.type)}; }

@@ -6,15 +6,13 @@
 #include <string>
 #include <string_view>
 
-#include "ozaki/tiling.hpp"
+#include "ozaki/product.hpp"
 #include "runtime/device/device.hpp"
 #include "select/parameter_file.hpp"
 
 namespace xs::ozaki {
 
-inline constexpr const char* kFamily = "ozaki";
-
-// For a cube of this side, crt with its guard is faster up to `most_moduli`; with 0, never.
+// Says that for square matrices of this side, the guarded crt beats native arithmetic with up to `most_moduli`.
 ParameterEntry crossover_entry(const std::string& device, ElementType type, Index side, const std::string& variant,
                                int most_moduli);
 // Why an entry of the family "ozaki" is not valid; empty if it is.
@@ -24,7 +22,7 @@ class Crossovers {
  public:
   explicit Crossovers(Device& device);
 
-  // The most moduli that pay for this call, and the variant that they were measured with.
+  // The largest count with which crt is faster for this call, and the variant that it was measured with.
   struct Allowance {
     int most_moduli = 0;
     std::string variant;

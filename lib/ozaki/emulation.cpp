@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "blas/blas.hpp"
+#include "blas/kernels.hpp"
 #include "runtime/error.hpp"
 #include "runtime/memory/transfer.hpp"
 #include "runtime/profile/profile.hpp"
@@ -14,8 +15,8 @@
 namespace xs::ozaki {
 namespace {
 
-// As in kernels/ozaki.
-constexpr std::size_t kGroupSize = 256, kSummaryBytes = 16, kPartialBytes = 32;
+// As in kernels/ozaki/scan.cl and operand.cl.
+constexpr std::size_t kSummaryBytes = sizeof(Summary), kPartialBytes = 32;
 constexpr Index kGroupVectors = 32;
 constexpr int kComplex = 1, kTwinned = 2, kConjugated = 4;
 
@@ -37,8 +38,9 @@ std::size_t partials_offset(const Extents& extents) {
   return summary_offset((extents.rows + extents.columns + 1) / 2 * 2);
 }
 
-// Enough work-groups to fill a GPU, but few partial results for a vector. It fixes the order of the sums, so it must
-// not depend on the device.
+// Into how many parts the scan cuts the depth: enough for kGroups work-groups, which fill a large GPU several times,
+// but of four units or more each, and at most kMax, since one work-item merges them. That fixes the order of the
+// sums, so it must not depend on the device.
 Index scan_sections(Index vectors, Index depth) {
   constexpr Index kGroups = 4096, kMax = 64;
   return std::min({ceil_div(kGroups, ceil_div(vectors, kGroupVectors)), ceil_div(depth, 4 * kUnit), kMax});
@@ -48,7 +50,7 @@ std::size_t tiles_in(const Extents& extents) {
   return to_size(ceil_div(extents.rows, kTileRows) * ceil_div(extents.columns, kTileColumns));
 }
 
-// `twins` vectors in a row stand for one of the matrix.
+// The rows or columns of the matrix. Each is `twins` adjacent vectors: two for a complex column, otherwise one.
 std::vector<Index> indices_in(const Verdict::List& list, int twins) {
   std::vector<Index> indices;
   for (const int vector : std::span(list.vectors).first(to_size(std::min(list.count, kMaxListed)))) {
@@ -68,16 +70,21 @@ std::size_t Emulation::own_bytes(const Extents& extents) {
   return (end + kAlignment - 1) / kAlignment * kAlignment;
 }
 
-Emulation::Emulation(Stream& stream, const blas::Call& call, const Options& options, std::string variant,
-                     std::size_t tile_bytes)
+Emulation::Emulation(Stream& stream, const blas::Call& call, std::function<void(Phase)> after_phase,
+                     GuardKernels& guard, std::size_t tile_bytes)
     : stream_(stream),
       call_(call),
-      options_(options),
-      variant_(std::move(variant)),
-      kernels_(stream.device().state<Kernels>()),
+      after_phase_(std::move(after_phase)),
+      guard_(guard),
       extents_(extents_of(call)),
       parts_(xs::parts_of(call.c.type)),
       workspace_(std::in_place, stream, own_bytes(extents_) + tile_bytes) {}
+
+BufferView Emulation::summaries() const { return at(summary_offset(0)); }
+
+BufferView Emulation::crt_table(int count, std::size_t offset) const {
+  return stream_.device().state<EmulationKernels>().crt_tables(count).advanced(offset);
+}
 
 ProductArrays Emulation::arrays_for(const Tiling& tiling) const {
   const BufferView a = at(own_bytes(extents_)), b = a.advanced(tiling.a_bytes());
@@ -85,10 +92,10 @@ ProductArrays Emulation::arrays_for(const Tiling& tiling) const {
 }
 
 void Emulation::end(Phase phase) const {
-  if (options_.after_phase) options_.after_phase(phase);
+  if (after_phase_) after_phase_(phase);
 }
 
-// Rows vary faster than columns, and the depth fastest or slowest.
+// Rows vary faster than columns. The depth varies fastest if `is_depth_inside`, and otherwise slowest.
 std::vector<Emulation::Part> Emulation::parts_of(const Tiling& tiling, bool is_depth_inside) const {
   const Extents& tile = tiling.tile;
   std::vector<Part> parts;
@@ -134,11 +141,11 @@ void Emulation::launch_on(const Panel& panel, Kernel& kernel, Index sections, co
                 panel.vectors, panel.depth, panel.form, arguments...);
 }
 
-Findings Emulation::examine(Method method, const std::optional<Tiling>& guard) {
+Findings Emulation::examine(Method method, const std::optional<Tiling>& tiling, Products::Plan& product) {
   scan_operands();
-  if (guard) estimate(method, *guard);
+  if (tiling) estimate(method, *tiling, product);
   Findings findings = read_findings();
-  end(guard ? Phase::guard : Phase::scan);
+  end(tiling ? Phase::guard : Phase::scan);
   return findings;
 }
 
@@ -152,22 +159,19 @@ void Emulation::scan_operands() {
 }
 
 void Emulation::scan(const Panel& panel, const BufferView& listed) {
-  constexpr Index kSummarizers = 64;
+  constexpr Index kSummarizers = 64;  // in a work-group; any size will do
   const int sections = static_cast<int>(scan_sections(panel.vectors, panel.depth));
   const Array partials(at(partials_offset(extents_)), kPartialBytes);
-  launch_on(panel, kernels_.guard().scan, sections, partials, sections);
-  kernels_.guard().summarize.launch(stream_, {to_size(ceil_div(panel.vectors, kSummarizers)), kSummarizers}, nullptr,
-                                    partials, sections, panel.vectors, Array(panel.summaries, kSummaryBytes),
-                                    Array(listed, sizeof(int)));
+  launch_on(panel, guard_.scan, sections, partials, sections);
+  guard_.summarize.launch(stream_, {to_size(ceil_div(panel.vectors, kSummarizers)), kSummarizers}, nullptr, partials,
+                          sections, panel.vectors, Array(panel.summaries, kSummaryBytes), Array(listed, sizeof(int)));
 }
 
-void Emulation::estimate(Method method, const Tiling& tiling) {
-  GuardKernels& guard = kernels_.guard();
-  Product& product = kernels_.product(1, variant_);
+void Emulation::estimate(Method method, const Tiling& tiling, Products::Plan& product) {
   const ProductArrays arrays = arrays_for(tiling);
   const auto take_magnitudes = [&](const Panel& panel, const BufferView& digits) {
-    launch_on(panel, guard.magnitudes, ceil_div(panel.depth, kUnit), Array(panel.summaries, kSummaryBytes),
-              Array(digits, 16), panel.tile, 1);
+    launch_on(panel, guard_.magnitudes, ceil_div(panel.depth, kUnit), Array(panel.summaries, kSummaryBytes),
+              Array(digits, kPieceBytes), panel.tile, 1);
   };
   for (const Part& part : parts_of(tiling, true)) {
     const Panel a = panel_of_a(part), b = panel_of_b(part);
@@ -175,10 +179,10 @@ void Emulation::estimate(Method method, const Tiling& tiling) {
     if (part.row == 0 || part.extents.depth < extents_.depth) take_magnitudes(b, arrays.b);
     product.launch(stream_, arrays, part.extents, 1, part.term == 0 ? Output::sums : Output::added);
     if (part.term + part.extents.depth < extents_.depth) continue;
-    guard.judge.launch(stream_, {tiles_in(part.extents), kGroupSize}, nullptr, Array(arrays.sums, 16),
-                       Array(a.summaries, kSummaryBytes), Array(b.summaries, kSummaryBytes), a.vectors, b.vectors,
-                       method == Method::crt ? 1 : 0, static_cast<float>(extents_.depth),
-                       Array(at(offsetof(Verdict, sensitivity)), sizeof(int)));
+    guard_.judge.launch(stream_, {tiles_in(part.extents), kGroupSize}, nullptr, Array(arrays.sums, sizeof(cl_int4)),
+                        Array(a.summaries, kSummaryBytes), Array(b.summaries, kSummaryBytes), a.vectors, b.vectors,
+                        method == Method::crt ? 1 : 0, static_cast<float>(extents_.depth),
+                        Array(at(offsetof(Verdict, sensitivity)), sizeof(int)));
   }
 }
 
@@ -190,25 +194,30 @@ Findings Emulation::read_findings() {
           indices_in(verdict.columns, parts_), verdict.sensitivity};
 }
 
-void Emulation::multiply(const Tiling& tiling, const Findings& findings, Report& report) {
+void Emulation::multiply(const Tiling& tiling, const Findings& findings, SchemeKernels& kernels,
+                         Products::Plan& product, Report& report) {
   const Scheme& scheme = tiling.scheme;
-  Product& product = kernels_.product(scheme.digit_bytes(), variant_);
+  if (!findings.rows_not_finite.empty() || !findings.columns_not_finite.empty()) {
+    // What add_natively() runs. Built now, since a refusal must come before C is touched.
+    for (const blas::Helper helper : {blas::Helper::gemv, blas::Helper::combine})
+      stream_.device().state<blas::Kernels>().helpers.get({call_.c.type, helper});
+  }
   if (const std::size_t bytes = own_bytes(extents_) + tiling.bytes(); bytes > at(0).size) {
     workspace_.emplace(stream_, bytes);
-    scan_operands();  // the summaries went with the smaller block
+    scan_operands();  // the summaries were in the old block
   }
   const ProductArrays arrays = arrays_for(tiling);
   const std::vector<Part> parts = parts_of(tiling, false);
   bool has_touched_c = false;
   try {
     for (const Part& part : parts) {
-      cut(scheme, panel_of_a(part), arrays.a);
-      if (part.row == 0) cut(scheme, panel_of_b(part), arrays.b);
+      cut(kernels.cut, scheme, panel_of_a(part), arrays.a);
+      if (part.row == 0) cut(kernels.cut, scheme, panel_of_b(part), arrays.b);
       end(Phase::cut);
       product.launch(stream_, arrays, part.extents, scheme.count,
                      scheme.is_modular() ? Output::residues : Output::sums);
       end(Phase::product);
-      combine(scheme, part, arrays.sums);
+      combine(kernels.combine, scheme, part, arrays.sums);
       has_touched_c = true;
       end(Phase::combine);
     }
@@ -218,37 +227,35 @@ void Emulation::multiply(const Tiling& tiling, const Findings& findings, Report&
     stream_.throw_if_failed();
     throw;
   }
-  report.variant = product.variant().name;
+  report.variant = product.variant;
   report.workspace = at(0).size;
   report.tiles = static_cast<long>(parts.size());
 }
 
-void Emulation::cut(const Scheme& scheme, const Panel& panel, const BufferView& digits) {
+void Emulation::cut(Kernel& kernel, const Scheme& scheme, const Panel& panel, const BufferView& digits) {
   const auto launch = [&](const auto&... more) {
-    launch_on(panel, kernels_.of(scheme).cut, ceil_div(panel.depth, kUnit), Array(panel.summaries, kSummaryBytes),
-              Array(digits, 16), panel.tile, scheme.count, more...);
+    launch_on(panel, kernel, ceil_div(panel.depth, kUnit), Array(panel.summaries, kSummaryBytes),
+              Array(digits, kPieceBytes), panel.tile, scheme.count, more...);
   };
   if (!scheme.is_modular()) return launch();
   const std::size_t table = panel.tile == kTileRows ? offsetof(CrtTables, of_a) : offsetof(CrtTables, of_b);
-  launch(scheme.norm_limit(extents_.depth),
-         Array(kernels_.crt_tables(scheme.count).advanced(table), sizeof(CrtTables::Reducer)));
+  launch(scheme.norm_limit(extents_.depth), Array(crt_table(scheme.count, table), sizeof(CrtTables::Reducer)));
 }
 
-void Emulation::combine(const Scheme& scheme, const Part& part, const BufferView& sums) {
+void Emulation::combine(Kernel& kernel, const Scheme& scheme, const Part& part, const BufferView& sums) {
   const Panel a = panel_of_a(part), b = panel_of_b(part);
   const blas::Matrix c = call_.c.block(part.row, part.column / parts_, a.matrix.rows, b.matrix.rows);
   const blas::Scalar beta = part.term == 0 ? call_.beta : 1;
   const Grid grid{tiles_in(part.extents) * to_size(kTileRows * kTileColumns / 4) / kGroupSize, kGroupSize};
   const auto launch = [&](const auto&... more) {
-    kernels_.of(scheme).combine.launch(
-        stream_, grid, nullptr, Array(sums, to_size(4 * scheme.sum_bytes())), Array(a.summaries, kSummaryBytes),
-        Array(b.summaries, kSummaryBytes), scheme.count, Array(c.data, sizeof(double)), c.row_stride, c.column_stride,
-        a.vectors, b.vectors, parts_ - 1, call_.alpha.real(), call_.alpha.imag(), beta.real(), beta.imag(), more...);
+    kernel.launch(stream_, grid, nullptr, Array(sums, to_size(4 * scheme.sum_bytes())),
+                  Array(a.summaries, kSummaryBytes), Array(b.summaries, kSummaryBytes), scheme.count,
+                  Array(c.data, sizeof(double)), c.row_stride, c.column_stride, a.vectors, b.vectors, parts_ - 1,
+                  call_.alpha.real(), call_.alpha.imag(), beta.real(), beta.imag(), more...);
   };
   if (!scheme.is_modular()) return launch();
-  launch(
-      scheme.norm_limit(extents_.depth),
-      Array(kernels_.crt_tables(scheme.count).advanced(offsetof(CrtTables, products)), sizeof(CrtTables::BigNumber)));
+  launch(scheme.norm_limit(extents_.depth),
+         Array(crt_table(scheme.count, offsetof(CrtTables, products)), sizeof(CrtTables::BigNumber)));
 }
 
 // The emulation took these vectors as zero. Where a row and a column cross, the same NaN or Inf is added twice, which

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "ozaki/kernels.hpp"
@@ -18,17 +18,20 @@ struct Findings {
 
 class Emulation {
  public:
-  // Held beside a Tiling's bytes.
+  // The workspace that it needs in addition to that of the tiles.
   static std::size_t own_bytes(const Extents& extents);
 
-  // The references must outlive it. It takes `tile_bytes` beside its own, and more if multiply() needs more.
-  Emulation(Stream& stream, const blas::Call& call, const Options& options, std::string variant,
+  // The references must outlive it. It allocates own_bytes() and `tile_bytes`, and more if multiply() needs more.
+  Emulation(Stream& stream, const blas::Call& call, std::function<void(Phase)> after_phase, GuardKernels& guard,
             std::size_t tile_bytes);
 
-  // Waits for the stream, and leaves C alone. Without a tiling for the guard, there is no sensitivity.
-  Findings examine(Method method, const std::optional<Tiling>& guard);
+  // Waits for the stream, and leaves C alone. Only with a tiling does the guard run `product` and find the sensitivity.
+  Findings examine(Method method, const std::optional<Tiling>& tiling, Products::Plan& product);
+  // After examine(): a Summary for each row of the real product, then for each column.
+  [[nodiscard]] BufferView summaries() const;
   // After examine(). Sets the report's variant, tiles and workspace. A failure once C has been touched is lost work.
-  void multiply(const Tiling& tiling, const Findings& findings, Report& report);
+  void multiply(const Tiling& tiling, const Findings& findings, SchemeKernels& kernels, Products::Plan& product,
+                Report& report);
 
  private:
   // A block of A, or of B transposed, as the real product sees it.
@@ -54,18 +57,18 @@ class Emulation {
 
   void scan_operands();
   void scan(const Panel& panel, const BufferView& listed);
-  void estimate(Method method, const Tiling& tiling);
+  void estimate(Method method, const Tiling& tiling, Products::Plan& product);
   Findings read_findings();
-  void cut(const Scheme& scheme, const Panel& panel, const BufferView& digits);
-  void combine(const Scheme& scheme, const Part& part, const BufferView& sums);
+  void cut(Kernel& kernel, const Scheme& scheme, const Panel& panel, const BufferView& digits);
+  void combine(Kernel& kernel, const Scheme& scheme, const Part& part, const BufferView& sums);
+  [[nodiscard]] BufferView crt_table(int count, std::size_t offset) const;
   void add_natively(const Findings& findings);
   void end(Phase phase) const;
 
   Stream& stream_;
   const blas::Call& call_;
-  const Options& options_;
-  std::string variant_;
-  Kernels& kernels_;
+  std::function<void(Phase)> after_phase_;
+  GuardKernels& guard_;
   Extents extents_;
   int parts_;
   // The verdict, the summaries of rows and of columns, the scan's partial results, and the tiles. It is one block, so

@@ -1,23 +1,15 @@
 #include "ozaki/kernels.hpp"
 
-#include <algorithm>
-#include <vector>
-
-#include "runtime/error.hpp"
-#include "support/log.hpp"
+#include "ozaki/emulation_check.hpp"
 
 namespace xs::ozaki {
 namespace {
 
-std::vector<const ProductVariant*> ranked_variants(const DeviceInfo& device, const std::string& forced) {
-  std::vector<const ProductVariant*> ranked;
-  for (const ProductVariant& variant : product_variants()) {
-    if (variant.can_run(device)) ranked.push_back(&variant);
-  }
-  const bool is_cpu = device.kind == DeviceKind::cpu;
-  std::stable_partition(ranked.begin(), ranked.end(), [&](const auto* one) { return one->is_for_cpu == is_cpu; });
-  std::stable_partition(ranked.begin(), ranked.end(), [&](const auto* one) { return one->name == forced; });
-  return ranked;
+cl::Program checked_program(Device& device, const ProgramSource& source,
+                            const std::function<std::string(Stream&, const cl::Program&)>& check) {
+  return device.programs().get(source, [&](const cl::Program& fresh) {
+    return run_first_use_check(device, source.label, [&](Stream& stream) { return check(stream, fresh); });
+  });
 }
 
 }  // namespace
@@ -31,74 +23,60 @@ GuardKernels::GuardKernels(const cl::Program& program)
 SchemeKernels::SchemeKernels(const cl::Program& program, const std::string& label)
     : cut(program, "cut", label + " cut"), combine(program, "combine", label + " combine") {}
 
-// The lock is not held during a build, which would stop other threads' launches. ProgramCache builds only once.
-GuardKernels& Kernels::guard() {
-  std::unique_lock lock(mutex_);
-  if (guard_) return *guard_;
-  lock.unlock();
-  if (device_.info().largest_group < 256)
-    fail(Status::build, "{} has no work-groups of 256, which the emulation needs", device_.info().name);
-  ProgramSource source = common_source(device_.info(), "ozaki guard");
-  source.add({"ozaki/operand.cl", "ozaki/scan.cl", "ozaki/guard.cl"}).define("MAX_LISTED", kMaxListed);
-  const cl::Program program = device_.programs().get(source);
-  lock.lock();
-  return guard_ ? *guard_ : guard_.emplace(program);
+std::shared_ptr<Products::Plan> EmulationKernels::product(int digit_bytes, const Preference& preference) {
+  const auto selector = selectors_.get({preference.variant, preference.is_exclusive},
+                                       [&] { return std::make_shared<Selector<Products>>(device_, preference); });
+  return selector->get({digit_bytes});
 }
 
-SchemeKernels& Kernels::of(const Scheme& scheme) {
-  const CrtWidth width = scheme.is_modular() ? crt_width(scheme.count) : CrtWidth{kMaxSlices, 0, 0};
-  const std::pair key(scheme.method, width.most_planes);
-  std::unique_lock lock(mutex_);
-  if (const auto found = schemes_.find(key); found != schemes_.end()) return found->second;
-  lock.unlock();
-  ProgramSource source =
-      common_source(device_.info(), formatted("ozaki {} up to {}", name_of(scheme.method), width.most_planes));
-  source.add({"ozaki/operand.cl", "ozaki/result.cl", scheme.is_modular() ? "ozaki/crt.cl" : "ozaki/slices.cl"});
-  if (scheme.is_modular()) {
-    source.define("MAX_PLANES", width.most_planes).define("WORDS", width.words).define("LIMBS", width.limbs);
-  } else {
-    source.define("DIGIT_BYTES", scheme.digit_bytes());
-  }
-  const cl::Program program = device_.programs().get(source);
-  lock.lock();
-  return schemes_.try_emplace(key, program, source.label).first->second;
+std::shared_ptr<GuardKernels> EmulationKernels::guard(Products::Plan& int8_product) {
+  return guard_.get(0, [&] {
+    if (device_.info().largest_group < kGroupSize)
+      fail(Status::build, "{} has no work-groups of {}, which the emulation needs", device_.info().name, kGroupSize);
+    ProgramSource source = common_source(device_.info());
+    source.label = "ozaki guard";
+    source.add({"ozaki/operand.cl", "ozaki/scan.cl", "ozaki/guard.cl"}).define("MAX_LISTED", kMaxListed);
+    return std::make_shared<GuardKernels>(
+        checked_program(device_, source, [&](Stream& stream, const cl::Program& fresh) {
+          GuardKernels kernels(fresh);
+          return check_guard(stream, kernels, int8_product);
+        }));
+  });
 }
 
-Product& Kernels::product(int digit_bytes, const std::string& forced) {
-  const std::pair key(digit_bytes, forced);
-  std::unique_lock lock(mutex_);
-  if (const auto found = products_.find(key); found != products_.end()) return *found->second;
-  lock.unlock();
-  if (const std::string unsupported_reason = forced.empty() ? "" : unsupported_variant_reason(forced, device_.info());
-      !unsupported_reason.empty())
-    warn_once(formatted("the variant '{}' is ignored on {}: {}", forced, device_.info().name, unsupported_reason));
-  for (const ProductVariant* variant : ranked_variants(device_.info(), forced)) {
-    try {
-      auto built = std::make_unique<Product>(device_, *variant, digit_bytes,
-                                             product_source(device_.info(), *variant, digit_bytes));
-      lock.lock();
-      return *products_.try_emplace(key, std::move(built)).first->second;
-    } catch (const Error& error) {
-      if (error.status() != Status::build) throw;
-      warn_once(formatted("{}; the next variant takes over", error.what()));
+std::shared_ptr<SchemeKernels> EmulationKernels::of(const Scheme& scheme, GuardKernels& guard,
+                                                    Products::Plan& product) {
+  // One program serves a range of counts. It is checked with the largest, whatever this call's count is.
+  const Scheme widest{scheme.method, scheme.is_modular() ? crt_width(scheme.count).most_planes : kMaxSlices};
+  return schemes_.get({widest.method, widest.count}, [&] {
+    ProgramSource source = common_source(device_.info());
+    source.label = formatted("ozaki {} up to {}", name_of(widest.method), widest.count);
+    source.add({"ozaki/operand.cl", "ozaki/result.cl", widest.is_modular() ? "ozaki/crt.cl" : "ozaki/slices.cl"});
+    if (widest.is_modular()) {
+      const CrtWidth width = crt_width(widest.count);
+      source.define("MAX_PLANES", width.most_planes).define("WORDS", width.words).define("LIMBS", width.limbs);
+    } else {
+      source.define("DIGIT_BYTES", widest.digit_bytes());
     }
-  }
-  fail(Status::build, "no variant of the integer product works on {}", device_.info().name);
+    const cl::Program program = checked_program(device_, source, [&](Stream& stream, const cl::Program& fresh) {
+      SchemeKernels kernels(fresh, source.label);
+      return check_scheme(stream, widest, kernels, guard, product);
+    });
+    return std::make_shared<SchemeKernels>(program, source.label);
+  });
 }
 
-BufferView Kernels::crt_tables(int count) {
-  const std::lock_guard lock(mutex_);
-  cl::Buffer& buffer = tables_[count];
-  if (buffer() == nullptr) {
+BufferView EmulationKernels::crt_tables(int count) {
+  const auto buffer = tables_.get(count, [&] {
     // Drivers allocate on first use, so the buffer is kept only once it has been written.
     const CrtTables tables(count);
-    const cl::Buffer fresh(device_.context(), CL_MEM_READ_ONLY, sizeof tables);
+    auto fresh = std::make_shared<cl::Buffer>(device_.context(), CL_MEM_READ_ONLY, sizeof tables);
     const cl::CommandQueue queue(device_.context(), device_.info().handle);
-    queue.enqueueWriteBuffer(fresh, CL_TRUE, 0, sizeof tables, &tables);
+    queue.enqueueWriteBuffer(*fresh, CL_TRUE, 0, sizeof tables, &tables);
     queue.finish();
-    buffer = fresh;
-  }
-  return {&device_, buffer(), 0, sizeof(CrtTables)};
+    return fresh;
+  });
+  return {&device_, buffer->get(), 0, sizeof(CrtTables)};
 }
 
 }  // namespace xs::ozaki

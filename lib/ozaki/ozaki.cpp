@@ -19,138 +19,147 @@
 namespace xs::ozaki {
 namespace {
 
-// The kernels count in 32 bits.
+// The kernels count rows, columns and terms in `int`, and round them up.
 constexpr Index kLargestExtent = Index{1} << 30U;
 
 thread_local std::optional<Report> latest_report;
 
 // What the sizes and the options decide, before the data is seen.
-struct Plan {
+struct Strategy {
   Method method = Method::native;
   Reason reason = Reason::requested;
   int least_count = 1, most_count = 0;
   double tolerance = 0;
-  std::string variant{};
+  Preference preference{};
   std::size_t own_bytes = 0, room = 0;  // for the Emulation itself, and for its tiles
   std::optional<Tiling> guard{};
 };
 
 Report native_because(Reason reason) { return {.reason = reason}; }
 
-// The kernels store fastest along the rows.
+// The kernels' stores are coalesced only if C is column-major. Otherwise the whole product is transposed.
 blas::Call with_column_major_c(const blas::Call& call) {
   if (call.c.row_stride == 1) return call;
   return {call.routine, call.alpha, call.b.transposed(), call.a.transposed(), call.beta, call.c.transposed()};
 }
 
 std::size_t workspace_cap(const DeviceInfo& device, const Options& options) {
+  // Enough for 15 moduli at n = 8192 in one tile, which take 2.8 GiB.
   constexpr std::size_t kUsualCap = std::size_t{3584} << 20U;
   const std::size_t usual = settings().workspace.value_or(std::min(kUsualCap, device.memory / 4));
   const std::size_t cap = std::min(options.workspace > 0 ? options.workspace : usual, device.largest_allocation);
-  // The pool rounds a block up to an eighth of an octave.
+  // The pool has eight block sizes between two powers of two. Round down to one, so that the block stays within the
+  // cap.
   const std::size_t step = std::max<std::size_t>(std::bit_floor(cap) / 8, 1);
   return cap / step * step;
 }
 
-// Narrows the plan to the counts that were measured to be faster, or makes it native.
-void keep_what_pays(Device& device, const blas::Call& call, Plan& plan) {
+// Narrows the strategy to the counts that were measured to be faster, or makes it native.
+void keep_faster_counts(Device& device, const blas::Call& call, Strategy& strategy) {
   const auto allowance = device.state<Crossovers>().allowance(call);
-  const bool is_measured = allowance && (plan.variant.empty() || plan.variant == allowance->variant);
-  plan.most_count = is_measured ? std::min(plan.most_count, allowance->most_moduli) : 0;
+  std::string& variant = strategy.preference.variant;
+  const bool is_measured = allowance && (find_variant<Products>(variant) == nullptr || variant == allowance->variant);
+  strategy.most_count = is_measured ? std::min(strategy.most_count, allowance->most_moduli) : 0;
   // Data in which all magnitudes are equal, and so needs the fewest moduli, has this sensitivity.
   const Index depth = extents_of(call).depth;
   const double least_sensitivity = 2 * std::sqrt(static_cast<double>(depth));
-  const bool can_pay = plan.most_count > 0 &&
-                       Scheme{Method::crt, plan.most_count}.error_bound(least_sensitivity, depth) <= plan.tolerance;
-  plan.method = can_pay ? Method::crt : Method::native;
-  plan.reason = can_pay ? Reason::faster : allowance ? Reason::slower : Reason::not_measured;
-  if (can_pay) plan.variant = allowance->variant;
+  const bool can_be_faster = strategy.most_count > 0 && Scheme{Method::crt, strategy.most_count}.error_bound(
+                                                            least_sensitivity, depth) <= strategy.tolerance;
+  strategy.method = can_be_faster ? Method::crt : Method::native;
+  strategy.reason = can_be_faster ? Reason::faster : allowance ? Reason::slower : Reason::not_measured;
+  if (can_be_faster) variant = allowance->variant;
 }
 
-Plan plan_for(Device& device, const blas::Call& call, const Options& options) {
+Strategy strategy_for(Device& device, const blas::Call& call, const Options& options) {
   if (options.method == Method::native) return {};
   if (call.c.is_empty() || !call.reads_operands()) return {.reason = Reason::no_product};
-  // It would make NaN of the zeros that stand in for a row with Inf.
+  // Rows with Inf are first taken as zero, and an infinite alpha would turn those zeros into NaN.
   if (!std::isfinite(call.alpha.real()) || !std::isfinite(call.alpha.imag())) return {.reason = Reason::not_finite};
   const Extents extents = extents_of(call);
   if (!device.info().has_fp64 || std::max({extents.rows, extents.columns, extents.depth}) > kLargestExtent)
     return {.reason = Reason::no_kernel};
-  Plan plan{.method = options.method,
-            .most_count = options.most_count > 0 ? options.most_count : largest_count(options.method),
-            .tolerance = options.tolerance > 0 ? options.tolerance : default_tolerance(extents.depth),
-            .variant = options.variant};
-  if (options.count > 0) plan.least_count = plan.most_count = options.count;
-  if (plan.variant.empty() && find_product_variant(settings().variant) != nullptr) plan.variant = settings().variant;
-  if (options.method == Method::automatic) keep_what_pays(device, call, plan);
-  if (plan.method == Method::native) return plan;
+  Strategy strategy{.method = options.method,
+                    .most_count = options.most_count > 0 ? options.most_count : largest_count(options.method),
+                    .tolerance = options.tolerance > 0 ? options.tolerance : default_tolerance(extents.depth),
+                    .preference = options.preference};
+  if (options.count > 0) strategy.least_count = strategy.most_count = options.count;
+  if (options.method == Method::automatic) keep_faster_counts(device, call, strategy);
+  if (strategy.method == Method::native) return strategy;
 
   const std::size_t cap = workspace_cap(device.info(), options);
-  plan.own_bytes = Emulation::own_bytes(extents);
-  plan.room = cap - std::min(cap, plan.own_bytes);
-  if (options.count > 0 && options.tolerance == 0) return plan;
-  plan.guard = plan_tiling(kGuardScheme, extents, plan.room);
-  return plan.guard ? plan : Plan{.reason = Reason::no_room};
+  strategy.own_bytes = Emulation::own_bytes(extents);
+  strategy.room = cap - std::min(cap, strategy.own_bytes);
+  if (options.count > 0 && options.tolerance == 0) return strategy;
+  strategy.guard = plan_tiling(kGuardScheme, extents, strategy.room);
+  return strategy.guard ? strategy : Strategy{.reason = Reason::no_room};
 }
 
-// For the tiles of the guard, and of this count if they fit.
-std::size_t tile_bytes(const Plan& plan, const Extents& extents, int count) {
-  const std::optional<Tiling> tiling = plan_tiling({plan.method, count}, extents, plan.room);
-  return std::max(tiling ? tiling->bytes() : 0, plan.guard ? plan.guard->bytes() : 0);
+// The workspace for the guard's tiles, or for those of this count if they are larger and fit.
+std::size_t tile_bytes(const Strategy& strategy, const Extents& extents, int count) {
+  const std::optional<Tiling> tiling = plan_tiling({strategy.method, count}, extents, strategy.room);
+  return std::max(tiling ? tiling->bytes() : 0, strategy.guard ? strategy.guard->bytes() : 0);
 }
 
-// The cross-over holds for the variant that was measured, and for tiles as large as its own.
-bool is_as_measured(Device& device, const blas::Call& call, const Plan& plan, const Tiling& tiling) {
+// The cross-over was measured with one variant and without tiling. It is trusted for tiles of half its size or more.
+bool is_as_measured(Device& device, const blas::Call& call, const Strategy& strategy, const Tiling& tiling,
+                    const Products::Plan& product) {
   blas::Call tile = call;
   tile.c.rows = std::min(call.c.rows, 2 * tiling.tile.rows);
   tile.c.columns = std::min(call.c.columns, 2 * tiling.tile.columns);
   tile.a.columns = std::min(call.a.columns, 2 * tiling.tile.depth);
   return device.state<Crossovers>().allowance(tile)->most_moduli >= tiling.scheme.count &&
-         device.state<Kernels>().product(1, plan.variant).variant().name == plan.variant;
+         product.variant == strategy.preference.variant;
 }
 
 // Unless the report says that it emulated, C is as it was.
-Report emulate(Stream& stream, const blas::Call& call, const Options& options, const Plan& plan) {
+Report emulate(Stream& stream, const blas::Call& call, const Options& options, const Strategy& strategy) {
   const Extents extents = extents_of(call);
-  Scheme scheme{plan.method, plan.least_count};
-  if (!plan_tiling(scheme, extents, plan.room)) return native_because(Reason::no_room);
-  const int usual_count = std::clamp(scheme.is_modular() ? 15 : 8, plan.least_count, plan.most_count);
-  Emulation emulation(stream, call, options, plan.variant, tile_bytes(plan, extents, usual_count));
-  const Findings findings = emulation.examine(plan.method, plan.guard);
+  Scheme scheme{strategy.method, strategy.least_count};
+  if (!plan_tiling(scheme, extents, strategy.room)) return native_because(Reason::no_room);
+  // What ordinary data needs. Allocating for it now saves a second allocation and scan.
+  const int usual_count = std::clamp(scheme.is_modular() ? 15 : 8, strategy.least_count, strategy.most_count);
+  auto& kernels = stream.device().state<EmulationKernels>();
+  const auto int8_product = kernels.product(1, strategy.preference);
+  const auto guard = kernels.guard(*int8_product);
+  Emulation emulation(stream, call, options.after_phase, *guard, tile_bytes(strategy, extents, usual_count));
+  const Findings findings = emulation.examine(strategy.method, strategy.guard, *int8_product);
   if (findings.has_too_many_not_finite) return native_because(Reason::not_finite);
-  while (scheme.error_bound(findings.sensitivity, extents.depth) > plan.tolerance) {
-    if (++scheme.count > plan.most_count) return native_because(Reason::too_wide);
+  while (scheme.error_bound(findings.sensitivity, extents.depth) > strategy.tolerance) {
+    if (++scheme.count > strategy.most_count) return native_because(Reason::too_wide);
   }
-  const std::optional<Tiling> tiling = plan_tiling(scheme, extents, plan.room);
+  const std::optional<Tiling> tiling = plan_tiling(scheme, extents, strategy.room);
   if (!tiling) return native_because(Reason::no_room);
-  if (plan.reason == Reason::faster && !is_as_measured(stream.device(), call, plan, *tiling))
+  if (strategy.reason == Reason::faster && !is_as_measured(stream.device(), call, strategy, *tiling, *int8_product))
     return native_because(Reason::slower);
-  Report report{.method = plan.method,
-                .reason = plan.reason,
+  Report report{.method = strategy.method,
+                .reason = strategy.reason,
                 .count = scheme.count,
-                .error_bound = plan.guard ? scheme.error_bound(findings.sensitivity, extents.depth)
-                                          : std::numeric_limits<double>::infinity(),
+                .error_bound = strategy.guard ? scheme.error_bound(findings.sensitivity, extents.depth)
+                                              : std::numeric_limits<double>::infinity(),
                 .native_rows = static_cast<int>(findings.rows_not_finite.size()),
                 .native_columns = static_cast<int>(findings.columns_not_finite.size())};
-  emulation.multiply(*tiling, findings, report);
+  const auto product = kernels.product(scheme.digit_bytes(), strategy.preference);
+  emulation.multiply(*tiling, findings, *kernels.of(scheme, *guard, *product), *product, report);
   return report;
 }
 
 // Native arithmetic needs neither the workspace nor these kernels, so their absence is no failure.
-Report try_to_emulate(Stream& stream, const blas::Call& call, const Options& options, const Plan& plan) {
+Report try_to_emulate(Stream& stream, const blas::Call& call, const Options& options, const Strategy& strategy) {
   try {
-    return emulate(stream, call, options, plan);
+    return emulate(stream, call, options, strategy);
   } catch (const Error& error) {
-    if (error.status() != Status::out_of_memory && error.status() != Status::build) throw;
+    const bool has_no_kernel = error.status() == Status::build || error.status() == Status::driver;
+    if (strategy.preference.is_exclusive || !(has_no_kernel || error.status() == Status::out_of_memory)) throw;
     warn_once(formatted("FP64 GEMM is not emulated: {}", error.what()));
-    return native_because(error.status() == Status::build ? Reason::no_kernel : Reason::no_room);
+    return native_because(has_no_kernel ? Reason::no_kernel : Reason::no_room);
   }
 }
 
-Report emulate_counted(Stream& stream, const blas::Call& call, const Options& options, const Plan& plan) {
+Report emulate_counted(Stream& stream, const blas::Call& call, const Options& options, const Strategy& strategy) {
   for (const blas::Matrix& matrix : {call.a, call.b, call.c}) require_same_device(stream, matrix.data, "an operand");
-  CountedCall counted(usage_of(stream.device().info(), call, name_of(plan.method)));
+  CountedCall counted(usage_of(stream.device().info(), call, name_of(strategy.method)));
   mark_for_timing(stream, counted.first_event());
-  const Report report = try_to_emulate(stream, call, options, plan);
+  const Report report = try_to_emulate(stream, call, options, strategy);
   if (report.method == Method::native) return report;
   mark_for_timing(stream, counted.event());
   counted.commit({call.flops(), call.bytes()});
@@ -167,7 +176,7 @@ cl_event mark_behind_results(Stream& stream) {
 
 void require_valid(const blas::Call& call, const Options& options) {
   if (!is_fp64_gemm(call)) fail(Status::argument, "only GEMM in real or complex FP64 is emulated");
-  if (const std::string fault = validate(options); !fault.empty()) throw Error(Status::argument, fault);
+  if (const std::string reason = validate(options); !reason.empty()) throw Error(Status::argument, reason);
 }
 
 }  // namespace
@@ -177,9 +186,9 @@ bool is_fp64_gemm(const blas::Call& call) { return call.routine == blas::Routine
 Report gemm(Stream& stream, const blas::Call& call, const Options& options, cl_event* done) {
   require_valid(call, options);
   const blas::Call turned = with_column_major_c(call);
-  const Plan plan = plan_for(stream.device(), turned, options);
-  Report report =
-      plan.method == Method::native ? native_because(plan.reason) : emulate_counted(stream, turned, options, plan);
+  const Strategy strategy = strategy_for(stream.device(), turned, options);
+  Report report = strategy.method == Method::native ? native_because(strategy.reason)
+                                                    : emulate_counted(stream, turned, options, strategy);
   if (call.c.row_stride != 1) std::swap(report.native_rows, report.native_columns);
   if (report.method == Method::native) {
     blas::run(stream, call, done);
@@ -200,12 +209,12 @@ const std::optional<Report>& last_report() { return latest_report; }
 std::size_t workspace_bytes(Device& device, const blas::Call& call, const Options& options) {
   require_valid(call, options);
   const blas::Call turned = with_column_major_c(call);
-  const Plan plan = plan_for(device, turned, options);
-  if (plan.method == Method::native) return 0;
+  const Strategy strategy = strategy_for(device, turned, options);
+  if (strategy.method == Method::native) return 0;
   std::size_t most = 0;
-  for (int count = plan.least_count; count <= plan.most_count; ++count)
-    most = std::max(most, tile_bytes(plan, extents_of(turned), count));
-  return most > 0 ? plan.own_bytes + most : 0;
+  for (int count = strategy.least_count; count <= strategy.most_count; ++count)
+    most = std::max(most, tile_bytes(strategy, extents_of(turned), count));
+  return most > 0 ? strategy.own_bytes + most : 0;
 }
 
 }  // namespace xs::ozaki

@@ -1,12 +1,11 @@
 #include "ozaki/product.hpp"
 
-#include <array>
-#include <utility>
-
 #include "support/format.hpp"
 
 namespace xs::ozaki {
 namespace {
+
+using Problem = Products::Problem;
 
 void replace_all(std::string& text, std::string_view from, std::string_view to) {
   for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
@@ -14,78 +13,91 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
 }
 
 // See kernels/ozaki/product_wgmma.cl.
-std::string uncover_wgmma(std::string ptx) {
+std::string uncomment_wgmma(std::string ptx) {
   replace_all(ptx, "//90a ", "");
   if (ptx.find(".target sm_90a") == std::string::npos) replace_all(ptx, ".target sm_90", ".target sm_90a");
   return ptx;
 }
 
-constexpr std::array<ProductVariant, 5> kVariants = {{
-    {"wgmma", 288, 0, "an NVIDIA GPU of sm_90", [](const DeviceInfo& device) { return device.nvidia_sm == 90; }, false,
-     "", uncover_wgmma},
-    {"mma", 256, 1, "an NVIDIA GPU of sm_80 or later", [](const DeviceInfo& device) { return device.nvidia_sm >= 80; }},
-    {"xmx", 128, 4, "an Intel GPU with XMX whose smallest sub-group is 16",
-     [](const DeviceInfo& device) { return device.has_intel_xmx && device.smallest_sub_group == 16; }, false,
-     " -cl-std=CL2.0 -Dcl_intel_subgroup_matrix_multiply_accumulate"},
-    {"portable", 256, 8, "work-groups of 256", [](const DeviceInfo& device) { return device.largest_group >= 256; }},
-    {"cpu", 1, 16, "any device", [](const DeviceInfo&) { return true; }, true},
-}};
+// `groups` must be as the kernel in the variant's file has them.
+Products::Recipe recipe_of(const DeviceInfo& device, const Problem& problem, std::string_view variant,
+                           Products::Groups groups) {
+  ProgramSource source = common_source(device);
+  std::vector<std::string> moduli;
+  for (const int modulus : kModuli) moduli.push_back(std::to_string(modulus));
+  source.text += formatted("#define MODULI {}\n", joined(moduli, ","));
+  source.define("DIGIT_BYTES", problem.digit_bytes);
+  return {source.add({"ozaki/product.cl", formatted("ozaki/product_{}.cl", variant)}), groups};
+}
+
+Support for_gpus_if(bool can_run, const DeviceInfo& device, const char* needed) {
+  return can_run ? Support{device.kind != DeviceKind::cpu} : unsupported(formatted("it needs {}", needed));
+}
 
 }  // namespace
 
-std::span<const ProductVariant> product_variants() { return kVariants; }
-
-const ProductVariant* find_product_variant(std::string_view name) {
-  for (const ProductVariant& variant : kVariants) {
-    if (variant.name == name) return &variant;
-  }
-  return nullptr;
+Variants<Products> Products::variants() {
+  static constexpr Variant<Products> kTable[] = {
+      {.name = "wgmma",
+       .support = [](auto& device,
+                     auto&) { return for_gpus_if(device.nvidia_sm == 90, device, "an NVIDIA GPU of sm_90"); },
+       .recipe =
+           [](auto& device, auto& problem, auto&) {
+             Recipe recipe = recipe_of(device, problem, "wgmma", {.size = 288, .per_job = Groups::kPersistent});
+             recipe.source.rewrite_binary = uncomment_wgmma;
+             return recipe;
+           }},
+      {.name = "mma",
+       .support = [](auto& device,
+                     auto&) { return for_gpus_if(device.nvidia_sm >= 80, device, "an NVIDIA GPU of sm_80 or later"); },
+       .recipe = [](auto& device, auto& problem,
+                    auto&) { return recipe_of(device, problem, "mma", {.size = 256, .per_job = 1}); }},
+      {.name = "xmx",
+       .support =
+           [](auto& device, auto&) {
+             return for_gpus_if(device.has_intel_xmx && device.smallest_sub_group == 16, device,
+                                "an Intel GPU with XMX whose smallest sub-group is 16");
+           },
+       .recipe =
+           [](auto& device, auto& problem, auto&) {
+             Recipe recipe = recipe_of(device, problem, "xmx", {.size = 128, .per_job = 4});
+             recipe.source.options += " -cl-std=CL2.0 -Dcl_intel_subgroup_matrix_multiply_accumulate";
+             return recipe;
+           }},
+      {.name = "portable",
+       .support = [](auto& device,
+                     auto&) { return for_gpus_if(device.largest_group >= 256, device, "work-groups of 256"); },
+       .recipe = [](auto& device, auto& problem,
+                    auto&) { return recipe_of(device, problem, "portable", {.size = 256, .per_job = 8}); }},
+      {.name = "cpu", .support = for_cpus, .recipe = [](auto& device, auto& problem, auto&) {
+         return recipe_of(device, problem, "cpu", {.size = 1, .per_job = 16});
+       }}};
+  return kTable;
 }
 
-std::string unsupported_variant_reason(std::string_view name, const DeviceInfo& device) {
-  if (const ProductVariant* variant = find_product_variant(name))
-    return variant->can_run(device) ? "" : formatted("it needs {}", variant->needs);
-  std::string names;
-  for (const ProductVariant& variant : kVariants) names += formatted("{}{}", names.empty() ? "" : ", ", variant.name);
-  return "the variants are " + names;
-}
-
-ProgramSource common_source(const DeviceInfo& device, std::string label) {
+ProgramSource common_source(const DeviceInfo& device) {
   ProgramSource source;
-  source.label = std::move(label);
   source.add({"common/elements.cl", "ozaki/layout.cl"});
+  // dp4a came with sm_61.
   return source.define("REAL_BITS", 64).define("PARTS", 1).define("HAS_DP4A", device.nvidia_sm >= 61 ? 1 : 0);
 }
 
-ProgramSource product_source(const DeviceInfo& device, const ProductVariant& variant, int digit_bytes) {
-  ProgramSource source =
-      common_source(device, formatted("ozaki {} product ({})", digit_bytes == 1 ? "int8" : "bf16", variant.name));
-  source.text += "#define MODULI ";
-  for (const int modulus : kModuli) source.text += formatted("{},", modulus);
-  source.text += '\n';
-  source.rewrite_binary = variant.rewrite_binary;
-  source.define("DIGIT_BYTES", digit_bytes).options += variant.options;
-  return source.add({"ozaki/product.cl", formatted("ozaki/product_{}.cl", variant.name)});
-}
+Products::Plan::Plan(const Selected<Products>& selected, const cl::Program& program)
+    : problem(selected.problem),
+      variant(selected.variant.name.data()),
+      groups(selected.recipe.groups),
+      kernel(program, "multiply", selected.recipe.source.label) {}
 
-Product::Product(Device& device, const ProductVariant& variant, int digit_bytes, const ProgramSource& source)
-    : variant_(variant), digit_bytes_(digit_bytes) {
-  const cl::Program program = device.programs().get(source, [&](const cl::Program& fresh) {
-    kernel_.emplace(fresh, "multiply", source.label);
-    return check_on_first_use(device, *this);
-  });
-  if (!kernel_) kernel_.emplace(program, "multiply", source.label);
-}
-
-void Product::launch(Stream& stream, const ProductArrays& arrays, const Extents& extents, int planes, Output output) {
+void Products::Plan::launch(Stream& stream, const ProductArrays& arrays, const Extents& extents, int planes,
+                            Output output) {
   const auto jobs =
       static_cast<std::size_t>(planes * ceil_div(extents.rows, kTileRows) * ceil_div(extents.columns, kTileColumns));
   const auto units = static_cast<std::size_t>(stream.device().info().compute_units);
-  const Grid grid{variant_.groups_per_job == 0 ? std::min(jobs, units) : jobs * variant_.groups_per_job,
-                  variant_.group_size};
-  kernel_->launch(stream, grid, nullptr, Array(arrays.a, 16), Array(arrays.b, 16), Array(arrays.sums, 4),
-                  static_cast<int>(extents.rows), static_cast<int>(extents.columns),
-                  static_cast<int>(ceil_div(extents.depth, kUnit)) * digit_bytes_, planes, static_cast<int>(output));
+  const Grid grid{groups.per_job == Groups::kPersistent ? std::min(jobs, units) : jobs * groups.per_job, groups.size};
+  const int steps = static_cast<int>(ceil_div(extents.depth, kUnit)) * problem.digit_bytes;
+  kernel.launch(stream, grid, nullptr, Array(arrays.a, kPieceBytes), Array(arrays.b, kPieceBytes),
+                Array(arrays.sums, sizeof(int)), static_cast<int>(extents.rows), static_cast<int>(extents.columns),
+                steps, planes, static_cast<int>(output));
 }
 
 }  // namespace xs::ozaki

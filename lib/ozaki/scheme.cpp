@@ -61,7 +61,8 @@ Index Scheme::longest_depth() const {
 }
 
 float Scheme::norm_limit(Index depth) const {
-  // By Cauchy and Schwarz. Rounding adds at most 1/2 to a term, and at most doubles it.
+  // By Cauchy and Schwarz, a dot product is at most the product of the norms. 0.499 is a half, less room for the
+  // rounding to float. Rounding a term adds at most 1/2 and at most doubles it; either gives a safe limit.
   const double rounded_norm = std::sqrt(0.499 * product_of(moduli(count)));
   const double terms = static_cast<double>(std::min(depth, longest_depth()));
   return static_cast<float>(std::max(rounded_norm - std::sqrt(terms) / 2, rounded_norm / 2));
@@ -70,12 +71,13 @@ float Scheme::norm_limit(Index depth) const {
 double Scheme::error_bound(double sensitivity, Index depth) const {
   // crt: a term is off by at most norm2 / limit. The product of two such errors adds at most half as much again.
   if (is_modular()) return 1.5 * sensitivity / norm_limit(depth);
-  // Slices: in units of the last digit, rounding costs a term 1, and the pairs of digits left out count - 1.
+  // Slices: in units of the last digit, a term is off by 1 from rounding, and by count - 1 from the pairs of digits
+  // that are left out. 1.01 covers the pairs that lie further down.
   return 1.01 * count * std::ldexp(sensitivity, 2 - 8 * count);
 }
 
 double default_tolerance(Index depth) {
-  // With one term, the rounding of the result takes up all of native's bound.
+  // With one term, native arithmetic rounds only once, so the product must be exact before that rounding.
   return depth == 1 ? 0x1p-106 : 0x1p-53 * std::sqrt(static_cast<double>(depth)) / 4;
 }
 
@@ -94,9 +96,10 @@ CrtTables::CrtTables(int count) {
 
 // 15, 16, 20 and 30 moduli have products of 118, 126, 156 and 227 bits, and terms of half as many.
 CrtWidth crt_width(int count) {
-  if (count <= 15) return {15, 2, 3};
-  if (count == 16) return {16, 2, 4};
-  return count <= 20 ? CrtWidth{20, 4, 4} : CrtWidth{30, 4, 6};
+  if (count <= 15) return {.most_planes = 15, .words = 2, .limbs = 3};
+  if (count == 16) return {.most_planes = 16, .words = 2, .limbs = 4};
+  if (count <= 20) return {.most_planes = 20, .words = 4, .limbs = 4};
+  return {.most_planes = kMaxModuli, .words = 4, .limbs = 6};
 }
 
 }  // namespace xs::ozaki

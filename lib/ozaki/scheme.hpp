@@ -5,20 +5,17 @@
 #include <cstdint>
 #include <vector>
 
+#include "ozaki/layout.hpp"
 #include "ozaki/ozaki.hpp"
 
 namespace xs::ozaki {
 
-using blas::Index;
-
+// Their 120 bits are what split_integer() of kernels/ozaki/operand.cl can hold.
 inline constexpr int kMaxSlices = 15;
-// Pairwise coprime.
+// From 256 down, each the largest number that is coprime to all before it. A residue fits a byte.
 inline constexpr std::array kModuli = {256, 255, 253, 251, 247, 241, 239, 233, 229, 227, 223, 217, 211, 199, 197,
                                        193, 191, 181, 179, 173, 167, 163, 157, 151, 149, 139, 137, 131, 127, 113};
 inline constexpr int kMaxModuli = kModuli.size();
-
-// As in kernels/ozaki/layout.cl and operand.cl.
-inline constexpr Index kTileRows = 128, kTileColumns = 256, kUnit = 128;
 
 struct Scheme {
   Method method = Method::crt;  // slices, bf16 or crt
@@ -29,17 +26,20 @@ struct Scheme {
   [[nodiscard]] int sum_bytes() const { return is_modular() ? 1 : 4; }
   // The most terms whose sums fit 32 bits: a whole number of units.
   [[nodiscard]] Index longest_depth() const;
-  // For crt: vectors scaled to this 2-norm, and rounded, have a product that the moduli can tell from all others.
+  // For crt: the 2-norm to which vectors are scaled. Once they are rounded, their dot product is still below half the
+  // product of the moduli, so its residues determine it.
   [[nodiscard]] float norm_limit(Index depth) const;
-  // On |error| / (|A||B|) before the result is rounded, from the largest sensitivity() of kernels/ozaki/guard.cl.
+  // A bound on |error| / (|A||B|) before the result is rounded. It takes the largest sensitivity() of
+  // kernels/ozaki/guard.cl.
   [[nodiscard]] double error_bound(double sensitivity, Index depth) const;
 };
 
 // The guard's product is that of one int8 slice.
 inline constexpr Scheme kGuardScheme{Method::slices, 1};
 
-// Native's worst case is depth * u, but its usual error on data of both signs is about 0.4 u at any depth. Ours is
-// usually the bound over 2 sqrt(depth) or less, so this keeps it well below that too.
+// With the unit roundoff u, native arithmetic is off by depth * u at worst, but on data of both signs usually by about
+// 0.4 u at any depth. The emulation's usual error is its bound over 2 sqrt(depth), or less. So this tolerance,
+// sqrt(depth) u / 4, keeps the emulation below native arithmetic in the worst case and in the usual one.
 double default_tolerance(Index depth);
 
 // The tables of kernels/ozaki/crt.cl for one count.
@@ -59,7 +59,7 @@ struct CrtTables {
   std::array<BigNumber, 1 + kMaxModuli> products{};
 };
 
-// crt's kernels are compiled for a few ranges of counts.
+// crt's kernels are compiled for a few ranges of counts. These are MAX_PLANES, WORDS and LIMBS of kernels/ozaki/crt.cl.
 struct CrtWidth {
   int most_planes, words, limbs;
 };

@@ -26,14 +26,14 @@ std::size_t Tiling::bytes() const {
 }
 
 std::optional<Tiling> plan_tiling(const Scheme& scheme, const Extents& whole, std::size_t room) {
-  constexpr Index kLongestSide = Index{1} << 20U;
+  constexpr Index kLongestSide = Index{1} << 20U;  // so that a tile's bytes fit 64 bits, and its jobs 32
   Tiling tiling{scheme,
                 {even_part(whole.rows, kLongestSide, kTileRows), even_part(whole.columns, kLongestSide, kTileColumns),
                  even_part(whole.depth, scheme.longest_depth(), kUnit)}};
   Extents& tile = tiling.tile;
   while (tiling.bytes() > room) {
-    // Rows go first, since B's digits are made only once however they are cut. The depth goes last: each cut of it adds
-    // a rounding, and a pass over C.
+    // The longest side is shortened, by weighted length. Rows count double, since cutting them repeats no work: B's
+    // digits are kept. The depth counts an eighth, since each cut of it adds a rounding and a pass over C.
     const Index rows = tile.rows > kTileRows ? 2 * tile.rows : 0;
     const Index columns = tile.columns > kTileColumns ? tile.columns : 0;
     const Index depth = tile.depth > kUnit ? tile.depth / 8 : 0;

@@ -8,6 +8,7 @@ namespace xs::test {
 namespace {
 
 using blas::Routine;
+using ozaki::Products;
 using testing::HasSubstr;
 
 // With a variant forced, and the result read on another stream as soon as the `done` event has passed.
@@ -21,7 +22,7 @@ std::vector<double> run_on(RealProduct product, ozaki::Method method, const std:
     const ozaki::Report report = ozaki::gemm(*api::stream_of(stream.get()),
                                              {Routine::gemm, 1, matrix(a, product.m, product.k),
                                               matrix(b, product.k, product.n), 0, matrix(on_c, product.m, product.n)},
-                                             {.method = method, .variant = variant}, &done());
+                                             {.method = method, .preference = Preference::only(variant)}, &done());
     EXPECT_EQ(report.variant, variant);
     done.wait();
     libxstream::check(libxstream_memcpy_d2h(on_c, c.data(), c.size() * sizeof(double), libxstream::Stream().get()));
@@ -36,9 +37,10 @@ TEST(OzakiVariants, AllGiveTheSameBits) {
     for (const auto method : {kCrt, kSlices, kBf16}) {
       const std::vector<double> usual = product.run({method == kBf16 ? kSlices : method});
       EXPECT_LE(product.error(product.m * product.n / 200), product.report.error_bound + kRoundoff);
-      for (const ozaki::ProductVariant& variant : ozaki::product_variants()) {
-        if (!variant.can_run(device().info()) || (variant.is_for_cpu && !is_cpu)) continue;
-        EXPECT_TRUE(run_on(product, static_cast<ozaki::Method>(method), variant.name) == usual)
+      for (const Variant<Products>& variant : Products::variants()) {
+        if (!variant.support(device().info(), {}).unsupported_reason.empty() || (variant.name == "cpu" && !is_cpu))
+          continue;
+        EXPECT_TRUE(run_on(product, static_cast<ozaki::Method>(method), std::string(variant.name)) == usual)
             << variant.name << ' ' << method;
       }
     }
@@ -75,22 +77,32 @@ float8 model_bf16(local const short8* lanes, int8 b, float8 sums) {
 }
 )";
 
+Selected<Products> selected(const char* variant, int digit_bytes) {
+  return select<Products>(device(), {digit_bytes}, {variant, {}, "test"});
+}
+
+// What the first-use check finds wrong.
+std::string checked(const Selected<Products>& edited) {
+  Products::Plan plan(edited, device().programs().get(edited.recipe.source));
+  return Products::check(*ScopedStream(device(), "check"), plan);
+}
+
 TEST(OzakiVariants, XmxNeedsSubGroupsOfSixteenToBeTheSmallest) {
   DeviceInfo intel;
   intel.has_intel_xmx = true;
   intel.smallest_sub_group = 16;
-  EXPECT_EQ(ozaki::unsupported_variant_reason("xmx", intel), "");
+  EXPECT_EQ(unsupported_reason<Products>("xmx", intel, {}), "");
   intel.smallest_sub_group = 8;
-  EXPECT_THAT(ozaki::unsupported_variant_reason("xmx", intel), testing::HasSubstr("sub-group"));
+  EXPECT_THAT(unsupported_reason<Products>("xmx", intel, {}), testing::HasSubstr("sub-group"));
 }
 
 TEST(OzakiVariants, XmxIsRightOnAModelOfTheInstruction) {
-  ozaki::ProductVariant modelled = *ozaki::find_product_variant("xmx");
-  modelled.options = "";
   for (const int digit_bytes : {1, 2}) {
-    ProgramSource source = ozaki::product_source(device().info(), modelled, digit_bytes);
+    Selected<Products> modelled = selected("xmx", digit_bytes);
+    ProgramSource& source = modelled.recipe.source;
+    source.options.erase(source.options.find(" -cl-std"));  // these ask for the real instruction
     source.text.insert(0, kXmxModel);
-    EXPECT_NO_THROW(ozaki::Product(device(), modelled, digit_bytes, source));
+    EXPECT_EQ(checked(modelled), "");
   }
 }
 
@@ -100,7 +112,7 @@ TEST(OzakiVariants, XmxCompilesForPonteVecchio) {
   }
   const TemporaryFolder folder;
   for (const int digit_bytes : {1, 2}) {
-    const ProgramSource source = ozaki::product_source({}, *ozaki::find_product_variant("xmx"), digit_bytes);
+    const ProgramSource source = find_variant<Products>("xmx")->recipe({}, {digit_bytes}, {}).source;
     const Outcome outcome = run({"/usr/bin/env", "ocloc", "compile", "-device", "pvc", "-out_dir", folder.path(),
                                  "-file", folder.write("xmx.cl", source.text), "-options", source.options});
     EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
@@ -108,12 +120,11 @@ TEST(OzakiVariants, XmxCompilesForPonteVecchio) {
 }
 
 TEST(OzakiVariants, TheFirstUseCheckRejectsAUnitThatDropsABit) {
-  const ozaki::ProductVariant& variant = *ozaki::find_product_variant("portable");
-  ProgramSource source = ozaki::product_source(device().info(), variant, 2);
+  Selected<Products> inexact = selected("portable", 2);
+  ProgramSource& source = inexact.recipe.source;
   const std::string sum = "return add_word(a.w, b.w,";
   source.text.replace(source.text.find(sum), sum.size(), "sum = as_float(as_uint(sum) & ~1U); " + sum);
-  EXPECT_THAT([&] { ozaki::Product(device(), variant, 2, source); },
-              testing::ThrowsMessage<Error>(HasSubstr("failed its first-use check: entry (")));
+  EXPECT_THAT(checked(inexact), testing::StartsWith("entry ("));
 }
 
 }  // namespace

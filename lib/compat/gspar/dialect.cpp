@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/program/program_cache.hpp"
 #include "support/format.hpp"
 #include "user_kernels/source_text.hpp"
 
@@ -166,14 +165,12 @@ Dialect::Dialect(std::string_view program) {
       own_names_.emplace(text[at]);
     }
   }
-  ProgramSource prelude;
-  if (text.mentions({"gspar_get_block_id", "gspar_get_grid_size"})) prelude.add({"gspar/blocks.cl"});
-  if (text.mentions({"atomicAdd", "gspar_atomic_add_double"})) prelude.add({"gspar/atomics.cl"});
+  if (text.mentions({"gspar_get_block_id", "gspar_get_grid_size"})) needed_.push_back(Functions::blocks);
+  if (text.mentions({"atomicAdd", "gspar_atomic_add_double"})) needed_.push_back(Functions::atomics);
   if (std::any_of(std::begin(kFloatFunctions), std::end(kFloatFunctions),
                   [&](std::string_view name) { return text.mentions({name}); })) {
-    prelude.add({"gspar/float_functions.cl"});
+    needed_.push_back(Functions::float_functions);
   }
-  prelude_ = prelude.text;
 }
 
 std::string Dialect::to_opencl(std::string_view part) const {

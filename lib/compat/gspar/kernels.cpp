@@ -79,7 +79,7 @@ Kernel::Kernel(Device* device, const std::string& source, const std::string& nam
     xs::Device& opened = Access::open(device);
     const xs::gspar::Dialect dialect(source);
     xs::ProgramSource program = xs::patterns::new_source(opened.info(), xs::formatted("kernel '{}'", name));
-    program.text += dialect.prelude() + "#line 1 \"source\"\n" + dialect.to_opencl(source);
+    program.text += dialect.prelude(opened) + "#line 1 \"source\"\n" + dialect.to_opencl(source);
     try {
       state_->kernel = std::make_unique<UserKernel>(opened, std::move(program), name);
     } catch (const xs::Error& error) {

@@ -15,7 +15,7 @@ namespace GSPar::detail {
 struct PatternSettings {
   native::Code code{"gspar_kernel", "", "", {"x", "y", "z"}, "gspar_"};  // untranslated
   std::string compositions_code;
-  bool is_translated = false;
+  const xs::Device* translated_for = nullptr;  // null if the translation is out of date
   std::optional<std::size_t> chosen_gpu, gpu_of_memory;
   Driver::Dimensions dimensions;
 
@@ -30,30 +30,31 @@ struct PatternState : PatternSettings {
 
   // For changing it.
   native::Code& edit() {
-    is_translated = false;
+    translated_for = nullptr;
     return code;
   }
   [[nodiscard]] std::string users_text() const { return compositions_code + code.preamble + code.body; }
-  void translate();
+  void translate(xs::Device& device);
   native::Indices compile(const Driver::Dimensions& wanted);
 
   std::unique_ptr<native::Pattern> pattern;
 };
 
-void PatternState::translate() {
+void PatternState::translate(xs::Device& device) {
   const xs::gspar::Dialect dialect(users_text());
   native::Code translated = code;
   translated.preamble =
-      dialect.prelude() + "#line 1 \"extra code\"\n" + dialect.to_opencl(compositions_code + code.preamble);
+      dialect.prelude(device) + "#line 1 \"extra code\"\n" + dialect.to_opencl(compositions_code + code.preamble);
   translated.body = dialect.to_opencl(code.body);
   pattern->set_code(std::move(translated));
-  is_translated = true;
+  translated_for = &device;
 }
 
 native::Indices PatternState::compile(const Driver::Dimensions& wanted) {
   const native::Indices indices = indices_of(wanted);
-  pattern->set_device(open_device(gpu_index()));
-  if (!is_translated) translate();
+  xs::Device& device = open_device(gpu_index());
+  pattern->set_device(device);
+  if (translated_for != &device) translate(device);
   try {
     pattern->compile(indices);
   } catch (const xs::Error& error) {
@@ -204,7 +205,7 @@ void PatternComposition::compile_for(const Driver::Dimensions& dimensions) {
     if (patterns_.empty()) fail(Status::argument, "the composition has no patterns");
     for (BaseParallelPattern* pattern : patterns_) {
       PatternState& state = Access::state_of(*pattern);
-      state.is_translated = state.is_translated && state.compositions_code == extra_code_;
+      if (state.compositions_code != extra_code_) state.translated_for = nullptr;
       state.compositions_code = extra_code_;
       state.compile(dimensions);
     }

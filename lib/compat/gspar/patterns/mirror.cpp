@@ -10,7 +10,7 @@
 namespace xs::patterns {
 namespace {
 
-// Whole words, since those are cleared fastest. A size near the largest allocation gets what is left.
+// Padded to whole words, which are cleared fastest. The padding shrinks if it would exceed the largest allocation.
 std::size_t padded(std::size_t bytes, const DeviceInfo& device) {
   constexpr std::size_t kPadding = 8192;  // a last group of 1024 doubles
   return std::max(bytes, std::min(bytes / 4 * 4 + kPadding + 4, device.largest_allocation));
@@ -44,6 +44,7 @@ Mirror::Mirror(Device& device, const HostArrays& arrays)
 }
 
 void Courier::prepare(const Mirror& mirror) {
+  // Packing costs a copy on the host, which only small arrays repay, and pinned memory, which is scarce.
   constexpr std::size_t kLargestPacked = std::size_t{1} << 20U, kLargestPack = std::size_t{64} << 20U;
   const std::size_t bytes = mirror.host.bytes();
   packs_ = bytes > 0 && mirror.host.bytes_each <= kLargestPacked && bytes <= kLargestPack;

@@ -42,8 +42,8 @@ class Mirror {
   OwnedMemory memory_;
 };
 
-// Copies a mirror for someone who waits for the stream after each round. Small arrays are packed in pinned memory, so
-// that many cost one copy, for which nobody waits.
+// Copies a mirror to and from the device. The caller must wait for the stream after each round. Small arrays are packed
+// in pinned memory, so that many of them take one asynchronous copy.
 class Courier {
  public:
   // Allocates, if the arrays have grown.

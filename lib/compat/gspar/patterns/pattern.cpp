@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "runtime/error.hpp"
-#include "runtime/settings.hpp"
 #include "user_kernels/source_text.hpp"
 
 namespace xs::patterns {
@@ -68,11 +67,6 @@ void Pattern::set(Parameter parameter) {
 
 void Pattern::remove(const std::string& name) {
   if (std::erase_if(parameters_, [&](const Parameter& each) { return each.signature.name == name; }) > 0) invalidate();
-}
-
-bool Pattern::is_portable() const {
-  const std::string& forced = settings().variant;
-  return forced == "portable" || (forced != "cpu" && device().info().kind != DeviceKind::cpu);
 }
 
 ProgramSource Pattern::begin_source(const char* kind) const {

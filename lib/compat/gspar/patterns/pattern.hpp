@@ -17,6 +17,9 @@ namespace xs::patterns {
 
 using namespace user_kernels;
 
+// The work-items in a group, unless the user or the device asks for another size. Every current GPU allows it.
+inline constexpr std::size_t kUsualGroup = 256;
+
 // Each index runs from `first` to before `end`, which is no smaller.
 struct Indices {
   unsigned dimensions = 1;
@@ -43,7 +46,7 @@ using Borrowed = std::weak_ptr<Mirror>;
 
 struct Parameter {
   Signature signature;
-  // Batched scalars are one array, of which `bytes_each` is one. The batch size overrides `count`.
+  // Batched scalars come as one array, with the size of one scalar in `bytes_each`. The batch size overrides `count`.
   std::variant<Unfilled, Value, HostArrays, Borrowed> data;
   bool is_input = true;    // copied to the device by each run
   bool is_output = false;  // and back
@@ -105,8 +108,6 @@ class Pattern {
   [[nodiscard]] const Mirror& mirror(std::size_t index) const { return *slots_[index].in_use; }
   [[nodiscard]] std::size_t batch_items() const { return std::max<std::size_t>(batch_size_, 1); }
   [[nodiscard]] const Sizes& wanted_group() const { return wanted_group_; }
-  // Whether to use the kernels that are meant for GPUs.
-  [[nodiscard]] bool is_portable() const;
   // The preamble, and a check that each type has the size that it has on the host.
   [[nodiscard]] ProgramSource begin_source(const char* kind) const;
 

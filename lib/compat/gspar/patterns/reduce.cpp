@@ -1,7 +1,6 @@
 #include "compat/gspar/patterns/reduce.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "runtime/error.hpp"
@@ -11,7 +10,8 @@
 namespace xs::patterns {
 namespace {
 
-// A group reduces a chunk, and a second launch the chunks' results.
+// A group reduces a chunk, and one group of a second launch reduces the chunks' results, so those must be few. A step
+// is one unrolled round of reduce_portable.cl, and the smallest chunk four, to outweigh the tree at its end.
 constexpr std::size_t kSmallestChunk = 8192, kChunkStep = 2048, kMaxChunks = 4096;
 
 // Of xs_a and xs_b.
@@ -31,14 +31,18 @@ std::string expression_of(std::string_view operation) {
 
 }  // namespace
 
-Reduce::Reduce(std::string input, std::string operation, std::string output)
-    : input_(std::move(input)), operation_(std::move(operation)), output_(std::move(output)) {}
+Reduce::Reduce(std::string input, std::string operation, std::string output, std::optional<Preference> preference)
+    : input_(std::move(input)),
+      operation_(std::move(operation)),
+      output_(std::move(output)),
+      preference_(std::move(preference)) {}
 
 Reduce::Reduce(const Reduce& other)
     : Pattern(other),
       input_(other.input_),
       operation_(other.operation_),
       output_(other.output_),
+      preference_(other.preference_),
       of_input_(other.of_input_),
       of_parts_(other.of_parts_) {}
 
@@ -66,15 +70,10 @@ void Reduce::build(unsigned dimensions) {
   // The user's macros could have the names of the kernels' variables.
   for (const std::string_view macro : SourceText(code().preamble).macros())
     source.text += formatted("#undef {}\n", macro);
-  source.define("XS_GROUP",
-                static_cast<long>(std::bit_floor(std::min<std::size_t>(device().info().largest_group, 256))));
-  const auto add_kernel = [&](std::string_view name, const char* type) {
-    source.text +=
-        formatted("#undef XS_KERNEL\n#undef XS_INPUT\n#define XS_KERNEL {}\n#define XS_INPUT {}\n", name, type);
-    source.add({is_portable() ? "gspar/reduce_portable.cl" : "gspar/reduce_cpu.cl"});
-  };
-  add_kernel(code().kernel_name, "xs_element");
-  add_kernel("xs_parts", "xs_result");
+  const auto variant = preference_ ? Selector<Reductions>(device(), *preference_).get({})
+                                   : device().state<Selector<Reductions>>().get({});
+  add_reduction(source, variant->file, variant->group, code().kernel_name, "xs_element");
+  add_reduction(source, variant->file, variant->group, "xs_parts", "xs_result");
   of_input_ = std::make_shared<UserKernel>(device(), source, code().kernel_name);
   of_parts_ = std::make_shared<UserKernel>(device(), source, "xs_parts");
   parts_.reset();

@@ -1,0 +1,51 @@
+#include "eigen/family.hpp"
+
+namespace xs::eigen {
+namespace {
+
+Support support(const DeviceInfo& device, const Solver::Problem& /*problem*/) {
+  if (device.largest_group >= kTeam) return {.is_preferred = true};
+  return unsupported(
+      formatted("it needs work-groups of {}, but {} allows {}", kTeam, device.name, device.largest_group));
+}
+
+Solver::Recipe recipe(const DeviceInfo& /*device*/, const Solver::Problem& problem, const Parameters& /*none*/) {
+  ProgramSource source;
+  source.add({"common/elements.cl", "eigen/common.cl", "eigen/matrices.cl", "eigen/generalized.cl",
+              "eigen/tridiagonal.cl", "eigen/secular.cl", "eigen/merge.cl"});
+  source.define("REAL_BITS", 8L * real_bytes(problem.type)).define("PARTS", 1).define("GROUP", kGroup);
+  return {source.define("TILE", kTile).define("TEAM", kTeam).define("FINISHED_ROWS", kFinishedRows)};
+}
+
+Kernel named(const cl::Program& program, const char* name) { return {program, name, name}; }
+
+}  // namespace
+
+Variants<Solver> Solver::variants() {
+  static constexpr Variant<Solver> kTable[] = {{"portable", support, recipe}};
+  return kTable;
+}
+
+Solver::Plan::Plan(const Selected<Solver>& selected, const cl::Program& program)
+    : problem(selected.problem),
+      choice(selected.choice),
+      measure_rows(named(program, "measure_rows")),
+      copy_lower(named(program, "copy_lower")),
+      gather_columns(named(program, "gather_columns")),
+      expose_reflectors(named(program, "expose_reflectors")),
+      factor_block(named(program, "factor_block")),
+      find_exponents(named(program, "find_exponents")),
+      measure_exponents(named(program, "measure_exponents")),
+      scale_by_diagonal(named(program, "scale_by_diagonal")),
+      symmetrize(named(program, "symmetrize")),
+      multiply_column(named(program, "multiply_column")),
+      fold_sums(named(program, "fold_sums")),
+      finish_column(named(program, "finish_column")),
+      find_roots(named(program, "find_roots")),
+      find_weights(named(program, "find_weights")),
+      find_scales(named(program, "find_scales")),
+      form_vectors(named(program, "form_vectors")),
+      multiply_merges(named(program, "multiply_merges")),
+      gather_edges(named(program, "gather_edges")) {}
+
+}  // namespace xs::eigen
