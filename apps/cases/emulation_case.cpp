@@ -25,14 +25,9 @@ Check EmulationCase::check() {
   const bool is_native = report_.method == Method::native;
   const blas::Index parts = parts_of(call().c.type), depth = call().a.columns * parts;
   const auto roundings = static_cast<double>(4 * parts + (is_native ? depth : depth / 128));
-  const bool is_evaded = is_native && options.preference.is_exclusive;
-  return {error,
-          std::isfinite(error) && error <= report_.error_bound + 0x1p-53 * roundings && !is_evaded,
-          {{report_.variant,
-            {},
-            is_native           ? ""
-            : options.count > 0 ? "fixed"
-                                : "guard"}}};
+  const bool is_within_bound = std::isfinite(error) && error <= report_.error_bound + 0x1p-53 * roundings;
+  if (is_native) return {error, is_within_bound && !options.preference.is_exclusive};
+  return {error, is_within_bound, {{report_.variant, {}, options.count > 0 ? "fixed" : "guard"}}};
 }
 
 // Complex operands only change how the matrices are read, which all methods share.
