@@ -13,10 +13,21 @@
 
 #ifdef XS_HAS_LAYERS
 #include "cases/eigen_case.hpp"
+#include "cases/known_answer_case.hpp"
 #include "cases/reduce_case.hpp"
+#include "compat/gspar/patterns/maps.hpp"
+#include "compat/gspar/prelude.hpp"
 #endif
 
 namespace xs::apps {
+
+#ifdef XS_HAS_LAYERS
+using gspar::Functions;
+using MapCase = KnownAnswerCase<patterns::Maps, patterns::Maps::Problem{}>;
+using Prelude = gspar::Preludes::Problem;
+using PreludeCase = KnownAnswerCase<gspar::Preludes, Prelude{Functions::blocks}, Prelude{Functions::atomics},
+                                    Prelude{Functions::float_functions}>;
+#endif
 
 std::deque<Family>& families() {
   static std::deque<Family> all = {
@@ -25,6 +36,7 @@ std::deque<Family>& families() {
       make_family<blas::Helpers, HelperCase>(), make_family<ozaki::Products, EmulationCase>(),
 #ifdef XS_HAS_LAYERS
       make_family<eigen::Solver, EigenCase>(),  make_family<patterns::Reductions, ReduceCase>(),
+      make_family<patterns::Maps, MapCase>(),   make_family<gspar::Preludes, PreludeCase>(),
 #endif
   };
   return all;
