@@ -108,7 +108,7 @@ bool Campaign::tune(const Target& target, double deadline, Section& results) {
     }
   };
 
-  const std::optional<Verdict> verdict = tuner_.tune(target, description, search, deadline, on_trial);
+  const std::optional<Verdict> verdict = tuner_.tune(target, search_space, search, deadline, on_trial);
   if (!verdict) {
     say(formatted("{}: no candidate gave a right result", target.name()));
     return false;
