@@ -7,7 +7,10 @@ nm=$1 map=$2 version=$3 output=$4
 shift 4
 
 for object; do
-  if [ "$object" = -- ]; then echo --; else "$nm" -g -P "$object"; fi
+  case $object in
+    --) echo -- ;;
+    *.o) "$nm" -g -P "$object" ;; # CMake lists the precompiled headers too
+  esac
 done >"$output.symbols"
 
 # They need what they leave undefined (U), and the data of which each object file has a copy that the loader must merge
@@ -21,5 +24,5 @@ done >"$output.symbols"
        is_other && $1 in defined && $2 ~ /[UVu]/ { print "  " $1 ";" }' "$output.symbols" | sort -u
   echo "};"
 } >"$output.new"
-[ -e "$output" ] && [ "$(cat "$output")" = "$(cat "$output.new")" ] || cp "$output.new" "$output"
+if [ ! -e "$output" ] || [ "$(cat "$output")" != "$(cat "$output.new")" ]; then cp "$output.new" "$output"; fi
 rm "$output.symbols" "$output.new"
