@@ -10,6 +10,7 @@
 #include <fstream>
 #include <system_error>
 
+#include "runtime/batch_job.hpp"
 #include "support/files.hpp"
 
 namespace xs::apps {
@@ -17,10 +18,11 @@ namespace {
 
 constexpr const char* kPrefix = "xstune-";
 
-// It is made once the folder is locked. It names the host, since a lock need not reach the others that share a TMPDIR.
+// A file that says that the folder's owner has locked it. It names the host, since other hosts that share the TMPDIR
+// may not see the lock.
 std::filesystem::path mark_in(const std::filesystem::path& folder) { return folder / ("locked-on-" + host_name()); }
 
-// -1 unless it is a folder of this user's that nobody holds.
+// Returns the descriptor that holds the lock, or -1 if the folder is another user's or is locked already.
 int lock_folder(const std::filesystem::path& folder) {
   const int descriptor = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
   if (descriptor < 0) return -1;
@@ -46,7 +48,7 @@ void remove_abandoned(const std::filesystem::path& parent) {
 }  // namespace
 
 WorkerCache::WorkerCache() {
-  const std::filesystem::path parent = std::filesystem::temp_directory_path();
+  const std::filesystem::path parent = temporary_folder();
   remove_abandoned(parent);
   std::string pattern = (parent / kPrefix).string() + "XXXXXX";
   if (::mkdtemp(pattern.data()) == nullptr)
