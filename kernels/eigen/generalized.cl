@@ -1,7 +1,8 @@
 // The passes of the reduction of A x = w B x to standard form. `exponents` are those of a diagonal matrix D of powers
 // of two.
 
-// The D for which the diagonal of D B D lies in [1/4, 4). What is not positive is left for Cholesky to refuse.
+// The D for which the diagonal of D B D lies in [1/4, 4). An element that is not positive is left alone, for the
+// Cholesky factorisation to refuse.
 KERNEL_OF(GROUP) find_exponents(ARRAY(const real, b), long ld, int n, ARRAY(real, exponents)) {
   const int row = flat_id();
   if (row >= n) return;

@@ -7,7 +7,7 @@ KERNEL_OF(GROUP) measure_rows(ARRAY(const real, a), long lda, int n, ARRAY(real,
   a += a_at + row;
   real most = 0;
   UNROLLED_BY(16) for (int column = 0; column <= row; ++column) {
-    // Without built-in functions, which keep PoCL from unrolling and make it say so.
+    // No built-in functions: with them, PoCL cannot unroll the loop, and prints a warning.
     const real value = a[column * lda], magnitude = value >= 0 ? value : value < 0 ? -value : (real)INFINITY;
     most = magnitude > most ? magnitude : most;
   }
@@ -42,7 +42,7 @@ KERNEL_OF(GROUP) factor_block(ARRAY(real, a), long ld, int n, ARRAY(real, pivots
   real own_pivot = 0;
   for (int column = 0; column < n; ++column) {
     if (row >= column && row < n) {
-      // Summed apart, since each small term would be rounded to the element's last place.
+      // Summed first and subtracted once. Subtracting term by term would round each to the element's last place.
       real squares = 0, products = 0;
       UNROLLED_BY(8) for (int k = 0; k < column; ++k) {
         const real in_pivot_row = a[column + k * ld];

@@ -19,14 +19,15 @@ INLINE real2 sum_terms(Secular f, real origin, real offset, int from, int end, i
   return sum;
 }
 
-// The root in (0, 1) of the c - near / y + far / (1 - y) that has `value` at y.
+// The root in (0, 1) of the model c - near / y + far / (1 - y), with c such that the model has `value` at y.
 INLINE real root_of_model(real y, real value, real near, real far) {
   const real c = value + near / y - far / (1 - y), b = c + near + far, difference = c - near + far;
   const real root = sqrt(difference * difference + 4 * near * far);
   return b > 0 ? 2 * near / (b + root) : (b - root) / (2 * c);
 }
 
-// The width of the interval that has the root. The last root is in the first quarter of its own.
+// The width of the interval above pole k, which holds root k. The last root lies within z'z of its pole. It gets four
+// times that, so that find_root() always measures it from below.
 INLINE real gap_above(Secular f, int k) {
   if (k + 1 < f.count) return f.poles[k + 1] - f.poles[k];
   real squares = 0;
@@ -38,7 +39,7 @@ INLINE real gap_above(Secular f, int k) {
 // in units of the gap, and lies in (0, 1/2]. f is modelled with two poles, whose weights either match the slope on
 // each side, or keep the origin's true weight; when one way is slow, the other takes over.
 INLINE real2 find_root(Secular f, int k, int most_iterations) {
-  const int kBisectionsFrom = 30;
+  const int kBisectionsFrom = 30;  // the model converges in far fewer, unless it stalls
   const real gap = gap_above(f, k);
   real low = SMALLEST, high = (real)0.5f, y = high, previous = INFINITY;
   bool is_from_above = false, keeps_weight = false;

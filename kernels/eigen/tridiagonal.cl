@@ -89,7 +89,7 @@ multiply_column(ARRAY(const real, a), ARRAY(const real, w), ARRAY(real, parts), 
   a += a_at;
   const int item = get_local_id(0), group = get_group_id(0), in_panel = 2 * (pivot - 1 - first), dots = in_panel + 2;
   const int first_tile = pivot / TILE;
-  // Back and forth, so that a column starts with the tiles that the last one left in the cache.
+  // The tiles' order alternates, so that a column starts with those that the previous one left in the cache.
   const int index = pivot % 2 == 0 ? group - dots : (int)get_num_groups(0) - 1 - group;
   const int2 place = place_in_triangle(group < dots ? 0 : index);
   if (group < dots) {

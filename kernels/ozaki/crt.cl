@@ -1,18 +1,21 @@
 // Scheme II: a plane of residues for each of up to MAX_PLANES moduli. The host defines WORDS, the 32-bit words of a
-// scaled term, and LIMBS, the 40-bit limbs of the product of the moduli. Scheme's constructor makes the tables.
+// scaled term, and LIMBS, the 40-bit limbs of the product of the moduli. CrtTables of lib/ozaki/scheme.hpp
+// makes the tables.
 
-// The largest shift that keeps the 2-norm within `limit`. The difference of two floats' bits holds that of their logs.
+// The largest power of two by which the vector can be scaled with its 2-norm staying within `limit`. Subtracting two
+// floats as integers leaves floor(log2) of their quotient in the exponent field.
 INLINE int shift_of(summary vector, float limit) {
   return ((as_int(limit) - as_int(vector.norm2)) >> 23) - vector.exponent;
 }
 
-// A term's residue is that of `offset` plus its bytes times their weights.
+// For one modulus. A term is congruent to `offset` plus the sum of its bytes times the bytes of `weights`.
 typedef struct __attribute__((aligned(16))) {
   uint weights[4];
   uint offset, modulus, reciprocal, unused;
 } reducer;
 
-// Each half is biased by 2^63, which `offset` takes back.
+// The term as one or two 64-bit integers. 2^63 is added to each to make it unsigned; the reducer's `offset` undoes
+// that.
 INLINE void to_words(double term, uint* words) {
   long halves[2];
   if (WORDS == 2) {

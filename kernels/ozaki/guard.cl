@@ -11,8 +11,9 @@ kernel __attribute__((reqd_work_group_size(256, 1, 1))) void magnitudes(DIGITS_A
   digits[digits_at + place_of_strand(it, tile, planes, units, 1)] = pack_bytes(bytes);
 }
 
-// The entry's error over |a||b|, up to a factor that depends only on the count (Scheme::error_bound). Where the leading
-// bits never meet, as in sparse data, the second bound holds: it takes each term on its own.
+// An entry's error over |a||b|, up to a factor that depends only on the count (Scheme::error_bound). There are two
+// bounds. The first divides the absolute error by `leading`, the lower bound of |a||b| in units of 2^-14. That can be
+// 0, as in sparse data. The second always holds: it is the relative error of the vectors' smallest terms.
 INLINE float sensitivity(summary a, summary b, int leading, bool is_modular, float depth) {
   if (a.norm1 == 0 || b.norm1 == 0) return 0;
   const float absolute = is_modular ? a.norm2 * b.norm1 + a.norm1 * b.norm2 : depth;

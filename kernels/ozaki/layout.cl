@@ -1,11 +1,27 @@
 // How the kernels of an emulated product hand data to each other. A "vector" is a row of A or a column of B.
 //
-// Digits: [tile][plane][step][vector / 8][byte / 16][vector % 8][byte % 16], which the matrix units read as it is.
+// A "plane" holds one slice, or the residues of one modulus. lib/ozaki/layout.hpp is the host's copy of this file.
+//
+// Digits: [tile][plane][step][vector / 8][piece][vector % 8][16 bytes]. A step is 128 bytes of each vector, in eight
+// pieces. The matrix units read this order as it is. The places of a step's pieces are:
+//
+//                 piece 0   piece 1   ...   piece 7
+//   vectors 0-7   0-7       8-15            56-63
+//   vectors 8-15  64-71     72-79           120-127
+//   ...
+//
 // Sums: [tile of C][plane][quad]. A quad is what one thread of a 16x8 matrix instruction holds: the entries
-// (r, c), (r, c + 1), (r + 8, c) and (r + 8, c + 1).
+// (r, c), (r, c + 1), (r + 8, c) and (r + 8, c + 1). The quads of a tile are numbered:
+//
+//                    columns 0,1   2,3   4,5   6,7   8,9   ...
+//   rows 0 and 8             0     1     2     3     256
+//   rows 1 and 9             4     5     6     7     260
+//   ...
+//   rows 16 and 24           32    33    34    35    288
 #define TILE_ROWS 128
 #define TILE_COLUMNS 256
 #define STEP_BYTES 128
+#define PIECE_BYTES 16
 #define QUADS (TILE_ROWS * TILE_COLUMNS / 4)
 #define QUADS_TO_16_ROWS 32
 #define QUADS_TO_8_COLUMNS 256

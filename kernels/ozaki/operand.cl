@@ -1,5 +1,6 @@
 // Reading A or B. A work-group of 256 takes 32 vectors and 128 terms, and each item a "strand" of every eighth term.
-// A strand becomes 16 adjacent digits: that permutes the terms of A and B alike, and keeps loads and stores coalesced.
+// A strand's 16 digits are stored side by side, which keeps both loads and stores coalesced. That reorders the terms,
+// but in A and B alike, so their products are the same.
 #define GROUP_VECTORS 32
 #define UNIT 128
 #define STRAND 16
@@ -9,7 +10,7 @@
 #define FORM_TWINNED 2
 #define FORM_CONJUGATED 4
 
-// Steps count elements; `vectors` and `depth` count those of the real product.
+// Strides count elements; `vectors` and `depth` count those of the real product.
 #define OPERAND_ARGUMENTS                                                                                          \
   global const double *restrict data, long data_at, long vector_stride, long depth_stride, int vectors, int depth, \
       int form
@@ -44,7 +45,7 @@ INLINE strand strand_of(global const double* data, long vector_stride, long dept
   return it;
 }
 
-// Without the sign. Terms past the end are zero.
+// The terms as they are stored, without `it.sign`. Those past the end are zero.
 INLINE void load_strand(strand it, int unit, double* terms) {
   global const double* from = it.first + (long)unit * STRAND * it.stride;
   const int left = it.depth - unit * UNIT;
@@ -53,7 +54,7 @@ INLINE void load_strand(strand it, int unit, double* terms) {
 
 INLINE double power_of_two(int exponent) { return as_double((long)(exponent + 1023) << 52); }
 
-// The terms of the strand's section times 2^shift, which need not fit a double.
+// The terms of the strand's section times 2^shift. That factor may exceed a double's range, so it is applied in halves.
 INLINE void load_scaled(strand it, int shift, double* terms) {
   load_strand(it, it.section, terms);
   const double first = it.sign * power_of_two(shift / 2), second = power_of_two(shift - shift / 2);

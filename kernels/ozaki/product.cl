@@ -79,5 +79,5 @@ INLINE uint residues_of(const accumulator* quad, uint modulus, uint reciprocal, 
 
 INLINE int4 quad_of(const accumulator* quad) { return (int4)((int)quad[0], (int)quad[1], (int)quad[2], (int)quad[3]); }
 
-// Only the guard's sums can reach the limit, and they remain lower bounds there.
+// It saturates. Only the guard's sums can grow that large, and a saturated one is still a lower bound.
 INLINE void add_quad(global int4* to, const accumulator* quad) { *to = add_sat(*to, quad_of(quad)); }

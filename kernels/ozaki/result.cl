@@ -48,7 +48,7 @@ INLINE wide with_digit(wide number, double radix, double4 digit) {
   return result;
 }
 
-// A factor of 1 or a real one must not turn an infinite part into NaN.
+// A real factor is a case of its own, since its zero imaginary part times Inf would be NaN.
 INLINE double2 complex_product(double2 factor, double2 value) {
   if (factor.y == 0) return factor.x * value;
   return (double2)(factor.x * value.x - factor.y * value.y, factor.x * value.y + factor.y * value.x);
@@ -63,7 +63,8 @@ INLINE void store_pair(target it, global double* to, double2 pair) {
   if (it.has_right) to[it.to_right] = sum.y;
 }
 
-// In two factors, of which only the second can round. Beyond their range, the result is 0 or Inf anyway.
+// integer / 2^shift. The power may exceed a double's range, so it is applied in halves, of which only the second can
+// round. Beyond the clamp, the result is 0 or Inf anyway.
 INLINE double unscaled(double integer, summary row, summary column, int shift) {
   const int exponent = clamp(-shift, -2044, 2044);
   const double value = integer * power_of_two(exponent / 2) * power_of_two(exponent - exponent / 2);

@@ -1,8 +1,9 @@
 // Finds each vector's summary in one pass over the data, and in a fixed order.
 
-// Magnitudes are kept as bits, which order them with Inf and NaN on top. The sums count units of 2^(field - 1023).
+// What is known of a part of a vector. Magnitudes are held as their bits: as integers they have the same order, with
+// Inf and NaN on top. The sums are scaled by the exponent of `largest`, so that they cannot overflow.
 typedef struct {
-  ulong largest, below_smallest;  // 0 - 1 wraps around, so that zeros do not count
+  ulong largest, below_smallest;  // the smallest minus 1, so that a zero wraps around and does not count
   double sum, squares;
 } partial;
 
@@ -10,7 +11,7 @@ typedef struct {
 INLINE int field_of(ulong magnitude) { return clamp((int)(magnitude >> 52), 1, 2045); }
 
 INLINE partial rescaled(partial part, ulong largest) {
-  const double ratio = power_of_two(max(field_of(part.largest) - field_of(largest), -1023));  // which gives 0
+  const double ratio = power_of_two(max(field_of(part.largest) - field_of(largest), -1023));  // 0 at -1023
   const partial result = {largest, part.below_smallest, part.sum * ratio, part.squares * ratio * ratio};
   return result;
 }

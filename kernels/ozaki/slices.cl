@@ -24,7 +24,8 @@ kernel __attribute__((reqd_work_group_size(256, 1, 1))) void cut(DIGITS_ARGUMENT
   if (it.vector >= vectors) return;
   double terms[STRAND];
   load_scaled(it, shift_of(summaries[summaries_at + it.vector], planes), terms);
-  // Adding 128 to every byte settles all carries at once. `low` has seven digits, and `high` eight.
+  // Signed digits need carries. After adding 128 to every byte in one addition, each byte is its digit plus 128.
+  // `low` has seven digits, and `high` eight.
   long high[STRAND], low[STRAND];
   UNROLLED for (int t = 0; t < STRAND; ++t) {
     split_integer(terms[t], &high[t], &low[t]);
