@@ -38,21 +38,23 @@ void PrintTo(const Plant& plant, std::ostream* out) { *out << plant.name; }
 
 const Plant kPlants[] = {
     {"scan", "guard", "for (int lane = 1; lane < 8; ++lane)", "for (int lane = 1; lane < 7; ++lane)"},
+    {"judge", "guard", "atomic_max(&worst_here, as_int(found))", "atomic_max(&worst_here, as_int(found / 2))"},
+    {"cut_of_15_moduli", "crt up to 15", "(long)rint(term);", "(long)rint(term) & ~1023L;", Method::crt, 14},
+    {"cut_of_slices", "slices", "(low[t] >> 56)", "0", Method::slices},
+    // Each compiles several programs anew, so only a full run has the others.
     {"summarize", "guard", "section < sections; ++section", "section < 1; ++section"},
     {"listing", "guard", "listed[listed_at + 1 + position] = vector", "listed[listed_at + 1 + position] = 0"},
     {"magnitudes", "guard", "(int)fabs(terms[t]) & 127", "(int)fabs(terms[t]) & 63"},
-    {"judge", "guard", "atomic_max(&worst_here, as_int(found))", "atomic_max(&worst_here, as_int(found / 2))"},
-    {"cut_of_15_moduli", "crt up to 15", "(long)rint(term);", "(long)rint(term) & ~1023L;", Method::crt, 14},
     {"combine_of_16_moduli", "crt up to 16", "multiple * table->limbs[l])", "multiple)", Method::crt, 16},
     {"cut_of_20_moduli", "crt up to 20", "rint(term - upper * 0x1p56)", "0", Method::crt, 17},
     {"combine_of_30_moduli", "crt up to 30",
      "int l = LIMBS - 2; l >= 0; --l) {\n    number = with_digit(number, 0x1p40, ",
      "int l = LIMBS - 2; l >= 0; --l) {\n    number = with_digit(number, 0x1p40, (l > 1) * ", Method::crt, 30},
-    {"cut_of_slices", "slices", "(low[t] >> 56)", "0", Method::slices},
     {"cut_of_bf16", "bf16", "to[8 * tile] =", "to[0] =", Method::bf16, 3},
     {"complex_alpha", "slices", "factor.x * value.y + factor.y", "factor.x * value.y - factor.y", Method::slices},
     {"rows_with_nan", "crt", "row.norm1 == 0 || column.norm1 == 0 ? 0 : value", "value"},
 };
+constexpr std::size_t kInQuickRun = 4;
 
 class MiscompiledEmulation : public testing::TestWithParam<Plant> {};
 
@@ -69,7 +71,8 @@ TEST_P(MiscompiledEmulation, FallsBackToNativeArithmetic) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Kernel, MiscompiledEmulation, testing::ValuesIn(kPlants),
+INSTANTIATE_TEST_SUITE_P(Kernel, MiscompiledEmulation,
+                         testing::ValuesIn(kPlants, is_full_run() ? std::end(kPlants) : kPlants + kInQuickRun),
                          [](const auto& test) { return test.param.name; });
 
 // In the part that all variants share.
