@@ -17,7 +17,7 @@ struct Request {
   enum class Kind { compile, prepare, trial, time };
 
   Kind kind = Kind::compile;
-  Target target{};
+  Target target{};  // its forced_variant is the one that the parameters are for
   Parameters parameters{};
   double hopeless_seconds = 0;  // trial: a first timing above this is the last; 0 for none
 };

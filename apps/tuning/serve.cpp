@@ -18,12 +18,12 @@ class Server {
     const Tuning& tuning = tuning_of(request.target);
     turn_to(request.target);
     if (request.kind == Request::Kind::compile) {
-      tuning.compile(device_, request.target, {variant_, request.parameters, "trial"});
+      tuning.compile(device_, request.target, {request.target.forced_variant, request.parameters, "trial"});
       return {};
     }
     if (!case_) case_ = tuning.make_case(**stream_, request.target);
     if (request.kind == Request::Kind::prepare) return {.work = case_->work()};
-    case_->prefer(Preference::only(variant_, request.parameters));
+    case_->prefer(Preference::only(request.target.forced_variant, request.parameters));
     if (request.kind == Request::Kind::trial) return trial(request.hopeless_seconds);
     return {.seconds = time({.rounds = 1, .seconds_per_round = kSecondsPerFinalRound}).seconds};
   }
@@ -45,7 +45,6 @@ class Server {
     case_.reset();
     device_.programs().forget();
     stream_.emplace(device_, "tuning");
-    variant_ = tuning_of(target).search_space(device_.info(), target).variant;
     key_ = key;
   }
 
@@ -65,7 +64,7 @@ class Server {
   }
 
   Device& device_;
-  std::string key_, variant_;  // of the present target
+  std::string key_;  // of the present target
   std::optional<ScopedStream> stream_;
   std::unique_ptr<Case> case_;
 };

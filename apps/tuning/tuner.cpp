@@ -18,9 +18,15 @@ constexpr std::size_t kFinalRounds = 7;
 // The tuning of one target.
 class TuningRun {
  public:
-  TuningRun(Workers& workers, const Target& target, const SearchSpace& search_space, Search& search,
+  TuningRun(Workers& workers, Target target, const SearchSpace& search_space, Search& search,
             const Tuner::TrialListener& on_trial)
-      : workers_(workers), target_(target), search_space_(search_space), search_(search), on_trial_(on_trial) {}
+      : workers_(workers),
+        target_(std::move(target)),
+        search_space_(search_space),
+        search_(search),
+        on_trial_(on_trial) {
+    target_.forced_variant = search_space.variant;
+  }
 
   // The first worker makes the data while the others compile. Returns the programs that compiled.
   std::vector<Search::Program> compile(const std::vector<Search::Program>& programs) {
@@ -132,7 +138,7 @@ class TuningRun {
   }
 
   Workers& workers_;
-  const Target& target_;
+  Target target_;
   const SearchSpace& search_space_;
   Search& search_;
   const Tuner::TrialListener& on_trial_;

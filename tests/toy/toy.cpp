@@ -4,6 +4,7 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <set>
 
 #include "select/known_answer.hpp"
 
@@ -27,7 +28,9 @@ bool has_fault(const Toy::Problem& problem, const Parameters& parameters, int x,
 // The parameters stay out of the source where they can, which saves the tests a compilation for each.
 template <bool kIsInterleaved>
 Toy::Recipe recipe(const DeviceInfo& device, const Toy::Problem& problem, const Parameters& parameters) {
-  if (problem.name == "slow") ::usleep(200000);
+  static std::set<std::tuple<ElementType, int, int>> seen;
+  if (problem.name == "slow" && seen.emplace(problem.type, parameters.at("x"), parameters.at("y")).second)
+    ::usleep(400000);
   Toy::Recipe made{{}, {static_cast<std::size_t>(parameters.at("x") * parameters.at("y") * parameters.at("z")), 1}};
   made.source.add({"common/elements.cl"}).text += kKernel;
   made.source.define("REAL_BITS", 8L * real_bytes(problem.type)).define("PARTS", 1);

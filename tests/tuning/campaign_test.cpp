@@ -56,7 +56,7 @@ TEST_F(Campaigns, LuckyTimingsDoNotBeatTheIncumbent) {
 TEST_F(Campaigns, BudgetEndsTheSearchAndFollowsTheWeights) {
   tune({{.family = "toy", .type = "d", .problem = "slow", .weight = 3},
         {.family = "toy", .type = "s", .problem = "slow", .weight = 1}},
-       3);
+       6);
   const std::vector<std::string> programs =
       column("SELECT count(DISTINCT substr(parameters, 1, 7)) FROM trials GROUP BY type ORDER BY type");
   EXPECT_LT(std::stoi(programs.at(0)), 36);
