@@ -55,8 +55,8 @@ OperandForm form_of(const Product& p) {
 
 // Where C has too few tiles to fill the device, k is split into slices that run side by side. Their sums are added in a
 // fixed order, so that results are the same from run to run. `launch` takes a product, the depth of a slice, and flags.
-template <class Launch>
-void split_k(Sequence& sequence, const Product& p, Index wanted, Index least_depth, const Launch& launch) {
+template <class LaunchSlices>
+void split_k(Sequence& sequence, const Product& p, Index wanted, Index least_depth, const LaunchSlices& launch) {
   const Index k = p.a.columns;
   const auto affordable = static_cast<Index>(sequence.scratch_room / p.c.packed_bytes());
   const Index most = std::min({wanted, k / least_depth, affordable});
