@@ -36,7 +36,7 @@ TEST(Streams, AreWaitedForWhereAFenceCannotBeRetained) {
 
 TEST(Streams, AreFlushedBeforeAnotherWaitsForTheirLaunch) {
   DeviceInfo info = device().info();
-  info.serializes_launches = true;
+  info.quirks.serializes_launches = true;
   Device serial(info);
   Kernel kernel(serial.programs().get({"idle", "kernel void idle(int unused) {}", ""}), "idle", "");
   cl::UserEvent gate(serial.context());
