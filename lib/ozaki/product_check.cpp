@@ -48,7 +48,7 @@ struct KnownCase {
     const int modulus = kModuli[plane];
     if (output == Output::residues) return (dot(row, plane, column, plane) % modulus + modulus) % modulus;
     const int sum = plane == 0 ? dot(row, 0, column, 1) : dot(row, 0, column, 0) + dot(row, 1, column, 1);
-    return output == Output::added ? 2 * sum : sum;
+    return output == Output::added && plane == 0 ? sum + dot(row, 0, column, 0) : sum;
   }
 
   // To be quick, it looks at the sums of the largest digits and at every seventh other one. Seven is coprime to all
@@ -80,8 +80,9 @@ std::string Products::check(Stream& stream, Plan& plan) {
   upload_digits(stream, known.b, width, b.view());
   upload(stream, sums.data(), out.view(), sum_bytes);
   for (const Output output : {Output::sums, Output::added, Output::residues}) {
-    if (output == Output::residues && width == 2) continue;  // crt has int8 digits only
-    plan.launch(stream, {a.view(), b.view(), out.view()}, {kRows, kColumns, kDepth}, kPlanes, output);
+    if (output == Output::residues && width == 2) continue;    // crt has int8 digits only
+    const int planes = output == Output::added ? 1 : kPlanes;  // only the guard adds, and it has one
+    plan.launch(stream, {a.view(), b.view(), out.view()}, {kRows, kColumns, kDepth}, planes, output);
     download(stream, out.view(), sums.data(), sum_bytes);
     if (std::string wrong = known.mismatch(output, sums); !wrong.empty()) return wrong;
   }
