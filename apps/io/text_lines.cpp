@@ -58,7 +58,7 @@ void for_each_line(const std::string& name, std::string_view text, const LineVis
 std::vector<std::string> split_words(std::string_view text) {
   constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
   std::string plain(text);
-  for (std::size_t at = 0; (at = plain.find(kNoBreakSpace, at)) != std::string::npos;) plain.replace(at, 2, "  ");
+  for (std::size_t at = 0; (at = plain.find(kNoBreakSpace, at)) != std::string::npos;) plain[at] = plain[at + 1] = ' ';
   return tokens_of(plain, boost::char_separator<char>(" \t,;:|\"'"));
 }
 

@@ -79,10 +79,11 @@ void Store::finish_run(long run, const std::string& time) {
 // `values` are the table's columns after `position`.
 void Store::append(const char* table, long run, Row values) {
   const std::string marks = joined(std::vector<std::string>(values.size(), "?"), ", ");
-  values.insert(values.begin(), run);
+  Row bound = {run};
+  bound.insert(bound.end(), values.begin(), values.end());
   execute(formatted("INSERT INTO {0} SELECT NULL, ?1, coalesce(max(position), 0) + 1, {1} FROM {0} WHERE run = ?1",
                     table, marks),
-          values);
+          bound);
 }
 
 void Store::add(long run, const Measurement& measurement) {

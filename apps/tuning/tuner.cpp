@@ -78,17 +78,16 @@ class TuningRun {
     }
     std::erase_if(candidates, [](const Candidate& candidate) { return candidate.rounds.size() < kFinalRounds; });
     if (candidates.empty()) return std::nullopt;
-    Verdict verdict{{}, {}, work_};
+    std::optional<Finalist> defaults;
     const Candidate* winner = &candidates.front();
     for (Candidate& candidate : candidates) {
       candidate.finalist.timing = summarize(candidate.rounds);
-      if (candidate.finalist.parameters == search_space_.defaults) verdict.defaults = candidate.finalist;
+      if (candidate.finalist.parameters == search_space_.defaults) defaults = candidate.finalist;
       if (candidate.finalist.timing.seconds < winner->finalist.timing.seconds &&
           wins_clearly(candidate.rounds, candidates.front().rounds))
         winner = &candidate;
     }
-    verdict.winner = winner->finalist;
-    return verdict;
+    return Verdict{winner->finalist, defaults, work_};
   }
 
   [[nodiscard]] bool is_prepared() const { return is_prepared_; }

@@ -1,7 +1,8 @@
 # A program of its own, since it stands in front of OpenCL. It needs none of the tools, so that the sanitizers' quick run
 # builds little.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(robustness_tests ${sources} ../support/process.cpp ${PROJECT_SOURCE_DIR}/apps/cli/environment.cpp)
+add_executable(robustness_tests ${sources} ../support/process.cpp ${PROJECT_SOURCE_DIR}/apps/cli/environment.cpp
+               ${PROJECT_SOURCE_DIR}/apps/tuning/spawn.cpp)
 target_include_directories(robustness_tests PRIVATE ..)
 target_link_libraries(robustness_tests PRIVATE ${layers} xs_all_headers GTest::gmock ${CMAKE_DL_LIBS})
 target_precompile_headers(robustness_tests PRIVATE <gmock/gmock.h>)
