@@ -9,13 +9,11 @@
 namespace xs::test {
 namespace {
 
-using GemmProblem = blas::Gemm::Problem;
-
 TEST(GemmKernels, EveryDefaultAndShippedEntryIsValid) {
   for (const Variant<blas::Gemm>& variant : blas::Gemm::variants()) {
     for (const ElementType type : kElementTypes) {
       for (const blas::SizeClass size : blas::kSizeClasses) {
-        const GemmProblem problem{type, size};
+        const blas::Gemm::Problem problem{type, size};
         EXPECT_EQ(violation(variant.space(reference_device(), problem), variant.defaults(reference_device(), problem)),
                   "")
             << variant.name;

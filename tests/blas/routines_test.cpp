@@ -176,13 +176,20 @@ TEST_P(Routines, SkipTheZerosThatReferenceBlasSkips) {
 
 // With one row and a leading dimension of 1, the strides do not tell on which side A stands.
 TEST_P(Routines, SkipTheZerosOfAOnTheRightOfASingleRow) {
-  if (type_ != ElementType::real8) GTEST_SKIP() << "the flags are the same in every type";
+  const auto elements = [&](std::initializer_list<double> real_parts) {
+    std::vector<double> values;
+    for (const double real_part : real_parts) {
+      values.push_back(real_part);
+      if (is_complex(type_)) values.push_back(0);
+    }
+    return values;
+  };
   Stream& stream = *device().default_stream();
-  const apps::DeviceValues a(stream, type_, {1e-310, 0, 0, 1}), b(stream, type_, {1, 1});
+  const apps::DeviceValues a(stream, type_, elements({1, 0, 0, 1})), b(stream, type_, elements({INFINITY, 1}));
   const Arguments arguments{
       .routine = Routine::trsm, .is_on_right = true, .triangle = blas::kUpper, .m = 1, .n = 2, .strides = {2, 0, 1}};
   blas::run(stream, kernels_, normal_form(arguments, std::array{a.view(), BufferView(), b.view()}));
-  EXPECT_THAT(b.download(stream), testing::ElementsAre(INFINITY, 1));
+  EXPECT_EQ(b.download(stream)[is_complex(type_) ? 2 : 1], 1) << "infinity times the zero above the diagonal";
 }
 
 TEST_P(Routines, AreRightWithTheKernelsOfLargerProducts) {

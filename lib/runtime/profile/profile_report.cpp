@@ -14,11 +14,12 @@
 namespace xs {
 namespace {
 
-double unix_time() {
-  return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
-}
+using Clock = std::chrono::system_clock;
 
-const double loaded_at = unix_time();
+double unix_time(Clock::time_point time) { return std::chrono::duration<double>(time.time_since_epoch()).count(); }
+
+// Kept as an integer: the library may be loaded while the program traps floating-point exceptions.
+const Clock::time_point loaded_at = Clock::now();
 
 double ratio(double dividend, double divisor) { return divisor > 0 ? dividend / divisor : 0; }
 
@@ -82,8 +83,8 @@ void save_profile() {
                          {"job", batch_job().id},
                          {"task", batch_job().task},
                          {"launch", batch_job().launch},
-                         {"started_at", loaded_at},
-                         {"saved_at", unix_time()},
+                         {"started_at", unix_time(loaded_at)},
+                         {"saved_at", unix_time(Clock::now())},
                          {"entries", entries}};
   try {
     write_file_atomically(path_for_task(settings().profile_file), json_text(document, 2) + '\n');
