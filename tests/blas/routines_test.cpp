@@ -186,8 +186,13 @@ TEST_P(Routines, SkipTheZerosOfAOnTheRightOfASingleRow) {
   };
   Stream& stream = *device().default_stream();
   const apps::DeviceValues a(stream, type_, elements({1, 0, 0, 1})), b(stream, type_, elements({INFINITY, 1}));
-  const Arguments arguments{
-      .routine = Routine::trsm, .is_on_right = true, .triangle = blas::kUpper, .m = 1, .n = 2, .strides = {2, 0, 1}};
+  const Arguments arguments{.routine = Routine::trsm,
+                            .type = type_,
+                            .is_on_right = true,
+                            .triangle = blas::kUpper,
+                            .m = 1,
+                            .n = 2,
+                            .strides = {2, 0, 1}};
   blas::run(stream, kernels_, normal_form(arguments, std::array{a.view(), BufferView(), b.view()}));
   EXPECT_EQ(b.download(stream)[is_complex(type_) ? 2 : 1], 1) << "infinity times the zero above the diagonal";
 }
