@@ -39,7 +39,7 @@ void launch(benchmark::State& state, bool raw_by_address) {
   const smm::StackRecipe recipe =
       variant.recipe(raw.device.info(), problem, variant.defaults(raw.device.info(), problem));
   cl::Kernel kernel(raw.device.programs().get(recipe.source), "multiply");
-  const smm::StackGrid geometry = recipe.schedule({2, 1});
+  const smm::StackGrid geometry = recipe.schedule(2);
   std::vector<Array> arrays;
   for (const void* pointer : std::vector<const void*>{stack.data(), a.data(), b.data(), c.data()}) {
     BufferView view = memory().view(pointer, 0, "an array");

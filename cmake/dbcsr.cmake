@@ -1,5 +1,6 @@
 # Makes an unpatched DBCSR use libxstream. Add this to DBCSR's own cmake command:
 #   -DCMAKE_PROJECT_dbcsr_INCLUDE=<prefix>/lib/cmake/libxstream/dbcsr.cmake
+include("${CMAKE_CURRENT_LIST_DIR}/link_by_path.cmake")
 
 function(libxstream_refuse_other_backend)
   string(TOLOWER "${USE_ACCEL}" backend)
@@ -42,17 +43,11 @@ function(libxstream_attach_to_dbcsr)
   # Not through USE_ACCEL, which each version reads in its own way.
   target_compile_definitions(dbcsr PRIVATE __DBCSR_ACC)
 
-  # By path, so that the package that DBCSR installs links on without finding ours.
-  get_target_property(library libxstream::libxstream LOCATION)
-  target_link_libraries(dbcsr PUBLIC "${library}")
-  # Installing strips the run path that CMake adds, from DBCSR and from the programs that link it.
-  cmake_path(GET library PARENT_PATH folder)
-  if(NOT folder MATCHES "^(/usr)?/lib(64|/[^/]+-linux-[^/]+)?$")
-    target_link_options(dbcsr PUBLIC "LINKER:-rpath,${folder}")
-  endif()
+  libxstream_link_by_path(dbcsr)
   if(NOT USE_OPENMP)
     target_sources(dbcsr PRIVATE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/dbcsr_without_openmp.f90")
   endif()
+  get_target_property(library libxstream::libxstream LOCATION)
   message(STATUS "DBCSR's accelerator backend: ${library}")
 endfunction()
 

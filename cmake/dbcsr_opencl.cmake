@@ -2,7 +2,7 @@
 # that makes a header from the kernels there. The library holds all of that already, so these are placeholders.
 # DBCSR writes the header into the folder, which is why it lies in DBCSR's build tree and not in the installed one.
 set(LIBXSTREAM_SMM_DIR "${CMAKE_BINARY_DIR}/libxstream-smm" CACHE INTERNAL "")
-set(LIBXSTREAM_OPENCL_SCRIPT "${LIBXSTREAM_SMM_DIR}/tool_opencl.sh" CACHE INTERNAL "")
+set(LIBXSTREAM_OPENCL_SCRIPT "${CMAKE_CURRENT_LIST_DIR}/no_kernels.sh" CACHE INTERNAL "")
 
 function(libxstream_write_smm_folder)
   foreach(name smm_acc smm_kernel smm_params smm_trans)
@@ -17,12 +17,6 @@ function(libxstream_write_smm_folder)
     file(CONFIGURE OUTPUT "${LIBXSTREAM_SMM_DIR}/kernels/${name}.cl" CONTENT "/* The kernels are in libxstream. */\n")
   endforeach()
   file(MAKE_DIRECTORY "${LIBXSTREAM_SMM_DIR}/params")
-  file(CONFIGURE OUTPUT "${LIBXSTREAM_OPENCL_SCRIPT}" @ONLY CONTENT [[
-#!/bin/sh
-for header; do :; done
-echo '/* The kernels are in libxstream. */' >"$header"
-]])
-  file(CHMOD "${LIBXSTREAM_OPENCL_SCRIPT}" PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
 endfunction()
 libxstream_write_smm_folder()
 

@@ -9,7 +9,10 @@ install(DIRECTORY docs TYPE DOC)
 install(EXPORT libxstream-targets NAMESPACE libxstream:: DESTINATION ${package_folder})
 write_basic_package_version_file(libxstream-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/libxstream-config.cmake cmake/dbcsr.cmake cmake/dbcsr_opencl.cmake cmake/dbcsr_without_openmp.f90
-              ${PROJECT_BINARY_DIR}/libxstream-config-version.cmake DESTINATION ${package_folder})
+              cmake/cp2k.cmake cmake/link_by_path.cmake ${PROJECT_BINARY_DIR}/libxstream-config-version.cmake
+        DESTINATION ${package_folder})
+install(PROGRAMS cmake/no_kernels.sh DESTINATION ${package_folder})
+install(DIRECTORY cmake/cp2k DESTINATION ${package_folder})
 
 # Paths relative to the .pc file keep the installed tree relocatable.
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})

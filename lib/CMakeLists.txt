@@ -19,7 +19,8 @@ xs_add_module(ozaki lib/ozaki USES blas)
 xs_add_module(dense lib/dense USES ozaki)
 xs_add_module(api lib/api SOURCES ${api_sources} USES smm dense user_kernels)
 xs_add_module(dbcsr lib/compat/dbcsr USES api)
-set(core_modules support runtime select smm blas user_kernels ozaki dense api dbcsr)
+xs_add_module(upstream lib/compat/upstream USES dbcsr)
+set(core_modules support runtime select smm blas user_kernels ozaki dense api dbcsr upstream)
 
 target_link_libraries(xs_support PUBLIC xs_dependencies)
 # OpenCL's headers usually lie in the compiler's own search path, so these hide them.

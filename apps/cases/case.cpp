@@ -3,7 +3,7 @@
 namespace xs::apps {
 namespace {
 
-// A mixed stack runs two kernels, which mostly agree.
+// A case may run several kernels, which mostly agree.
 void append(std::string& text, const std::string& part) {
   if (text != part) text += (text.empty() ? "" : " | ") + part;
 }

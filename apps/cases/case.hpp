@@ -56,13 +56,15 @@ Cases cases_of(Pointers... pointers) {
   return cases;
 }
 
-// A Case that gets its kernels from a Selector, or from a struct of several. It keeps one for each preference, since
-// the tuner times its finalists in turn.
+// A Case that gets its kernels from a Selector, or from a struct of several. It keeps one for each recent preference,
+// since the tuner times its finalists in turn.
 template <class Kernels>
 class CaseOn : public Case {
  public:
   void prefer(const Preference& preference) override {
     const auto& [variant, is_exclusive, parameters] = preference;
+    constexpr std::size_t kMaxKept = 64;  // each holds a program in memory
+    if (kept_.size() >= kMaxKept) kept_.clear();
     kernels_ = &kept_.try_emplace({variant, is_exclusive, parameters}, stream_.device(), preference).first->second;
   }
 

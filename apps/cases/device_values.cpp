@@ -6,6 +6,7 @@
 #include <random>
 
 #include "runtime/device/device.hpp"
+#include "runtime/error.hpp"
 #include "runtime/memory/transfer.hpp"
 
 namespace xs::apps {
@@ -83,7 +84,13 @@ DeviceComparison::DeviceComparison(Stream& stream, ElementType type, const std::
       grid_(stream.device().info().kind == DeviceKind::cpu ? Grid{64, 1} : Grid{512, 64}),
       expected_(stream, type, expected),
       differences_(stream, type, std::vector<double>(grid_.groups * grid_.group_size)),
-      kernel_(comparison_kernel(stream.device(), type)) {}
+      kernel_(comparison_kernel(stream.device(), type)) {
+  // A kernel that saw no difference would pass every candidate.
+  std::vector<double> changed = expected;
+  changed.back() += magnitude_;
+  if (!(std::abs(relative_error(DeviceValues(stream, type, changed)) - 1) < 1e-3) || relative_error(expected_) != 0)
+    fail(Status::build, "the kernel that compares results is wrong on {}", stream.device().info().name);
+}
 
 double DeviceComparison::relative_error(const DeviceValues& actual) {
   kernel_.launch(stream_, grid_, nullptr, Array(actual.view(), real_size_), Array(expected_.view(), real_size_),

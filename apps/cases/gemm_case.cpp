@@ -12,6 +12,9 @@
 namespace xs::apps {
 namespace {
 
+// Elements of a large product that the host checks.
+constexpr Index kSamples = 256;
+
 using blas::Index;
 using Wide = std::complex<long double>;
 
@@ -217,14 +220,21 @@ Check GemmCase::check() {
 
 // Several tiles of any variant, each with a ragged end.
 Cases GemmCase::self_tests(Stream& stream, ElementType type) {
-  return cases_of(std::make_unique<GemmCase>(stream, random_problem(plain_product(type, 263, 131, 75))));
+  Cases cases = cases_of(std::make_unique<GemmCase>(stream, random_problem(plain_product(type, 263, 131, 75))));
+  const DeviceInfo& device = stream.device().info();
+  if (device.kind == DeviceKind::cpu) return cases;
+  // On a GPU, real calls use other programs: those of the larger size classes, with aligned operands.
+  // The large class needs a tile of 128 by 128 for each compute unit, and a long k.
+  const Index wide = 128L * std::max(1, device.compute_units / 8 / parts_of(type));
+  for (const blas::Arguments& product : {plain_product(type, 1024, 1024, 64), plain_product(type, 1024, wide, 256)})
+    cases.push_back(std::make_unique<GemmCase>(stream, random_problem(product), kSamples));
+  return cases;
 }
 
 // Neither operand is transposed, so the kernel reads one along its columns and one along its rows. Every element of a
 // candidate's product is compared with that of the default parameters, which the host checks by samples.
 std::unique_ptr<GemmCase> GemmCase::for_tuning(Stream& stream, const blas::Gemm::Problem& problem,
                                                const Target& target) {
-  constexpr Index kSamples = 256;
   const DeviceInfo& device = stream.device().info();
   const auto [m, n, k] = shape_for(device, problem);
   auto made = std::make_unique<GemmCase>(stream, random_problem(plain_product(problem.type, m, n, k)), kSamples);

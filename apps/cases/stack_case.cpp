@@ -1,7 +1,6 @@
 #include "cases/stack_case.hpp"
 
 #include <algorithm>
-#include <set>
 #include <thread>
 #include <unordered_map>
 
@@ -45,12 +44,11 @@ Stack stack_for(const DeviceInfo& device, const smm::Problem& problem, const Tar
     return target.stack_file.empty() ? realistic_stack(shape, size, target.c_run_length)
                                      : read_stack(target.stack_file);
 
-  // The products of the other size class are dropped, so the large class starts from twice as many.
   const bool wants_small = problem.kind == smm::StackKind::mixed_small;
   const std::vector<int> sizes = wants_small ? std::vector{4, 5, 9, 13} : std::vector{4, 5, 9, 13, 22, 26};
-  Stack stack = target.stack_file.empty() ? mixed_stack(sizes, std::max(200, wants_small ? size : 2 * size))
-                                          : read_stack(target.stack_file);
-  std::erase_if(stack.products, [&](const Product& p) { return smm::size_class(p.m, p.n) != problem.kind; });
+  Stack stack = target.stack_file.empty() ? mixed_stack(sizes, std::max(200, size)) : read_stack(target.stack_file);
+  if (wants_small)
+    std::erase_if(stack.products, [&](const Product& p) { return smm::size_class(p.m, p.n) != problem.kind; });
   return stack;
 }
 
@@ -62,13 +60,13 @@ StackCase::StackCase(Stream& stream, ElementType type, Stack stack, std::optiona
       stack_(std::move(stack)) {
   int a_length = 0, b_length = 0, c_length = 0;
   std::vector<int> offsets;
-  std::set<smm::StackKind> size_classes;
+  smm::StackKind kind = smm::StackKind::mixed_small;
   for (const Product& p : stack_.products) {
     a_length = std::max(a_length, p.a + p.m * p.k);
     b_length = std::max(b_length, p.b + p.k * p.n);
     c_length = std::max(c_length, p.c + p.m * p.n);
     offsets.insert(offsets.end(), {p.a, p.b, p.c});
-    size_classes.insert(smm::size_class(p.m, p.n));
+    kind = std::max(kind, smm::size_class(p.m, p.n));
   }
   const std::vector<double> a = random_values(type, static_cast<std::size_t>(a_length), 1);
   const std::vector<double> b = random_values(type, static_cast<std::size_t>(b_length), 2);
@@ -79,12 +77,8 @@ StackCase::StackCase(Stream& stream, ElementType type, Stack stack, std::optiona
   c_.emplace(stream, type, expected_);
   const auto shape = stack_.shape();
   if (!problem && shape) problem = uniform_problem(type, *shape);
-  if (problem && problem->is_uniform()) {
-    problems_ = {*problem};
-    offsets_.emplace(stream, offsets);
-  } else {
-    for (const smm::StackKind kind : size_classes) problems_.push_back({type, kind});
-  }
+  problem_ = problem.value_or(smm::Problem{type, kind});
+  if (problem_.is_uniform()) offsets_.emplace(stream, offsets);
   add_products_on_host(a, b);
   count_work();
 }
@@ -92,7 +86,7 @@ StackCase::StackCase(Stream& stream, ElementType type, Stack stack, std::optiona
 // Each C-block belongs to one thread, by a hash of its offset. Neighbours share a thread, as they share cache lines.
 void StackCase::add_products_on_host(const std::vector<double>& a, const std::vector<double>& b) {
   const auto on_host = is_complex(type_) ? multiply_on_host<2> : multiply_on_host<1>;
-  const smm::Problem& problem = problems_.front();
+  const smm::Problem& problem = problem_;
   const unsigned count = std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
   std::vector<std::jthread> threads;
   for (unsigned owner = 0; owner < count; ++owner) {
@@ -125,11 +119,11 @@ void StackCase::count_work() {
 void StackCase::run() {
   const smm::Operands operands{a_->view(), b_->view(), c_->view()};
   const auto size = static_cast<int>(stack_.products.size());
-  if (offsets_) return smm::multiply(stream_, kernels(), problems_.front(), {offsets_->view(), size, 0}, operands);
-  const smm::HostStack products{
+  const auto plan = kernels().get(problem_);
+  if (offsets_) return smm::multiply(stream_, *plan, {offsets_->view(), size, 0}, operands);
+  const smm::MixedStack products{
       .entries = &stack_.products.front().m, .size = size, .transposed_up_to = kTransposedUpTo};
-  // If the stack has one size class, the plan that is passed for the other one is never launched.
-  smm::multiply_mixed(stream_, *kernels().get(problems_.front()), *kernels().get(problems_.back()), products, operands);
+  smm::multiply_mixed(stream_, *plan, products, operands);
 }
 
 Check StackCase::check() {
@@ -138,7 +132,7 @@ Check StackCase::check() {
   const double error =
       comparison_ ? comparison_->relative_error(*c_) : relative_error(c_->download(stream_), expected_);
   Check result{error, error <= tolerance_};
-  for (const smm::Problem& problem : problems_) result.choices.push_back(kernels().get(problem)->choice());
+  result.choices.push_back(kernels().get(problem_)->choice());
   return result;
 }
 

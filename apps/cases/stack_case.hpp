@@ -28,8 +28,7 @@ class StackCase : public CaseOn<Selector<smm::Stacks>> {
                                             const smm::Problem& problem);
 
  protected:
-  // One for a stack of one shape, or one for each size class of a mixed stack, the small one first.
-  std::vector<smm::Problem> problems_;
+  smm::Problem problem_;
   // For the tuner, which could not afford a download for each of hundreds of candidates.
   void compare_on_device() { comparison_.emplace(stream_, type_, expected_); }
 

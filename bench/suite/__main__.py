@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import backends
+import cp2k
 import library
 import multiplications
 import tables
@@ -17,7 +18,8 @@ from setting import ROOT, Failure, Results, Setting
 
 PARTS: dict[str, Callable[[Setting], Results]] = {
     "store": tuning.measure_store, "stacks": backends.measure, "dbcsr": multiplications.measure,
-    "tuning": tuning.measure_search, **{group: partial(library.measure, group) for group in library.GROUPS}}
+    "cp2k": cp2k.measure, "dbm": cp2k.measure_dbm, "tuning": tuning.measure_search,
+    **{group: partial(library.measure, group) for group in library.GROUPS}}
 
 
 def existing(text: str) -> Path:
@@ -35,17 +37,27 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--dbcsr-perf", type=existing, metavar="PROGRAM", help="dbcsr_perf, linked with libxstream.so")
     parser.add_argument("--dbcsr-rounds", type=int, choices=range(1, 100), default=Setting.dbcsr_rounds, metavar="N",
                         help="its runs for each input and backend (default %(default)s); a round takes a minute")
+    parser.add_argument("--cp2k", type=existing, metavar="PROGRAM", help="CP2K over a shared DBCSR on libxstream.so")
+    parser.add_argument("--cp2k-source", type=existing, metavar="FOLDER", help="its sources, for their inputs and data")
+    parser.add_argument("--dbm-miniapp", type=existing, metavar="PROGRAM", help="CP2K's dbm_miniapp on libxstream.so")
+    parser.add_argument("--peer-dbm-miniapp", type=existing, metavar="PROGRAM", help="the same from its CUDA build")
+    parser.add_argument("--cp2k-rounds", type=int, choices=range(1, 100), default=Setting.cp2k_rounds, metavar="N",
+                        help="their runs for each input and backend (default %(default)s); a round takes five minutes")
     parser.add_argument("--only", action="append", choices=PARTS, help="run this part; may be repeated")
     parser.add_argument("--save", type=Path, metavar="FILE", help="write every counter to this JSON file")
     parser.add_argument("--load", type=existing, action="append", metavar="FILE",
                         help="measure nothing, and print the tables of saved files")
-    return parser.parse_args()
+    arguments = parser.parse_args()
+    if bool(arguments.cp2k) != bool(arguments.cp2k_source):
+        parser.error("--cp2k and --cp2k-source need each other")
+    return arguments
 
 
 def measure(arguments: argparse.Namespace, scratch: Path) -> bool:
     """Returns whether every part ended well."""
     setting = Setting(arguments.build, scratch, False, arguments.peer_backend, arguments.dbcsr_perf,
-                      arguments.dbcsr_rounds)
+                      arguments.dbcsr_rounds, arguments.cp2k, arguments.cp2k_source, arguments.dbm_miniapp,
+                      arguments.peer_dbm_miniapp, arguments.cp2k_rounds)
     probe = json.loads(setting.output_of(setting.program("xssmm"), "1x1x1", "--size", "1", "--json", "--no-record"))
     device = "{name}, driver {driver}".format(**probe["device"])
     setting.is_cpu = probe["results"][0]["variant"] == "cpu"

@@ -18,12 +18,16 @@ ROUNDS = 15
 
 
 class Driver:
-    """One xsbackend. `cache` names a new folder for our kernel cache and NVIDIA's, so that a first call compiles."""
+    """One xsbackend. `cache` names a new folder for our kernel cache and NVIDIA's, so that a first call compiles.
+
+    That call waits for the shape's own kernel, which is the one to be timed.
+    """
 
     def __init__(self, setting: Setting, library: Path, cache: str, **variables: str) -> None:
         self.library = library
         folder = setting.scratch / cache
-        variables |= {"LIBXSTREAM_CACHE": str(folder / "ours"), "CUDA_CACHE_PATH": str(folder / "nvidia")}
+        variables |= {"LIBXSTREAM_CACHE": str(folder / "ours"), "CUDA_CACHE_PATH": str(folder / "nvidia"),
+                      "LIBXSTREAM_BACKGROUND_COMPILE": "0"}
         self.process = subprocess.Popen([setting.program("xsbackend"), library], stdin=subprocess.PIPE,
                                         stdout=subprocess.PIPE, text=True, env=setting.environment(**variables))
 

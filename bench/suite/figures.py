@@ -81,9 +81,9 @@ GPU_FIGURES = {
     ],
     "Stacks": [
         Figure("100x100x100", "large/100x100x100", ratio("flops", "shipped_us", 1e-6), " TFLOP/s", 15),
-        Figure("The recorded mixed stack, with the host's part", "mixed", "shipped_us", " us", at_most=300),
+        Figure("The recorded mixed stack, with the host's part", "mixed", "shipped_us", " us", at_most=60),
         Figure("23x23x23 in the other three types, beside real8", "types/.", "share", "x", 0.7),
-        Figure("A new shape's first call", "recorded/.*", "default_first_ms", " ms", at_most=200),
+        Figure("Compiling a new shape's kernel", "recorded/.*", "default_first_ms", " ms", at_most=200),
         Figure("The same in a later process", "recorded/.*", "later_first_ms", " ms", at_most=10),
     ],
     "Whole multiplications, beside the peer backend (ratio of median times)": [
@@ -93,6 +93,15 @@ GPU_FIGURES = {
         Figure("`mixed`", "dbcsr/mixed", WHOLE, "x", 10),
         Figure("`complex23`", "dbcsr/complex23", WHOLE, "x", 8),
         Figure("Flops on the device", "dbcsr/.*", "ours_share", "%", 100),
+    ],
+    "CP2K, beside the peer backend (ratio of median times)": [
+        Figure("DBCSR's multiplications in the two water inputs", "cp2k/H2O.*", WHOLE, "x", 1.05),
+        Figure("The same in `amorph`", "cp2k/amorph", WHOLE, "x", 1.6),
+        Figure("The same with four ranks on the card", "cp2k/four_ranks", WHOLE, "x", 1),
+        Figure("What an empty kernel cache adds to a job", "cp2k/(?!four).*",
+               lambda case: case["ours_job_seconds"] - case["warm_job_seconds"], " s", at_most=0.5),
+        Figure("`dbm_miniapp`, geometric mean", "dbm/.*", WHOLE, "x", 1.1, is_mean=True),
+        Figure("Each of its cases", "dbm/.*", WHOLE, "x", 0.9),
     ],
     "Tuning": [
         Figure("5 s a shape beside a full search, five shapes", "tuning/brief/.*", scaled("share", 100), "%", 97),

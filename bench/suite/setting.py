@@ -24,6 +24,12 @@ class Setting:
     peer_backend: Path | None
     dbcsr_perf: Path | None
     dbcsr_rounds: int = 3
+    cp2k: Path | None = None
+    cp2k_source: Path | None = None
+    dbm_miniapp: Path | None = None
+    peer_dbm_miniapp: Path | None = None
+    cp2k_rounds: int = 5
+    cores: int = len(os.sched_getaffinity(0))
     failures: list[str] = field(default_factory=list)
 
     def program(self, name: str) -> Path:

@@ -44,6 +44,17 @@ def show_multiplications(results: Results) -> None:
         print(f"| {name.removeprefix('dbcsr/')} | {' | '.join(cells)} |")
 
 
+def show_cp2k(results: Results) -> None:
+    cases = {name: case for name, case in results.items() if name.startswith(("cp2k/", "dbm/"))}
+    if not cases:
+        return
+    print("\n| Seconds | Multiplying: peer | libxstream | Whole job: peer | libxstream |\n|---|--:|--:|--:|--:|")
+    for name, case in cases.items():
+        counters = ("peer_seconds", "ours_seconds", "peer_job_seconds", "ours_job_seconds")
+        cells = [f"{case[counter]:.3f}" if counter in case else "-" for counter in counters]
+        print(f"| {name.replace('/', ' ')} | {' | '.join(cells)} |")
+
+
 def show(device: str, is_cpu: bool, results: Results) -> None:
     print(f"On {device}:\n\n| | Measured | Target |\n|---|--:|--:|")
     cases = with_type_ratios(results)
@@ -55,3 +66,4 @@ def show(device: str, is_cpu: bool, results: Results) -> None:
             print(f"| **{heading}** | not measured | |")
     show_stacks(results)
     show_multiplications(results)
+    show_cp2k(results)

@@ -19,16 +19,3 @@
 // Where a team's share of such a stack begins. `share` is in 65536ths of an entry: were it rounded up to whole
 // entries, the last compute units would stand idle.
 INLINE uint first_entry(uint team, long share, int size) { return LESSER(team * share >> 16, size); }
-
-// A mixed stack has these six integers per entry; n is negative where B is not transposed.
-typedef struct {
-  int m, n, k, a, b, c, b_stride_k, b_stride_n;
-} product;
-
-INLINE product read_product(global const int* stack, int entry) {
-  global const int* fields = stack + 6L * entry;
-  const bool transposed = fields[1] > 0;
-  const int n = transposed ? fields[1] : -fields[1], k = fields[2];
-  const product read = {fields[0], n, k, fields[3], fields[4], fields[5], transposed ? n : 1, transposed ? 1 : k};
-  return read;
-}

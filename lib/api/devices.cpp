@@ -21,6 +21,10 @@ int libxstream_get_ndevices(int* ndevices) {
   return status == LIBXSTREAM_ERROR_NO_DEVICE ? LIBXSTREAM_SUCCESS : status;
 }
 
+int libxstream_get_device_name(int device_id, const char** name) {
+  return guarded(__func__, [&] { output(name, "name") = runtime().info_of(device_id).name.c_str(); });
+}
+
 int libxstream_set_active_device(int device_id) {
   return guarded(__func__, [&] { runtime().set_active_device(device_id); });
 }

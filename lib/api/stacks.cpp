@@ -1,9 +1,12 @@
 #include "api/stacks.hpp"
 
+#include <climits>
+
 #include "api/handles.hpp"
 #include "api/status.hpp"
 #include "libxstream_smm.h"
 #include "runtime/memory/memory.hpp"
+#include "runtime/scalar.hpp"
 #include "smm/arguments.hpp"
 #include "smm/multiply.hpp"
 #include "smm/transpose.hpp"
@@ -21,6 +24,13 @@ bool is_transposed(int layout) {
   return layout == LIBXSTREAM_B_TRANSPOSED;
 }
 
+smm::MixedStack mixed_stack(int layout, const libxstream_smm_product_t* products, int size) {
+  static_assert(sizeof *products == smm::kMixedEntryLength * sizeof(int));
+  return {.entries = reinterpret_cast<const int*>(products),
+          .size = size,
+          .transposed_up_to = is_transposed(layout) ? INT_MAX : 0};
+}
+
 }  // namespace
 
 void multiply_stack(const smm::Problem& problem, const int* dev_stack, int size, int base,
@@ -29,15 +39,15 @@ void multiply_stack(const smm::Problem& problem, const int* dev_stack, int size,
   const smm::Operands views = views_of(operands);
   const smm::DeviceStack stack{memory().view(dev_stack, 0, "the stack"), size, base};
   const auto queue = stream_of(stream, views.c.device);
-  smm::multiply(*queue, queue->device().state<Selector<smm::Stacks>>(), problem, stack, views);
+  smm::multiply(*queue, problem, stack, views);
 }
 
-void multiply_mixed_stack(ElementType type, const smm::HostStack& stack, const OperandPointers& operands,
+void multiply_mixed_stack(ElementType type, const smm::MixedStack& stack, const OperandPointers& operands,
                           libxstream_stream_t* stream) {
   if (!smm::has_products(stack)) return;
   const smm::Operands views = views_of(operands);
   const auto queue = stream_of(stream, views.c.device);
-  smm::multiply_mixed(*queue, queue->device().state<Selector<smm::Stacks>>(), type, stack, views);
+  smm::multiply_mixed(*queue, type, stack, views);
 }
 
 void transpose_blocks(ElementType type, int m, int n, const int* dev_offsets, int first, int count, void* dev_data,
@@ -48,7 +58,7 @@ void transpose_blocks(ElementType type, int m, int n, const int* dev_offsets, in
   const BufferView offsets = memory().view(dev_offsets, skipped, "the list of offsets").advanced(skipped);
   const BufferView data = memory().view(dev_data, 0, "the data");
   const auto queue = stream_of(stream, data.device);
-  smm::transpose(*queue, queue->device().state<Selector<smm::Transposes>>(), type, m, n, offsets, count, data);
+  smm::transpose(*queue, type, m, n, offsets, count, data);
 }
 
 }  // namespace xs::api
@@ -70,10 +80,19 @@ int libxstream_smm_multiply_mixed(libxstream_type_t type, libxstream_smm_layout_
                                   const libxstream_smm_product_t* products, int stack_size, const void* dev_a,
                                   const void* dev_b, void* dev_c, libxstream_stream_t* stream) {
   return guarded(__func__, [&] {
-    const xs::smm::HostStack stack{.entries = reinterpret_cast<const int*>(products),
-                                   .size = stack_size,
-                                   .stride = sizeof *products / sizeof(int),
-                                   .transposed_up_to = xs::api::is_transposed(layout) ? xs::smm::kLargestExtent : 0};
+    const xs::smm::MixedStack stack = xs::api::mixed_stack(layout, products, stack_size);
+    xs::api::multiply_mixed_stack(element_type(type), stack, {dev_a, dev_b, dev_c}, stream);
+  });
+}
+
+int libxstream_smm_multiply_products(libxstream_type_t type, libxstream_smm_layout_t layout, const void* alpha,
+                                     const libxstream_smm_product_t* products,
+                                     const libxstream_smm_product_t* dev_products, int stack_size, const void* dev_a,
+                                     const void* dev_b, void* dev_c, libxstream_stream_t* stream) {
+  return guarded(__func__, [&] {
+    xs::smm::MixedStack stack = xs::api::mixed_stack(layout, products, stack_size);
+    stack.alpha = xs::read_scalar(element_type(type), alpha, "alpha");
+    if (dev_products != nullptr && stack_size > 0) stack.on_device = xs::memory().view(dev_products, 0, "the stack");
     xs::api::multiply_mixed_stack(element_type(type), stack, {dev_a, dev_b, dev_c}, stream);
   });
 }

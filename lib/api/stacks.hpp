@@ -16,7 +16,7 @@ struct OperandPointers {
 
 void multiply_stack(const smm::Problem& problem, const int* dev_stack, int size, int base,
                     const OperandPointers& operands, libxstream_stream_t* stream);
-void multiply_mixed_stack(ElementType type, const smm::HostStack& stack, const OperandPointers& operands,
+void multiply_mixed_stack(ElementType type, const smm::MixedStack& stack, const OperandPointers& operands,
                           libxstream_stream_t* stream);
 // Takes the `count` offsets from dev_offsets[first] on.
 void transpose_blocks(ElementType type, int m, int n, const int* dev_offsets, int first, int count, void* dev_data,

@@ -1,9 +1,9 @@
 #include "blas/arguments.hpp"
 
 #include <cstdint>
-#include <cstring>
 
 #include "runtime/error.hpp"
+#include "runtime/scalar.hpp"
 
 namespace xs::blas {
 namespace {
@@ -25,14 +25,6 @@ MatrixIn<Place> view_of(const Arguments& arguments, const Storage& storage, cons
   return vector;
 }
 
-template <class Real>
-Scalar scalar_at(const void* value, bool has_two_parts, const char* name) {
-  if (value == nullptr) fail(Status::argument, "{} is null", name);
-  std::array<Real, 2> parts{};
-  std::memcpy(parts.data(), value, sizeof(Real) * (has_two_parts ? 2 : 1));
-  return {parts[0], parts[1]};
-}
-
 // Whether `value` is `yes`. Fails unless it is one of the two.
 bool is_flag(int value, int yes, int no, const char* what) {
   if (value != yes && value != no) fail(Status::argument, "{} is no {}", value, what);
@@ -48,11 +40,9 @@ Operation operation_of_flag(int value) {
 }  // namespace
 
 void Arguments::read_scalars(const void* alpha_value, const void* beta_value) {
-  const auto read = is_double(type) ? scalar_at<double> : scalar_at<float>;
-  const bool has_two_parts = is_complex(type);
-  alpha = read(alpha_value, has_two_parts && routine != Routine::herk, "alpha");
+  alpha = read_scalar(type, alpha_value, "alpha", routine == Routine::herk);
   if (routine == Routine::axpy || is_triangular(routine)) return;
-  beta = read(beta_value, has_two_parts && routine != Routine::herk && routine != Routine::her2k, "beta");
+  beta = read_scalar(type, beta_value, "beta", routine == Routine::herk || routine == Routine::her2k);
 }
 
 Arguments arguments_for(Routine routine, ElementType type, const CblasFlags& flags, const std::array<Index, 3>& extents,

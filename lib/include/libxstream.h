@@ -37,6 +37,8 @@ int libxstream_finalize(void);
 
 /* Succeeds with a count of 0 where there is no device; the last error then says why. */
 int libxstream_get_ndevices(int* ndevices);
+/* The name stays valid for as long as the process. */
+int libxstream_get_device_name(int device_id, const char** name);
 /* Chooses the device of new streams and allocations, for the whole process. */
 int libxstream_set_active_device(int device_id);
 /* Overrides the active device for the calling thread; -1 ends the override. */

@@ -153,12 +153,20 @@ void multiply(Shape shape, libxstream_smm_layout_t layout, const DeviceArray<Off
                                 stream.get()));
 }
 
-// Products of any shapes, listed in host memory.
+// C += alpha A B for products of any shapes, listed in host memory.
 template <class T>
 void multiply(std::span<const Product> products, libxstream_smm_layout_t layout, const T* a, const T* b, T* c,
-              const Stream& stream) {
-  check(libxstream_smm_multiply_mixed(type_of<T>(), layout, products.data(), detail::stack_size(products.size()), a, b,
-                                      c, stream.get()));
+              const Stream& stream, std::type_identity_t<T> alpha = 1) {
+  check(libxstream_smm_multiply_products(type_of<T>(), layout, &alpha, products.data(), nullptr,
+                                         detail::stack_size(products.size()), a, b, c, stream.get()));
+}
+
+// The same, listed in device memory, where they are not checked.
+template <class T>
+void multiply(const DeviceArray<Product>& products, libxstream_smm_layout_t layout, const T* a, const T* b, T* c,
+              const Stream& stream, std::type_identity_t<T> alpha = 1) {
+  check(libxstream_smm_multiply_products(type_of<T>(), layout, &alpha, nullptr, products.data(),
+                                         detail::stack_size(products.size()), a, b, c, stream.get()));
 }
 
 template <class T>

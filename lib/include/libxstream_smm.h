@@ -29,7 +29,8 @@ typedef struct libxstream_smm_product_t {
   int a, b, c;
 } libxstream_smm_product_t;
 
-/* Products of one shape. `dev_stack` is device memory with three offsets per product: A, B, C.
+/* Products of one shape. Until the shape's own kernel has been compiled in the background, they run on a general one.
+ * `dev_stack` is device memory with three offsets per product: A, B, C.
  * The host cannot see those offsets, so the caller must keep them inside the arrays. */
 int libxstream_smm_multiply(libxstream_type_t type, int m, int n, int k, libxstream_smm_layout_t layout,
                             const int* dev_stack, int stack_size, const void* dev_a, const void* dev_b, void* dev_c,
@@ -40,7 +41,15 @@ int libxstream_smm_multiply_mixed(libxstream_type_t type, libxstream_smm_layout_
                                   const libxstream_smm_product_t* products, int stack_size, const void* dev_a,
                                   const void* dev_b, void* dev_c, libxstream_stream_t* stream);
 
-/* LaunchSerializer distinct m x n blocks of up to 6400 elements into n x m blocks, in place and without conjugation.
+/* C += alpha A B for products of any shapes. `alpha` points to a host value of `type`; with 0, A and B are not read.
+ * If `dev_products` is null, `products` is checked and copied as above. Otherwise it is the stack in device memory,
+ * which the caller must keep inside the arrays. `products` may then be null, and is read only for the profile. */
+int libxstream_smm_multiply_products(libxstream_type_t type, libxstream_smm_layout_t layout, const void* alpha,
+                                     const libxstream_smm_product_t* products,
+                                     const libxstream_smm_product_t* dev_products, int stack_size, const void* dev_a,
+                                     const void* dev_b, void* dev_c, libxstream_stream_t* stream);
+
+/* Transposes distinct m x n blocks of up to 6400 elements into n x m blocks, in place and without conjugation.
  * `dev_offsets` is device memory. */
 int libxstream_smm_transpose(libxstream_type_t type, int m, int n, const int* dev_offsets, int count, void* dev_data,
                              libxstream_stream_t* stream);

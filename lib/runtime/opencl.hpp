@@ -13,11 +13,14 @@ inline void check_cl(cl_int code, const char* call) {
   if (code != CL_SUCCESS) throw cl::Error(code, call);
 }
 
-// True once the event's command has completed or failed.
-inline bool has_ended(const cl::Event& event) {
+// CL_QUEUED if the driver does not say.
+inline cl_int status_of(const cl::Event& event) {
   cl_int status = CL_QUEUED;
   clGetEventInfo(event(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
-  return status <= CL_COMPLETE;
+  return status;
 }
+
+// True once the event's command has completed or failed.
+inline bool has_ended(const cl::Event& event) { return status_of(event) <= CL_COMPLETE; }
 
 }  // namespace xs

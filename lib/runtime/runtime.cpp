@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <exception>
 
+#include "runtime/background.hpp"
 #include "runtime/error.hpp"
 #include "runtime/fork.hpp"
 #include "runtime/profile/profile_report.hpp"
@@ -26,7 +27,8 @@ thread_local int thread_device_id = -1;
 // kernel. Thread-local objects such as this are destroyed before all static ones.
 struct MainThreadEnd {
   ~MainThreadEnd() {
-    if (!is_in_use || ::gettid() != ::getpid()) return;
+    if (!is_in_use || is_forked_child || ::gettid() != ::getpid()) return;
+    stop_background_work(true);
     for (std::size_t index = 0; index < runtime().inventory().devices.size(); ++index) {
       try {
         if (Device* device = runtime().find_open(index)) as_guest([&] { device->synchronize(); });
@@ -44,6 +46,7 @@ void watch_this_thread() { [[maybe_unused]] thread_local const MainThreadEnd end
 [[maybe_unused]] const bool is_watching = (watch_this_thread(), true);
 
 void finish() {
+  stop_background_work(true);
   try {
     runtime().finalize();
   } catch (const std::exception& error) {
@@ -90,6 +93,11 @@ void Runtime::check_id(int id) const {
   }
 }
 
+const DeviceInfo& Runtime::info_of(int id) const {
+  check_id(id);
+  return inventory_.devices[selection_.visible[static_cast<std::size_t>(id)]];
+}
+
 void Runtime::set_active_device(int id) {
   check_id(id);
   // DBCSR repeats this call from all threads at once, and a store would bounce the cache line.
@@ -126,6 +134,7 @@ Device& Runtime::open(std::size_t index) {
 
 void Runtime::finalize() {
   if (is_forked_child) return;
+  stop_background_work(false);
   std::exception_ptr failure;
   for (const Slot& slot : slots_) {
     Device* device = slot.device;

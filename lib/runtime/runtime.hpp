@@ -22,6 +22,7 @@ class Runtime {
   [[nodiscard]] const Selection& selection() const { return selection_; }
   [[nodiscard]] int device_count() const { return static_cast<int>(selection_.visible.size()); }
   void require_device() const;
+  [[nodiscard]] const DeviceInfo& info_of(int id) const;
 
   // The default device: the process's rank on its node, modulo the number of devices.
   [[nodiscard]] int id_of_rank() const;

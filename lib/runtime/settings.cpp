@@ -154,6 +154,7 @@ Settings read_settings(const Environment& environment) {
     return on.value_or(true);
   };
   read.launch_by_address = is_on("LIBXSTREAM_ADDRESSES");
+  read.compiles_in_background = is_on("LIBXSTREAM_BACKGROUND_COMPILE");
   read.dbcsr_has_openmp = is_on("LIBXSTREAM_DBCSR_OPENMP");
   const std::string g2g = value_of(environment, "DBCSR_USE_ACC_G2G");
   read.dbcsr_wants_g2g = !g2g.empty() && parse_switch(g2g).value_or(true);

@@ -34,6 +34,7 @@ struct Settings {
   std::optional<std::size_t> workspace;  // bytes of scratch memory that one call may use
   std::optional<int> blas_min;
   bool launch_by_address = true;
+  bool compiles_in_background = true;
   bool dbcsr_has_openmp = true;
   bool dbcsr_wants_g2g = false;
   std::vector<std::string> complaints;  // about values that were ignored

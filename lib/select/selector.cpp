@@ -4,11 +4,26 @@
 
 namespace xs {
 
+namespace {
+
+// One failure of the driver must not leave a slower kernel in place for the life of the process.
+void build_with_retry(const Choice& choice, const std::function<void(const Choice&)>& build) {
+  try {
+    build(choice);
+  } catch (const Error& error) {
+    if (error.status() != Status::driver) throw;
+    build(choice);
+  }
+}
+
+}  // namespace
+
 std::string run_first_use_check(Device& device, const std::string& label,
                                 const std::function<std::string(Stream&)>& check) {
   const UnprofiledScope unprofiled;
   try {
     const ScopedStream stream(device, "first-use check");
+    stream->make_private();
     return check(*stream);
   } catch (const std::exception&) {
     const Error error = current_error();
@@ -26,7 +41,7 @@ void build_first(const std::vector<Choice>& candidates, const DeviceInfo& device
   Status status = Status::build;
   for (const Choice& choice : candidates) {
     try {
-      build(choice);
+      build_with_retry(choice, build);
       if (is_verbose(Verbosity::builds)) {
         log_line(formatted("{} runs as {} with {} parameters: {}", name, choice.variant, choice.origin,
                            describe(choice.parameters)));

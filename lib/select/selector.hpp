@@ -10,6 +10,7 @@
 #include "runtime/program/build_once.hpp"
 #include "runtime/settings.hpp"
 #include "select/candidates.hpp"
+#include "select/demand.hpp"
 #include "select/known_names.hpp"
 
 namespace xs {
@@ -70,7 +71,7 @@ template <class F>
 class Selector {
  public:
   explicit Selector(Device& device, Preference preference = {})
-      : device_(device), preference_(std::move(preference)), plans_(device.info().max_programs) {
+      : device_(device), preference_(std::move(preference)), plans_(device.info().max_programs), demands_(kMaxDemands) {
     static_cast<void>(&registration_);  // a use, without which it would not be made
     if constexpr (Tunable<F>) warn_of_unknown_problems(F::kName, validate_problem<F>);
   }
@@ -86,7 +87,18 @@ class Selector {
     });
   }
 
+  // For a caller that has a general kernel to fall back on, and a selector that is never destroyed. Null until the plan
+  // has been built in the background, which starts once these calls have had enough `work`.
+  std::shared_ptr<typename F::Plan> get_if_built(const typename F::Problem& problem, double work) {
+    if (!settings().compiles_in_background) return get(problem);
+    if (auto plan = plans_.find(problem)) return plan;
+    demands_.get(problem, [] { return std::make_shared<Demand>(); })->add(work, [this, problem] { get(problem); });
+    return nullptr;
+  }
+
  private:
+  static constexpr std::size_t kMaxDemands = 4096;
+
   [[nodiscard]] std::vector<Choice> candidates(const typename F::Problem& problem) const {
     const std::string& forced = preference_.variant;
     if (find_variant<F>(forced) == nullptr) {
@@ -111,6 +123,7 @@ class Selector {
   Device& device_;
   Preference preference_;
   BuildOnce<typename F::Problem, typename F::Plan> plans_;
+  BuildOnce<typename F::Problem, Demand> demands_;
 };
 
 }  // namespace xs

@@ -74,7 +74,7 @@ StackRecipe recipe(const DeviceInfo& device, const Problem& problem, const Param
   ProgramSource source = begin_source(problem, parameters, "workers");
   source.add({"smm/cpu_tile.cl", problem.is_uniform() ? "smm/cpu.cl" : "smm/cpu_mixed.cl"});
   const int workers = device.compute_units * parameters.at("workers");
-  return {source, [=](Workload /*work*/) { return StackGrid{{static_cast<std::size_t>(workers), 1}, workers}; }};
+  return {source, [=](int /*size*/) { return StackGrid{{static_cast<std::size_t>(workers), 1}, workers}; }};
 }
 
 }  // namespace

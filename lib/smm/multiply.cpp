@@ -27,12 +27,14 @@ void check_arrays(const Stream& stream, const Problem& problem, const DeviceStac
   check_array(stream, operands.c, size_of(problem.type), long{m} * n, "C");
 }
 
-void launch(Stream& stream, const StackPlan& plan, const DeviceStack& stack, const Operands& operands) {
-  const ElementType type = plan.problem().type;
-  const auto [m, n, k] = plan.problem().shape;
-  CountedCall counted(plan.usage());
+void launch(Stream& stream, const StackPlan& plan, const Problem& problem, const DeviceStack& stack,
+            const Operands& operands) {
+  const ElementType type = problem.type;
+  const auto [m, n, k] = problem.shape;
+  CountedCall counted(plan.problem().is_uniform() ? plan.usage()
+                                                  : usage_of(stream.device().info(), problem, "general"));
   const double c_runs = counted.is_sampled() ? count_c_runs(stream, stack) : 0;
-  plan.launch(stream, stack.entries, stack.base, {stack.size, m * n}, operands, counted.event());
+  plan.launch(stream, stack, operands, counted.event(), {problem.shape, problem.b_transposed ? kLargestExtent : 0});
   const double size = stack.size;
   counted.commit({.flops = flops_per_multiply_add(type) * size * m * n * k,
                   .bytes = size * static_cast<double>(size_of(type)) * (1.0 * m * k + 1.0 * k * n + 1.0 * m * n),
@@ -42,15 +44,17 @@ void launch(Stream& stream, const StackPlan& plan, const DeviceStack& stack, con
 
 }  // namespace
 
-void multiply(Stream& stream, Selector<Stacks>& selector, const Problem& problem, const DeviceStack& stack,
-              const Operands& operands) {
+void multiply(Stream& stream, const Problem& problem, const DeviceStack& stack, const Operands& operands) {
   check_arrays(stream, problem, stack, operands);
-  launch(stream, *selector.get(problem), stack, operands);
+  stream.throw_if_failed();  // a forked child must not wait for a build that only its parent is running
+  auto& selector = stream.device().state<Selector<Stacks>>();
+  const auto own = selector.get_if_built(problem, work_for(problem.shape, stack.size));
+  launch(stream, own ? *own : *selector.get(general_problem(problem.type)), problem, stack, operands);
 }
 
 void multiply(Stream& stream, const StackPlan& plan, const DeviceStack& stack, const Operands& operands) {
   check_arrays(stream, plan.problem(), stack, operands);
-  launch(stream, plan, stack, operands);
+  launch(stream, plan, plan.problem(), stack, operands);
 }
 
 }  // namespace xs::smm

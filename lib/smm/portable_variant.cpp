@@ -62,14 +62,15 @@ ParameterSpace space(const DeviceInfo& device, const Problem& problem) {
                           {"tile_n", up_to(problem.shape.n, kLongestSide)},
                           {"depth", up_to(problem.shape.k, kDeepest)},
                           {"group", group_sizes(device)}};
-  if (problem.is_uniform()) space["resident"] = {64, 128, 256, 512, 1024, 2048, 4096};
+  space["resident"] = {64, 128, 256, 512, 1024, 2048, 4096};
   return space;
 }
 
 Parameters defaults(const DeviceInfo& device, const Problem& problem) {
   const int side = problem.kind == StackKind::mixed_small ? 2 : 4;
-  Parameters chosen = problem.is_uniform() ? uniform_defaults(device, problem)
-                                           : Parameters{{"tile_m", side}, {"tile_n", side}, {"depth", 2}};
+  Parameters chosen = problem.is_uniform()
+                          ? uniform_defaults(device, problem)
+                          : Parameters{{"tile_m", side}, {"tile_n", side}, {"depth", 2}, {"resident", 2048}};
   chosen["group"] = std::min(128, group_sizes(device).back());
   return chosen;
 }
@@ -88,7 +89,9 @@ StackRecipe recipe(const DeviceInfo& device, const Problem& problem, const Param
   ProgramSource source = begin_source(problem, parameters, "resident");
   source.add_atomics(device).add(
       {"smm/portable_tile.cl", problem.is_uniform() ? "smm/portable.cl" : "smm/portable_mixed.cl"});
-  return {source, gpu_schedule(device, problem, parameters, parameters.at("tile_m"), parameters.at("tile_n"), 1)};
+  if (!problem.is_uniform())
+    return {source, mixed_schedule(device, parameters, {1, 1, problem.kind == StackKind::mixed_small ? 16 : 32})};
+  return {source, uniform_schedule(device, problem, parameters, parameters.at("tile_m"), parameters.at("tile_n"), 1)};
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ namespace xs::smm {
 
 // Keeps every index inside a block within 32 bits.
 inline constexpr int kLargestExtent = 32768;
-// In a mixed stack, a product is small if its C-block has no longer side than this.
+// A mixed stack is small if none of its C-blocks has a longer side than this.
 inline constexpr int kSmallExtent = 16;
 
 struct Shape {
@@ -23,6 +23,7 @@ struct Shape {
   auto operator<=>(const Shape&) const = default;
 };
 
+// The kernels of both mixed kinds can compute any product. They differ in the tiles that they are tuned to.
 enum class StackKind { uniform, mixed_small, mixed_large };
 
 constexpr StackKind size_class(int m, int n) {
@@ -47,6 +48,14 @@ struct Problem {
     return std::max({long{shape.m} * shape.k, long{shape.k} * shape.n, long{shape.m} * shape.n}) > 512L * 512;
   }
 };
+
+// The kernel that every stack can run on at once.
+constexpr Problem general_problem(ElementType type) { return {type, StackKind::mixed_large}; }
+
+// What a stack adds to the demand for its own kernel. An entry costs as much as 16 by 16 by 16, however small it is.
+constexpr double work_for(const Shape& shape, int size) {
+  return size * std::max(4096.0, 1.0 * shape.m * shape.n * shape.k);
+}
 
 struct Operands {
   BufferView a, b, c;

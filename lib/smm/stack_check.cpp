@@ -9,35 +9,43 @@
 namespace xs::smm {
 namespace {
 
+// Of a mixed stack's check. Its blocks fall on both sides of this limit.
+constexpr int kTransposedUpTo = 45;
+
 class KnownStack {
  public:
   explicit KnownStack(const Problem& problem) : problem_(problem) {
     if (problem.is_uniform()) {
-      add_products(problem.shape, problem.b_transposed);
+      add_products(problem.shape, problem.b_transposed, 3);
+      add_products(problem.shape, problem.b_transposed, 2);
     } else {
-      add_products({13, 5, 6}, true);
-      add_products({3, 9, 17}, false);
-      add_products({35, 41, 9}, true);
+      alpha = {-2.0, is_complex(problem.type) ? 1.0 : 0.0};
+      for (const Shape shape : {Shape{13, 5, 6}, {3, 9, 47}, {35, 41, 9}, {2, 3, 600}})
+        add_products(shape, is_b_transposed(shape.n, shape.k, kTransposedUpTo), 3);
     }
-    expected.emplace_back();  // must stay zero
+    initial_c.resize(expected.size() + 1);
+    expected.resize(initial_c.size());  // the last element must stay as it is
+    for (std::size_t at = 0; at < expected.size(); ++at)
+      expected[at] += initial_c[at] = whole_number(problem.type, static_cast<long>(at), 0, 0);
   }
 
-  KnownValues a, b, expected;
+  KnownValues a, b, initial_c, expected;
   std::vector<int> entries;
   int size = 0;
+  std::complex<double> alpha = 1;
 
  private:
-  // Two products into one C-block, with a gap before it.
-  void add_products(Shape shape, bool b_transposed) {
+  // A run of products into one C-block, with a gap before it.
+  void add_products(Shape shape, bool b_transposed, int count) {
     const std::size_t c_at = expected.size() + 1;
-    for (int repeat = 0; repeat < 2; ++repeat, ++size) {
-      if (!problem_.is_uniform()) entries.insert(entries.end(), {shape.m, b_transposed ? shape.n : -shape.n, shape.k});
+    for (int repeat = 0; repeat < count; ++repeat, ++size) {
+      if (!problem_.is_uniform()) entries.insert(entries.end(), {shape.m, shape.n, shape.k});
       for (const std::size_t offset : {a.size(), b.size(), c_at}) entries.push_back(static_cast<int>(offset));
       const KnownValues rows = draw(shape.m), columns = draw(shape.n), a_depth = draw(shape.k), b_depth = draw(shape.k);
       add_outer_product(a, a.size(), 1, rows, a_depth);
       add_outer_product(b, b.size(), 1, b_transposed ? columns : b_depth, b_transposed ? b_depth : columns);
       const auto dot = std::inner_product(a_depth.begin(), a_depth.end(), b_depth.begin(), std::complex<double>());
-      add_outer_product(expected, c_at, dot, rows, columns);
+      add_outer_product(expected, c_at, alpha * dot, rows, columns);
     }
   }
 
@@ -67,8 +75,9 @@ std::string Stacks::check(Stream& stream, const StackPlan& plan) {
   const KnownStack known(small.problem());
   const ElementType type = plan.problem().type;
   const KnownArray a(stream, type, known.a), b(stream, type, known.b), entries(stream, known.entries);
-  const KnownArray c(stream, type, KnownValues(known.expected.size()));
-  small.launch(stream, entries.view(), 0, {known.size, 1}, {a.view(), b.view(), c.view()}, nullptr);
+  const KnownArray c(stream, type, known.initial_c);
+  small.launch(stream, {entries.view(), known.size}, {a.view(), b.view(), c.view()}, nullptr,
+               {{}, kTransposedUpTo, known.alpha});
   return c.mismatch(known.expected);
 }
 

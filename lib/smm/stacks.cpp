@@ -16,31 +16,39 @@ StackPlan::StackPlan(const Selected<Stacks>& selected, const cl::Program& progra
       choice_(selected.choice),
       schedule_(selected.recipe.schedule),
       takes_extents_(problem_.has_large_blocks()),
-      kernel_(std::make_shared<Kernel>(program, "multiply", selected.recipe.source.label)) {
-  if (is_profiling()) {
-    usage_ = profile().usage(
-        {"smm", selected.device.info().name, std::string(name_of(problem_.type)), describe(problem_), choice_.variant});
-  }
-}
+      kernel_(std::make_shared<Kernel>(program, "multiply", selected.recipe.source.label)),
+      usage_(usage_of(selected.device.info(), problem_, choice_.variant)) {}
 
-StackPlan StackPlan::for_check(const DeviceInfo& device) const {
+StackPlan StackPlan::for_check(DeviceInfo device) const {
   StackPlan small = *this;
-  if (!takes_extents_) return small;
-  small.problem_.shape = {131, 67, 37};  // several tiles of any size, each with a ragged end
-  small.schedule_ = find_variant<Stacks>(choice_.variant)->recipe(device, small.problem_, choice_.parameters).schedule;
+  if (takes_extents_) small.problem_.shape = {131, 67, 37};  // several tiles of any size, each with a ragged end
+  const Variant<Stacks>& variant = *find_variant<Stacks>(choice_.variant);
+  Parameters parameters = choice_.parameters;
+  parameters[std::string(variant.launch_parameter)] = 1;
+  device.compute_units = 2;
+  small.schedule_ = variant.recipe(device, small.problem_, parameters).schedule;
   return small;
 }
 
-void StackPlan::launch(Stream& stream, const BufferView& stack, int base, Workload work, const Operands& operands,
-                       cl_event* event) const {
+void StackPlan::launch(Stream& stream, const DeviceStack& stack, const Operands& operands, cl_event* event,
+                       const MixedArguments& mixed) const {
   const std::size_t element = size_of(problem_.type);
-  const StackGrid launch = schedule_(work);
-  const auto launch_with = [&](auto... extents) {
-    kernel_->launch(stream, launch.grid, event, Array(stack, sizeof(int)), Array(operands.a, element, base),
-                    Array(operands.b, element, base), Array(operands.c, element, base), work.size, launch.division,
-                    extents...);
+  const StackGrid launch = schedule_(stack.size);
+  const auto launch_with = [&](auto... more) {
+    kernel_->launch(stream, launch.grid, event, Array(stack.entries, sizeof(int)),
+                    Array(operands.a, element, stack.base), Array(operands.b, element, stack.base),
+                    Array(operands.c, element, stack.base), stack.size, launch.division, more...);
   };
-  takes_extents_ ? launch_with(problem_.shape.m, problem_.shape.n, problem_.shape.k) : launch_with();
+  if (problem_.is_uniform())
+    return takes_extents_ ? launch_with(problem_.shape.m, problem_.shape.n, problem_.shape.k) : launch_with();
+  launch_with(mixed.shape.m, mixed.shape.n, mixed.shape.k, mixed.transposed_up_to,
+              Real{mixed.alpha.real(), is_double(problem_.type)}, Real{mixed.alpha.imag(), is_double(problem_.type)});
+}
+
+Usage* usage_of(const DeviceInfo& device, const Problem& problem, std::string_view variant) {
+  if (!is_profiling()) return nullptr;
+  return profile().usage(
+      {"smm", device.name, std::string(name_of(problem.type)), describe(problem), std::string(variant)});
 }
 
 }  // namespace xs::smm

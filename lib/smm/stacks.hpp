@@ -1,6 +1,7 @@
 // The kernel family of stacks.
 #pragma once
 
+#include <complex>
 #include <functional>
 #include <memory>
 
@@ -11,9 +12,18 @@
 
 namespace xs::smm {
 
-struct Workload {
+// Entries in device memory, whose offsets count from `base`.
+struct DeviceStack {
+  BufferView entries;
   int size = 0;
-  int mean_area = 0;  // of the C-blocks of a mixed stack
+  int base = 0;
+};
+
+// What only the kernels of mixed stacks are told. See kernels/smm/mixed.cl.
+struct MixedArguments {
+  Shape shape{};  // of all entries, if they have only offsets
+  int transposed_up_to = 0;
+  std::complex<double> alpha = 1;
 };
 
 struct StackGrid {
@@ -21,7 +31,7 @@ struct StackGrid {
   cl_long division = 1;  // the kernel's argument that says how it divides the stack
 };
 
-using Schedule = std::function<StackGrid(Workload)>;
+using Schedule = std::function<StackGrid(int size)>;
 
 // Every variant's kernel is called `multiply`, and takes the arguments of kernels/smm/stack.cl.
 struct StackRecipe {
@@ -53,12 +63,12 @@ class StackPlan {
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] const Choice& choice() const { return choice_; }
   [[nodiscard]] Usage* usage() const { return usage_; }
-  // The same kernel on a small shape, if it takes its extents as arguments.
-  [[nodiscard]] StackPlan for_check(const DeviceInfo& device) const;
+  // The same kernel, scheduled as if for a tiny device, so that a few entries take the paths of a long stack. If it
+  // takes its extents as arguments, it gets a small shape.
+  [[nodiscard]] StackPlan for_check(DeviceInfo device) const;
 
-  // `stack` is in the layout of kernels/smm/stack.cl, and its offsets count from `base`.
-  void launch(Stream& stream, const BufferView& stack, int base, Workload work, const Operands& operands,
-              cl_event* event) const;
+  void launch(Stream& stream, const DeviceStack& stack, const Operands& operands, cl_event* event,
+              const MixedArguments& mixed) const;
 
  private:
   Problem problem_;
@@ -66,8 +76,11 @@ class StackPlan {
   Schedule schedule_;
   bool takes_extents_;
   std::shared_ptr<Kernel> kernel_;
-  Usage* usage_ = nullptr;
+  Usage* usage_;
 };
+
+// The problem's row in the profile, or null if there is no profile.
+Usage* usage_of(const DeviceInfo& device, const Problem& problem, std::string_view variant);
 
 struct Neighbour {
   Problem problem;

@@ -66,7 +66,10 @@ ParameterSpace space(const DeviceInfo& device, const Problem& problem) {
                           {"depth", up_to(problem.shape.k, kSlice, kDeepest, 4)},
                           {"group", {128, 256, 384, 512, 768, 1024}},
                           {"mma_rows", device.nvidia_sm >= 90 ? std::vector{8, 16} : std::vector{8}}};
-  if (problem.is_uniform()) space["resident"] = {256, 384, 512, 768, 1024, 1536, 2048};
+  if (problem.is_uniform())
+    space["resident"] = {256, 384, 512, 768, 1024, 1536, 2048};
+  else
+    space["resident"] = {1024, 2048, 4096, 8192};
   return space;
 }
 
@@ -88,6 +91,8 @@ Parameters defaults(const DeviceInfo& device, const Problem& problem) {
                                                                                : 512;
     chosen["resident"] = resident;
     chosen["group"] = resident >= 1024 ? resident / 2 : resident;
+  } else {
+    chosen["resident"] = 2048;
   }
   return chosen;
 }
@@ -109,8 +114,10 @@ StackRecipe recipe(const DeviceInfo& device, const Problem& problem, const Param
   ProgramSource source = begin_source(problem, parameters, "resident");
   source.add_atomics(device).add(
       {"smm/tensor_tile.cl", problem.is_uniform() ? "smm/tensor.cl" : "smm/tensor_mixed.cl"});
-  return {source, gpu_schedule(device, problem, parameters, kFragment * parameters.at("tile_m"),
-                               kFragment * parameters.at("tile_n"), kWarp)};
+  // Eight warps at least, so that a rare large product does not keep one warp busy alone.
+  if (!problem.is_uniform()) return {source, mixed_schedule(device, parameters, {kWarp, kWarp, 8})};
+  return {source, uniform_schedule(device, problem, parameters, kFragment * parameters.at("tile_m"),
+                                   kFragment * parameters.at("tile_n"), kWarp)};
 }
 
 }  // namespace

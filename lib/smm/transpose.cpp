@@ -92,8 +92,11 @@ std::string Transposes::check(Stream& stream, Plan& plan) {
   return "";
 }
 
-void transpose(Stream& stream, Selector<Transposes>& selector, ElementType type, int m, int n,
-               const BufferView& offsets, int count, const BufferView& data) {
+namespace {
+
+template <class PlanFor>
+void run(Stream& stream, ElementType type, int m, int n, const BufferView& offsets, int count, const BufferView& data,
+         const PlanFor& plan_for) {
   if (!has_work({m, n, 1}, count)) return;
   const int area = m * n;
   check_array(stream, offsets, sizeof(int), count, "the list of offsets");
@@ -102,7 +105,8 @@ void transpose(Stream& stream, Selector<Transposes>& selector, ElementType type,
   if (area > kLargestTransposeArea) {
     fail(Status::unsupported, "blocks of {}x{} have more than {} elements to transpose", m, n, kLargestTransposeArea);
   }
-  const auto plan = selector.get(Transposes::problem_for(type, m, n));
+  stream.throw_if_failed();
+  const auto plan = plan_for(Transposes::problem_for(type, m, n));
   CountedCall counted(is_profiling()
                           ? profile().usage({"transpose", stream.device().info().name, std::string(name_of(type)),
                                              formatted("{}x{}", m, n), plan->choice.variant})
@@ -110,6 +114,24 @@ void transpose(Stream& stream, Selector<Transposes>& selector, ElementType type,
   plan->launch(stream, m, n, offsets, count, data, counted.event());
   counted.commit(
       {.bytes = 2.0 * count * area * static_cast<double>(size_of(type)), .entries = static_cast<double>(count)});
+}
+
+}  // namespace
+
+void transpose(Stream& stream, Selector<Transposes>& selector, ElementType type, int m, int n,
+               const BufferView& offsets, int count, const BufferView& data) {
+  run(stream, type, m, n, offsets, count, data, [&](const Transposes::Problem& best) { return selector.get(best); });
+}
+
+void transpose(Stream& stream, ElementType type, int m, int n, const BufferView& offsets, int count,
+               const BufferView& data) {
+  run(stream, type, m, n, offsets, count, data, [&](const Transposes::Problem& best) {
+    constexpr double kWorkPerElement = 50;  // moving it takes as long as so many multiply-adds
+    auto& selector = stream.device().state<Selector<Transposes>>();
+    const Transposes::Problem general = Transposes::general_problem(type);
+    const auto own = best != general ? selector.get_if_built(best, kWorkPerElement * count * m * n) : nullptr;
+    return own ? own : selector.get(general);
+  });
 }
 
 }  // namespace xs::smm

@@ -31,6 +31,8 @@ struct Transposes {
   };
   static constexpr std::string_view kName = "transpose";
 
+  // It takes blocks of any size.
+  static Problem general_problem(ElementType type) { return {size_of(type), kLargestTransposeArea}; }
   static Problem problem_for(ElementType type, int m, int n);
   static Variants<Transposes> variants();
   static std::string describe(const Problem& problem);
@@ -40,5 +42,8 @@ struct Transposes {
 // `offsets` holds `count` zero-based offsets into `data`.
 void transpose(Stream& stream, Selector<Transposes>& selector, ElementType type, int m, int n,
                const BufferView& offsets, int count, const BufferView& data);
+// The same with the device's own selector. Until the best kernel is ready, this runs the general one.
+void transpose(Stream& stream, ElementType type, int m, int n, const BufferView& offsets, int count,
+               const BufferView& data);
 
 }  // namespace xs::smm

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
 
 namespace xs::smm {
 namespace {
@@ -21,6 +20,8 @@ ProgramSource begin_source(const Problem& problem, const Parameters& parameters,
     if (!problem.has_large_blocks())
       source.define("M", problem.shape.m).define("N", problem.shape.n).define("K", problem.shape.k);
     source.define("B_TRANSPOSED", problem.b_transposed ? 1 : 0);
+  } else {
+    source.add({"smm/mixed.cl"});
   }
   for (const auto& [name, value] : parameters) {
     if (name != launch_parameter) source.define(macro_for(name), value);
@@ -28,25 +29,26 @@ ProgramSource begin_source(const Problem& problem, const Parameters& parameters,
   return source;
 }
 
-Schedule gpu_schedule(const DeviceInfo& device, const Problem& problem, const Parameters& parameters, int tile_m,
-                      int tile_n, int items_per_tile) {
+Schedule uniform_schedule(const DeviceInfo& device, const Problem& problem, const Parameters& parameters, int tile_m,
+                          int tile_n, int items_per_tile) {
+  // One wave of teams: the longer a team's share, the fewer runs of C are cut and added twice.
   const int group = parameters.at("group");
-  if (problem.is_uniform()) {
-    // One wave of teams: the longer a team's share, the fewer runs of C are cut and added twice.
-    const long team_items =
-        long{items_per_tile} * ceil_div(problem.shape.m, tile_m) * ceil_div(problem.shape.n, tile_n);
-    const auto teams =
-        static_cast<int>(std::max(1L, long{device.compute_units} * parameters.at("resident") / team_items));
-    return [=](Workload work) {
-      const long used = std::min(work.size, teams);
-      return StackGrid{grid_for(used * team_items, group), ((long{work.size} << 16U) + used - 1) / used};
-    };
-  }
-  return [=](Workload work) {
-    const auto wanted =
-        static_cast<int>(std::bit_ceil(static_cast<unsigned>(ceil_div(work.mean_area, tile_m * tile_n))));
-    const int team = std::min(wanted, std::numeric_limits<int>::max() / work.size);
-    return StackGrid{grid_for(long{work.size} * team * items_per_tile, group), team};
+  const long team_items = long{items_per_tile} * ceil_div(problem.shape.m, tile_m) * ceil_div(problem.shape.n, tile_n);
+  const auto teams =
+      static_cast<int>(std::max(1L, long{device.compute_units} * parameters.at("resident") / team_items));
+  return [=](int size) {
+    const long used = std::min(size, teams);
+    return StackGrid{grid_for(used * team_items, group), ((long{size} << 16U) + used - 1) / used};
+  };
+}
+
+Schedule mixed_schedule(const DeviceInfo& device, const Parameters& parameters, Teams teams) {
+  const int group = parameters.at("group");
+  const int members = device.compute_units * parameters.at("resident") / teams.items_per_member;
+  return [=](int size) {
+    const int count = ceil_div(size, teams.entries);
+    const long team = std::bit_floor(static_cast<unsigned>(std::max(teams.fewest_members, members / count)));
+    return StackGrid{grid_for(count * team * teams.items_per_member, group), team};
   };
 }
 

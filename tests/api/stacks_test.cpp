@@ -32,6 +32,56 @@ TEST(NativeStacks, ComplexProductsDoNotConjugate) {
   libxstream::smm::multiply<Complex>(products, LIBXSTREAM_B_TRANSPOSED, operands.data(), operands.data(), c.data(),
                                      stream);
   EXPECT_EQ(contents(c, stream).front(), Complex(-5, 10));
+  libxstream::smm::multiply(DeviceArray<Product>(products, stream), LIBXSTREAM_B_TRANSPOSED, operands.data(),
+                            operands.data(), c.data(), stream, Complex(0, 1));
+  EXPECT_EQ(contents(c, stream).front(), Complex(-15, 5));
+}
+
+TEST(NativeStacks, ProductsTakeAlphaFromEitherCopyOfTheStack) {
+  for (const bool is_on_device : {false, true}) {
+    Blocks blocks(ElementType::complex4, is_on_device ? INT_MAX : 0, 2);
+    for (const smm::Shape shape : {smm::Shape{5, 13, 5}, {100, 3, 90}}) blocks.add_products(shape, 30, 4);
+    blocks.products.push_back({7, 7, 0, -5, 1 << 30, 0});
+    blocks.shuffle();
+    const DeviceBlocks on(blocks);
+    const DeviceArray<Product> stack(blocks.products, on.stream);
+    // The host must not read its copy where there is one on the device.
+    const Product* unreadable = stack.data();
+    const auto multiply = [&](const std::complex<float>* alpha, int size) {
+      return libxstream_smm_multiply_products(
+          LIBXSTREAM_COMPLEX4, is_on_device ? LIBXSTREAM_B_TRANSPOSED : LIBXSTREAM_B_PLAIN, alpha,
+          is_on_device ? unreadable : blocks.products.data(), is_on_device ? stack.data() : nullptr, size, on.a.data(),
+          on.b.data(), on.c.data(), on.stream.get());
+    };
+    const std::complex<float> zero = 0, alpha(0.3F, -2.1F);
+    EXPECT_REFUSED(multiply(nullptr, 61), kArgument, "alpha is null");
+    if (is_on_device) EXPECT_REFUSED(multiply(&alpha, 62), kArgument, "the stack is out of bounds");
+    ASSERT_EQ(multiply(&zero, 61), 0);
+    EXPECT_EQ(on.result(), blocks.c.bytes());
+    ASSERT_EQ(multiply(&alpha, 61), 0);
+    blocks.alpha = alpha;
+    EXPECT_TRUE(blocks.matches(on.result())) << is_on_device;
+  }
+}
+
+// In long arrays, most entries get only a quick check.
+TEST(NativeStacks, EveryFieldOfAMixedStackIsCheckedInLongArrays) {
+  constexpr int kLength = 10000, kLast = kLength - 64 * 64;
+  const libxstream::Stream stream;
+  const DeviceArray<double> a(std::vector(kLength, 0.0), stream), c(std::vector(kLength, 0.0), stream);
+  const auto multiply = [&](const Product& product) {
+    const std::array<Product, 2> products = {Product{1, 1, 1, 0, 0, 0}, product};
+    return libxstream_smm_multiply_mixed(LIBXSTREAM_REAL8, LIBXSTREAM_B_PLAIN, products.data(), 2, a.data(), a.data(),
+                                         c.data(), stream.get());
+  };
+  EXPECT_EQ(multiply({64, 64, 64, kLast, kLast, kLast}), 0);
+  for (int Product::*field : {&Product::m, &Product::n, &Product::k, &Product::a, &Product::b, &Product::c}) {
+    Product product{64, 64, 64, kLast - 1, kLast - 1, kLast - 1};
+    product.*field += 2;
+    EXPECT_REFUSED(multiply(product), kArgument, "entry 1 of the stack");
+    product.*field = -1;
+    EXPECT_REFUSED(multiply(product), kArgument, "entry 1 of the stack");
+  }
 }
 
 TEST(NativeStacks, BadArgumentsAreNamedAndLeaveCAlone) {

@@ -61,6 +61,54 @@ TEST_F(Streams, WaitStaysBoundToTheRecordOfItsTime) {
   EXPECT_THAT(result_.values(), Each(1));
 }
 
+TEST_F(Streams, AnEventCoversItsWorkHoweverOftenItWasRecordedInVain) {
+  for (const int records : {1, 3}) {
+    const libxstream::Event polled, awaited;
+    std::ranges::fill(result_.span(), -1);
+    array_.zero(first_);
+    Gate gate(first_.get(), false);
+    for (int round = 1; round <= records; ++round) {
+      if (round == records) array_.upload(ones_.span(), first_);
+      polled.record(first_);
+      awaited.record(first_);
+      awaited.hold_back(first_);
+    }
+    EXPECT_FALSE(polled.has_occurred());
+    awaited.hold_back(second_);
+    array_.download(result_.span(), second_);
+    const std::jthread opener = open_soon(gate);
+    second_.sync();
+    EXPECT_THAT(result_.values(), Each(1));
+    while (!polled.has_occurred()) std::this_thread::yield();
+  }
+}
+
+TEST_F(Streams, AnEventInUseDoesNotWaitForLaterWork) {
+  for (int round = 0; round < 3; ++round) {
+    array_.upload(ones_.span(), first_);
+    event_.record(first_);
+    const Gate later_work(first_.get(), false);
+    event_.sync();
+    EXPECT_TRUE(event_.has_occurred());
+  }
+}
+
+TEST_F(Streams, ANewStreamGetsTheQueueOfAHealthyOne) {
+  const auto queue_of_brief_stream = [](bool loses_work) {
+    const libxstream::Stream brief;
+    cl::CommandQueue found;
+    api::stream_of(brief.get())->submit("a test", [&](cl_command_queue queue) {
+      found = cl::CommandQueue(queue, true);
+      return CL_SUCCESS;
+    });
+    if (loses_work) api::stream_of(brief.get())->health()->lose_work("a planted fault");
+    return found;
+  };
+  const cl::CommandQueue first = queue_of_brief_stream(false);
+  EXPECT_EQ(queue_of_brief_stream(true)(), first());
+  EXPECT_NE(queue_of_brief_stream(false)(), first());
+}
+
 TEST_F(Streams, DeviceSynchronizeDrainsStreamsOfOtherThreads) {
   std::optional<libxstream::Stream> foreign;
   std::jthread([&] { foreign.emplace(); }).join();

@@ -100,12 +100,12 @@ TEST_F(Xssmm, PrintsATableOfTransposes) {
 
 TEST_F(Xssmm, ItsCheckNoticesAWrongKernel) {
   struct Spoiled : apps::StackCase {
-    using StackCase::compare_on_device, StackCase::problems_, StackCase::StackCase;
+    using StackCase::compare_on_device, StackCase::problem_, StackCase::StackCase;
   };
   const ScopedStream stream(device(), "test");
   Spoiled stack(*stream, ElementType::real8, apps::realistic_stack({5, 13, 5}, 100));
   EXPECT_TRUE(stack.check().is_right);
-  stack.problems_.front().b_transposed = false;
+  stack.problem_.b_transposed = false;
   EXPECT_FALSE(stack.check().is_right);
   EXPECT_GT(stack.check().error, 0.1);
   stack.compare_on_device();

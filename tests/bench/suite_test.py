@@ -13,6 +13,7 @@ BUILD = Path(sys.argv.pop(1)).resolve()
 sys.path.insert(0, str(SUITE))
 
 from backends import Driver, race, synthetic_stack  # noqa: E402
+import cp2k  # noqa: E402
 from setting import Failure, Setting  # noqa: E402
 
 
@@ -67,6 +68,38 @@ class Suite(unittest.TestCase):
         self.assertIn("| 100x100x100 | 20.0 TFLOP/s | ≥ 15 |", text)
         self.assertIn("| 100x100x100, 200x200x200 and 100x10x10 | not measured | |", text)
         self.assertIn("| **Tuning** | not measured | |", text)
+
+    def script(self, name, text):
+        (self.scratch / name).write_text("#!/bin/sh\n" + text)
+        (self.scratch / name).chmod(0o755)
+        return self.scratch / name
+
+    def test_races_cp2k_from_empty_caches_and_compares_energies(self):
+        def race_with(peer_energy):
+            program = self.script("cp2k", f"""
+                energy=-17.5 seconds=3
+                [ -d "$LIBXSTREAM_CACHE" ] && seconds=2
+                [ "$LD_PRELOAD" ] && energy={peer_energy} seconds=5
+                mkdir -p "$LIBXSTREAM_CACHE"
+                echo " ENERGY| Total FORCE_EVAL ( QS ) energy [hartree]   $energy"
+                echo " CP2K                     1  1.0  0.01  0.02  8.9  1$seconds.0"
+                echo " dbcsr_multiply_generic  77 12.5  0.03  0.04  0.9  $seconds.0"
+            """)
+            return cp2k.race(Setting(BUILD, self.scratch, True, self.ours, None, cp2k=program, cp2k_source=BUILD), "", 1)
+
+        self.assertEqual(race_with(-17.5), {"ours_seconds": 3, "warm_seconds": 2, "peer_seconds": 5,
+                                            "ours_job_seconds": 13, "warm_job_seconds": 12, "peer_job_seconds": 15})
+        with self.assertRaisesRegex(Failure, "energies differ"):
+            race_with(-17.500001)
+
+    def test_times_the_second_pass_of_a_miniapp_that_used_the_gpu(self):
+        def measure_with(gpus):
+            program = self.script("dbm", f'echo "GPUs: {gpus}"; awk \'{{ print "blocks: " NR " s =>" }}\' "$1"')
+            return cp2k.measure_dbm(Setting(BUILD, self.scratch, True, None, None, dbm_miniapp=program))
+
+        self.assertEqual([case["ours_seconds"] for case in measure_with(1).values()], list(range(14, 27)))
+        with self.assertRaisesRegex(Failure, "without a GPU"):
+            measure_with(0)
 
     def test_refuses_a_foreign_file(self):
         for text in ("", "[1]", '{"device": 1}'):

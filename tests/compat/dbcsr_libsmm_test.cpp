@@ -73,7 +73,7 @@ TEST(DbcsrStacks, MixedStackInEveryTypeSkipsEmptyProducts) {
   }
 }
 
-TEST(DbcsrStacks, HostStackMayBeOverwrittenAtOnce) {
+TEST(DbcsrStacks, MixedStackMayBeOverwrittenAtOnce) {
   Blocks blocks(ElementType::real8, 80, 3);
   blocks.add_products({5, 6, 7}, 300, 20);
   blocks.add_products({20, 6, 7}, 300, 20);

@@ -1,9 +1,12 @@
 #include <gmock/gmock.h>
 
+#include <future>
+
 #include "libxstream.h"
 #include "libxstream_dbcsr.h"
 #include "robustness/faulty_driver.hpp"
 #include "robustness/workloads.hpp"
+#include "runtime/background.hpp"
 #include "support/device.hpp"
 #include "support/format.hpp"
 #include "support/process.hpp"
@@ -108,6 +111,7 @@ TEST(Handles, FinalizeLeavesNoneOnASharedStream) {
 }
 
 TEST(BrokenCompiler, DeclinesAStackWithCUntouchedAndLeavesOtherShapesWorking) {
+  if (!is_child()) return void(rerun({"LIBXSTREAM_BACKGROUND_COMPILE=0"}));
   const libxstream::Stream stream;
   const libxstream::DeviceArray<double> a(std::vector(6, 0.5), stream), c(std::vector(6, 1.0), stream);
   const libxstream::DeviceArray<int> stack(std::vector{1, 1, 1}, stream);
@@ -121,6 +125,31 @@ TEST(BrokenCompiler, DeclinesAStackWithCUntouchedAndLeavesOtherShapesWorking) {
   EXPECT_THAT(contents(c, stream), testing::Each(1.0));
   EXPECT_EQ(process(2), 0);
   EXPECT_THAT(contents(c, stream), testing::ElementsAre(1.5, 1.5, 1.5, 1.5, 1, 1));
+}
+
+TEST(BrokenCompiler, LeavesABusyShapeOnTheGeneralKernel) {
+  if (!is_child()) {
+    EXPECT_THAT(rerun({"LIBXSTREAM_CACHE=0"}).err, testing::ContainsRegex("does not compile.*general kernel stays"));
+    return;
+  }
+  constexpr int kSize = 300000;
+  const libxstream::Stream stream;
+  const libxstream::DeviceArray<double> a(std::vector{0.5}, stream), c(std::vector{0.0}, stream);
+  const libxstream::DeviceArray<int> stack(std::vector(3 * kSize, 1), stream);
+  const auto process = [&](int size) {
+    return libsmm_acc_process(nullptr, stack.data(), size, dbcsr_type_real_8, a.data(), a.data(), c.data(), 1, 1, 1, 80,
+                              1, stream.get(), stream.get());
+  };
+  EXPECT_EQ(process(4), 0);
+  driver().arm(Fault::broken_compiler, 1);
+  EXPECT_EQ(process(kSize), 0);
+  std::promise<void> compiler_is_done;
+  run_in_background(Priority::idle, [&] { compiler_is_done.set_value(); });
+  compiler_is_done.get_future().wait();
+  EXPECT_EQ(process(kSize), 0);
+  EXPECT_EQ(libxstream_finalize(), 0);
+  EXPECT_TRUE(driver().disarm());
+  EXPECT_THAT(contents(c, stream), testing::ElementsAre(1 + kSize / 2));
 }
 
 }  // namespace

@@ -44,12 +44,22 @@ class Miscompiled : public testing::Test {
   static constexpr double kOne = 1;
 };
 
+const std::string kOwnKernel = "LIBXSTREAM_BACKGROUND_COMPILE=0";
 const std::string kArrays = "stack += stack_at, a += a_at, b += b_at";
 const std::string kStrides = "(row)*name##_row_stride + (column)*name##_column_stride";
 const std::string kColumnsOnly = "(row)*name##_row_stride";
 
 TEST_F(Miscompiled, StackKernelIsReplaced) {
-  expect_takeover("smm d 2x2x2", kArrays, kArrays + " + 1", giving({24, 35, 32, 47}, multiply_stack));
+  expect_takeover("smm d 2x2x2", kArrays, kArrays + " + 1", giving({24, 35, 32, 47}, multiply_stack), {kOwnKernel});
+}
+
+TEST_F(Miscompiled, GeneralStackKernelIsReplaced) {
+  expect_takeover("smm d mixed-large", kArrays, kArrays + " + 1", giving({24, 35, 32, 47}, multiply_stack));
+}
+
+TEST_F(Miscompiled, StackKernelThatKeepsItsSumAfterARunIsReplaced) {
+  expect_takeover("smm d 2x2x2", "sum->value[j][i] = 0;", "", giving({24, 35, 32, 47}, multiply_stack),
+                  {kOwnKernel, "LIBXSTREAM_VARIANT=portable"});
 }
 
 TEST_F(Miscompiled, StackKernelThatDoesNotCompileIsReplaced) {
@@ -64,8 +74,7 @@ TEST_F(Miscompiled, StackKernelThatDoesNotLaunchIsReplaced) {
 }
 
 TEST_F(Miscompiled, TransposeIsReplaced) {
-  expect_takeover("transpose", "data + data_at", "data + data_at + 1",
-                  giving({5, 7, 6, 8}, [](const Arrays& on) {
+  expect_takeover("transpose", "data + data_at", "data + data_at + 1", giving({5, 7, 6, 8}, [](const Arrays& on) {
                     libxstream_memcpy_d2d(on.b.data(), on.c.data(), 4 * sizeof(double), on.stream.get());
                     return libxstream_smm_transpose(LIBXSTREAM_REAL8, 2, 2, on.zeros.data(), 1, on.c.data(),
                                                     on.stream.get());

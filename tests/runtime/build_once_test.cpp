@@ -26,6 +26,14 @@ TEST(BuildOnce, RemembersAFailedBuildButNotALackOfMemory) {
   EXPECT_EQ(attempts[Status::out_of_memory], 2);
 }
 
+TEST(BuildOnce, GivesUpAfterThreeFailuresOfTheDriver) {
+  BuildOnce<int, int> cache;
+  int attempts = 0;
+  for (int call = 0; call < 5; ++call)
+    EXPECT_THROW(cache.get(0, [&]() -> std::unique_ptr<int> { fail(Status::driver, "{}", ++attempts); }), Error);
+  EXPECT_EQ(attempts, 3);
+}
+
 TEST(ProgramsInMemory, HaveABound) {
   DeviceInfo info = device().info();
   info.max_programs = 2;

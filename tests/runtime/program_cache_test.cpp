@@ -95,11 +95,15 @@ TEST_F(Programs, DamagedFileIsRebuilt) {
   EXPECT_EQ(compilations_, 4);
 }
 
-TEST_F(Programs, VerdictIsCachedWithTheProgram) {
+TEST_F(Programs, AFailedCheckHoldsForTheProcessAndAPassForGood) {
   fault_ = "it is wrong";
+  ProgramCache cache(device().info(), device().context(), folder_.path());
   for (int attempt = 0; attempt < 2; ++attempt)
-    EXPECT_THAT([&] { get(); }, ThrowsMessage<Error>(HasSubstr("it is wrong")));
+    EXPECT_THAT([&] { cache.get(source_, check_); }, ThrowsMessage<Error>(HasSubstr("it is wrong")));
   EXPECT_EQ(compilations_, 1);
+  fault_.clear();
+  for (int process = 0; process < 2; ++process) EXPECT_EQ(answer_of(get()), 42);
+  EXPECT_EQ(compilations_, 2);
 }
 
 TEST_F(Programs, FolderThatOthersCanWriteIsNotUsed) {

@@ -24,6 +24,18 @@ TEST(Selector, DeviceWithoutFp64DeclinesOnlyTheDoubleTypes) {
   EXPECT_EQ(selector.get({ElementType::real4, smm::StackKind::mixed_small})->problem().type, ElementType::real4);
 }
 
+TEST(Selector, OneFailureOfTheDriverDoesNotDisplaceTheBestChoice) {
+  for (const int failures : {1, 2}) {
+    std::vector<std::string> tried;
+    build_first({{"best", {}, "default"}, {"next", {}, "default"}}, device().info(), "a test",
+                [&](const Choice& choice) {
+                  tried.push_back(choice.variant);
+                  if (std::ssize(tried) <= failures) fail(Status::driver, "a planted fault");
+                });
+    EXPECT_EQ(tried.back(), failures == 1 ? "best" : "next");
+  }
+}
+
 TEST(Selector, NoOtherVariantCoversForAnExclusiveOne) {
   DeviceInfo info = device().info();
   info.nvidia_sm = 0;

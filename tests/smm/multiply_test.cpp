@@ -71,6 +71,37 @@ TEST_P(Multiply, NanStaysInItsOwnBlock) {
   }
 }
 
+TEST_P(Multiply, MixedStackTakesAlphaAndSkinnyBlocksOfThousands) {
+  for (const ElementType type : kElementTypes) {
+    // A short stack has large teams, and a long one the smallest.
+    for (const int tiny_products : {1, 40000}) {
+      Blocks blocks(type, INT_MAX, 8);
+      blocks.alpha = {-1.375, is_complex(type) ? 0.625 : 0};
+      for (const smm::Shape shape : {smm::Shape{3001, 2, 3}, {1, 2500, 4}, {5, 3, 4099}, {70, 41, 600}, {1, 1, 513}})
+        blocks.add_products(shape, 3, 2);
+      blocks.add_products({2, 1, 1}, tiny_products, 1 + tiny_products / 8);
+      EXPECT_TRUE(blocks.matches(run_mixed(variant(), blocks))) << name_of(type) << ' ' << tiny_products;
+      blocks.shuffle();
+      smm::StackPlan small = plan_of(variant(), {type, smm::StackKind::mixed_small});
+      EXPECT_TRUE(blocks.matches(run_mixed(small, blocks))) << name_of(type) << ' ' << tiny_products;
+    }
+  }
+}
+
+TEST_P(Multiply, GeneralKernelTakesAStackOfOneShape) {
+  for (const ElementType type : kElementTypes) {
+    for (const smm::Shape shape : {smm::Shape{5, 13, 5}, {37, 9, 22}, {4, 90, 3}}) {
+      Blocks blocks(type, 80, 9);
+      blocks.add_products(shape, 333, 20);
+      const DeviceBlocks on(blocks);
+      const libxstream::DeviceArray<int> stack(blocks.offsets(1), on.stream);
+      plan_of(variant(), smm::general_problem(type))
+          .launch(on.queue(), {memory().view(stack.data(), 0, "stack"), 333, 1}, on.views(), nullptr, {shape, 80});
+      EXPECT_TRUE(blocks.matches(on.result())) << name_of(type) << ' ' << describe(shape);
+    }
+  }
+}
+
 TEST_P(Multiply, MixedStackOfHundredsOfShapes) {
   for (const ElementType type : kElementTypes) {
     Blocks blocks(type, 80, 4);
@@ -124,7 +155,7 @@ TEST_P(Multiply, NothingBeforeOrBehindABlockIsRead) {
     smm::StackPlan mixed = plan_of(variant(), {type, smm::StackKind::mixed_small});
 
     smm::multiply(queue, uniform, {memory().view(stack.data(), 0, "stack"), 2, 0}, {a.view(), b.view(), c.view()});
-    smm::multiply_mixed(queue, mixed, mixed, {&blocks.products[0].m, 2, 6, 0, 80}, {a.view(), b.view(), c.view()});
+    smm::multiply_mixed(queue, mixed, {&blocks.products[0].m, 2, 6, 0, 80}, {a.view(), b.view(), c.view()});
     stream.sync();
 
     EXPECT_TRUE(blocks.matches({c.data(), c.data() + Fenced::kBytes}, 2)) << name_of(type);

@@ -100,7 +100,7 @@ TEST_P(Property, AnyParametersAreRightOnAMixedStack) {
     Blocks blocks(one_of(kElementTypes), any_layout(), between(0, 1000000));
     for (int shapes = 0; shapes < 12; ++shapes) add_any_products(blocks, 10);
     auto plan = any_plan(variant(), {blocks.type, smm::StackKind::mixed_large});
-    require(blocks.matches(run_mixed(plan, plan, blocks)));
+    require(blocks.matches(run_mixed(plan, blocks)));
   });
 }
 

@@ -91,6 +91,7 @@ testing::AssertionResult Blocks::matches(const Bytes& result, int times) const {
   std::vector<Exact> expected = c.values;
   std::vector<long double> scale(expected.size()), terms(expected.size());
   for (const Product& p : products) {
+    if (p.k == 0) continue;
     const bool transposed = p.k <= transposed_up_to && p.n <= transposed_up_to;
     for (int at = 0; at < p.m * p.n; ++at) {
       const int i = at % p.m, j = at / p.m;
@@ -101,8 +102,8 @@ testing::AssertionResult Blocks::matches(const Bytes& result, int times) const {
         im += x.real() * y.imag() + x.imag() * y.real();
         size += magnitude(x) * magnitude(y);
       }
-      expected[p.c + at] += Exact(times * re, times * im);
-      scale[p.c + at] += times * size;
+      expected[p.c + at] += alpha * Exact(times * re, times * im);
+      scale[p.c + at] += magnitude(alpha) * times * size;
       terms[p.c + at] += times * (p.k * parts_of(type) + 1);
     }
   }

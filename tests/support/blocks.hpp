@@ -55,6 +55,7 @@ class Blocks {
 
   ElementType type;
   int transposed_up_to;
+  Exact alpha = 1;
   std::mt19937 random;
   BlockArray a, b, c;
   std::vector<Product> products;

@@ -30,8 +30,10 @@ std::vector<T> contents(const libxstream::DeviceArray<T>& array, const libxstrea
 // Holds back all later work on a stream until it is opened, so that tests of order need no luck.
 class Gate {
  public:
-  explicit Gate(libxstream_stream_t* handle) : event_(api::stream_of(handle)->device().context()) {
-    api::stream_of(handle)->mark_external_dependencies();
+  // One that is not announced stands for a long kernel: the library may wait for it whenever it likes.
+  explicit Gate(libxstream_stream_t* handle, bool is_announced = true)
+      : event_(api::stream_of(handle)->device().context()) {
+    if (is_announced) api::stream_of(handle)->mark_external_dependencies();
     api::stream_of(handle)->submit(
         "gate", [&](cl_command_queue queue) { return clEnqueueBarrierWithWaitList(queue, 1, &event_(), nullptr); });
   }

@@ -43,12 +43,13 @@ Bytes run_uniform(smm::StackPlan& plan, const Blocks& blocks) {
   return arrays.result();
 }
 
-Bytes run_mixed(smm::StackPlan& small, smm::StackPlan& large, const Blocks& blocks) {
+Bytes run_mixed(smm::StackPlan& plan, const Blocks& blocks) {
   const DeviceBlocks arrays(blocks);
-  const smm::HostStack stack{.entries = &blocks.products.front().m,
-                             .size = static_cast<int>(blocks.products.size()),
-                             .transposed_up_to = blocks.transposed_up_to};
-  smm::multiply_mixed(arrays.queue(), small, large, stack, arrays.views());
+  const smm::MixedStack stack{.entries = &blocks.products.front().m,
+                              .size = static_cast<int>(blocks.products.size()),
+                              .transposed_up_to = blocks.transposed_up_to,
+                              .alpha = std::complex<double>(blocks.alpha)};
+  smm::multiply_mixed(arrays.queue(), plan, stack, arrays.views());
   return arrays.result();
 }
 
@@ -58,9 +59,8 @@ Bytes run_uniform(const Variant<smm::Stacks>& variant, const Blocks& blocks) {
 }
 
 Bytes run_mixed(const Variant<smm::Stacks>& variant, const Blocks& blocks) {
-  smm::StackPlan small = plan_of(variant, {blocks.type, smm::StackKind::mixed_small});
-  smm::StackPlan large = plan_of(variant, {blocks.type, smm::StackKind::mixed_large});
-  return run_mixed(small, large, blocks);
+  smm::StackPlan plan = plan_of(variant, smm::general_problem(blocks.type));
+  return run_mixed(plan, blocks);
 }
 
 }  // namespace xs::test

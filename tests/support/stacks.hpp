@@ -33,7 +33,7 @@ smm::StackPlan plan_of(const Variant<smm::Stacks>& variant, const smm::Problem& 
 smm::Problem uniform_problem(const Blocks& blocks);
 
 Bytes run_uniform(smm::StackPlan& plan, const Blocks& blocks);
-Bytes run_mixed(smm::StackPlan& small, smm::StackPlan& large, const Blocks& blocks);
+Bytes run_mixed(smm::StackPlan& plan, const Blocks& blocks);
 Bytes run_uniform(const Variant<smm::Stacks>& variant, const Blocks& blocks);
 Bytes run_mixed(const Variant<smm::Stacks>& variant, const Blocks& blocks);
 

@@ -4,6 +4,7 @@
 #include "libxstream_dbcsr.h"
 #include "runtime/memory/memory.hpp"
 #include "runtime/runtime.hpp"
+#include "smm/warm_up.hpp"
 #include "support/log.hpp"
 
 using xs::runtime;
@@ -20,6 +21,7 @@ int c_dbcsr_acc_init(void) {
                "OpenCL memory; unset it");
     }
     xs::warn_if_on_unasked_cpu("DBCSR's stacks run");
+    xs::smm::warm_up_active_gpu();
   });
 }
 

@@ -49,7 +49,7 @@ int libsmm_acc_process(const int* host_param_stack, const int* dev_param_stack, 
                                      xs::smm::is_b_transposed(n_max, k_max, max_kernel_dim)};
       xs::api::multiply_stack(problem, dev_param_stack, stack_size, 1, operands, as_stream(stack_stream));
     } else {
-      const xs::smm::HostStack stack{
+      const xs::smm::MixedStack stack{
           .entries = host_param_stack, .size = stack_size, .stride = 7, .base = 1, .transposed_up_to = max_kernel_dim};
       xs::api::multiply_mixed_stack(element_type(datatype), stack, operands, as_stream(stack_stream));
     }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "runtime/error.hpp"
+#include "runtime/profile/profile.hpp"
 #include "runtime/settings.hpp"
 #include "support/log.hpp"
 
@@ -43,6 +44,21 @@ std::shared_ptr<Stream> Device::create_stream(std::string name, cl::CommandQueue
 void Device::retire_stream(const std::shared_ptr<Stream>& stream) {
   stream->drain();
   detach_stream(stream);
+  // CP2K's tensor library makes a stream for each thread in every multiplication.
+  constexpr std::size_t kMaxIdleQueues = 256;
+  cl::CommandQueue queue = owns_context_ ? stream->reusable_queue() : cl::CommandQueue();
+  const std::lock_guard lock(streams_mutex_);
+  if (queue() != nullptr && idle_queues_.size() < kMaxIdleQueues) idle_queues_.push_back(std::move(queue));
+}
+
+cl::CommandQueue Device::take_queue() {
+  if (const std::lock_guard lock(streams_mutex_); !idle_queues_.empty()) {
+    cl::CommandQueue queue = std::move(idle_queues_.back());
+    idle_queues_.pop_back();
+    return queue;
+  }
+  const cl_command_queue_properties properties = is_profiling() ? CL_QUEUE_PROFILING_ENABLE : 0;
+  return {context_, info_.handle, properties};
 }
 
 void Device::detach_stream(const std::shared_ptr<Stream>& stream) {
@@ -63,7 +79,8 @@ std::size_t Device::next_state_index() {
 }
 
 void Device::synchronize() {
-  const auto all = streams();
+  auto all = streams();
+  std::erase_if(all, [](const auto& stream) { return stream->is_private(); });
   for (const auto& stream : all) stream->drain();
   for (const auto& stream : all) stream->throw_if_failed();
 }
@@ -91,6 +108,8 @@ void Device::drop_passed_fences() {
 void Device::trim_pools() {
   device_pool_.trim();
   pinned_pool_.trim();
+  const std::lock_guard lock(streams_mutex_);
+  idle_queues_.clear();
 }
 
 void Device::release_scratch() {

@@ -32,6 +32,8 @@ class Device {
   void retire_stream(const std::shared_ptr<Stream>& stream);
   // The same without the wait, for another library's queue.
   void detach_stream(const std::shared_ptr<Stream>& stream);
+  // For a new stream: the queue of a retired one, or a new queue.
+  cl::CommandQueue take_queue();
   [[nodiscard]] const std::shared_ptr<Stream>& default_stream() const { return default_stream_; }
 
   // Waits for every stream, even if one of them has failed.
@@ -42,7 +44,7 @@ class Device {
   void drain_own_streams();
   // Releases the fences that have completed, since an event keeps its queue alive.
   void drop_passed_fences();
-  // Gives all memory that is kept for reuse back to the driver. On a CPU, both pools draw on the same.
+  // Gives all memory and queues that are kept for reuse back to the driver. On a CPU, both pools draw on the same.
   void trim_pools();
   // Hands the streams' idle scratch memory to the pool.
   void release_scratch();
@@ -71,6 +73,7 @@ class Device {
   ProgramCache programs_;
   std::mutex streams_mutex_;
   std::vector<std::shared_ptr<Stream>> streams_;
+  std::vector<cl::CommandQueue> idle_queues_;  // under streams_mutex_
   std::shared_ptr<Stream> default_stream_;
   std::mutex states_mutex_;
   std::vector<std::shared_ptr<void>> owned_states_;

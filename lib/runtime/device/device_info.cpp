@@ -86,10 +86,6 @@ void require_type(const DeviceInfo& device, ElementType type) {
     throw Error(Status::unsupported, unsupported_reason);
 }
 
-bool takes_cpu_kernels(const DeviceInfo& device, std::string_view forced) {
-  return forced == "cpu" || (device.kind == DeviceKind::cpu && forced != "portable");
-}
-
 bool has_fp64_tensor_cores(const DeviceInfo& device) { return device.nvidia_sm == 80 || device.nvidia_sm == 90; }
 
 std::string architecture_of(const DeviceInfo& device) {

@@ -52,9 +52,6 @@ std::string unsupported_type_reason(const DeviceInfo& device, ElementType type);
 // Throws that reason as Status::unsupported.
 void require_type(const DeviceInfo& device, ElementType type);
 
-// Chooses between a family's CPU kernel and its portable one. `forced` is a variant's name, or empty.
-bool takes_cpu_kernels(const DeviceInfo& device, std::string_view forced);
-
 // Whether the FP64 matrix instructions are faster than multiply-add. Every card from sm_80 on accepts them.
 bool has_fp64_tensor_cores(const DeviceInfo& device);
 

@@ -71,15 +71,18 @@ Block BufferPool::acquire(std::size_t bytes) {
 
 std::optional<Block> BufferPool::reuse(std::size_t capacity) {
   const std::lock_guard lock(mutex_);
-  const auto found = freed_.find(capacity);
-  if (found == freed_.end()) return std::nullopt;
-  Freed& oldest = found->second.front();
-  if (!std::all_of(oldest.fences.begin(), oldest.fences.end(), has_ended)) return std::nullopt;
-  Block block = std::move(oldest.block);
+  // Programs ask for slowly changing sizes, and a new buffer costs milliseconds. So one that is half again as large
+  // will do.
+  const auto end = freed_.upper_bound(capacity + capacity / 2);
+  const auto found = std::find_if(freed_.lower_bound(capacity), end, [](const auto& of_one_size) {
+    return std::ranges::all_of(of_one_size.second.front().fences, has_ended);
+  });
+  if (found == end) return std::nullopt;
+  Block block = std::move(found->second.front().block);
   found->second.pop_front();
   if (found->second.empty()) freed_.erase(found);
-  bytes_freed_ -= capacity;
-  bytes_in_use_ += capacity;
+  bytes_freed_ -= block.capacity;
+  bytes_in_use_ += block.capacity;
   return block;
 }
 
@@ -106,7 +109,8 @@ Block BufferPool::ask_driver(std::size_t capacity) {
   require_address_space(capacity);
   if (placement_ == Placement::pinned_host) {
     const cl::Buffer buffer(device_.context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, capacity);
-    return {buffer, capacity, queue_.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, capacity)};
+    // Any other kind of map lets the driver fetch the content from the device first.
+    return {buffer, capacity, queue_.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, capacity)};
   }
   // Drivers allocate on first use, so use the buffer now, while a failure is still a plain refusal.
   const cl::Buffer buffer(device_.context(), CL_MEM_READ_WRITE, capacity);

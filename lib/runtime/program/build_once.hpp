@@ -21,7 +21,8 @@ class BuildOnce {
   explicit BuildOnce(std::size_t capacity = SIZE_MAX) : capacity_(capacity) {}
 
   // `build` returns a smart pointer. If it throws Status::build or Status::unsupported, every later call does too,
-  // without another attempt: DBCSR offers a declined shape again and again.
+  // without another attempt: DBCSR offers a declined shape again and again. A failure of the driver may pass, so it
+  // counts only the third time.
   template <class Build>
   std::shared_ptr<T> get(const Key& key, const Build& build) {
     if (std::shared_ptr<T> ready = find(key)) return ready;
@@ -31,7 +32,9 @@ class BuildOnce {
     try {
       if (!slot->built) slot->built = build();
     } catch (const Error& error) {
-      if (error.status() == Status::build || error.status() == Status::unsupported)
+      constexpr int kMaxAttempts = 3;
+      if (error.status() == Status::build || error.status() == Status::unsupported ||
+          (error.status() == Status::driver && ++slot->driver_failures == kMaxAttempts))
         slot->refusal = std::current_exception();
       throw;
     }
@@ -39,15 +42,7 @@ class BuildOnce {
     return slot->built;
   }
 
- private:
-  struct Slot {
-    std::mutex mutex;
-    std::shared_ptr<T> built;
-    std::exception_ptr refusal;
-    std::atomic<bool> is_ready = false;
-    std::atomic<std::uint64_t> last_use = 0;
-  };
-
+  // Null unless it has been built.
   std::shared_ptr<T> find(const Key& key) {
     const std::shared_lock lock(mutex_);
     const auto found = slots_.find(key);
@@ -57,6 +52,16 @@ class BuildOnce {
     if (slot.last_use.load(std::memory_order_relaxed) != clock_) slot.last_use.store(clock_, std::memory_order_relaxed);
     return slot.is_ready.load(std::memory_order_acquire) ? slot.built : nullptr;
   }
+
+ private:
+  struct Slot {
+    std::mutex mutex;
+    std::shared_ptr<T> built;
+    std::exception_ptr refusal;
+    int driver_failures = 0;
+    std::atomic<bool> is_ready = false;
+    std::atomic<std::uint64_t> last_use = 0;
+  };
 
   std::shared_ptr<Slot> slot_for(const Key& key) {
     std::shared_ptr<Slot> forgotten;  // destroyed after the lock is released

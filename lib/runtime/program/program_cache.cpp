@@ -101,7 +101,8 @@ cl::Program ProgramCache::provide(const std::string& identity, const ProgramSour
   }
   if ((is_compiled || is_checked) && disk_.is_enabled()) {
     if (entry.cached.binary.empty()) entry.cached.binary = binary_of(entry.program);
-    disk_.store(identity, entry.cached);
+    // A check may fail for a reason outside this program, which a later process or release no longer has.
+    disk_.store(identity, {entry.cached.binary, verdict == kPassed ? verdict : ""});
   }
   if (!verdict.empty()) entry.cached.binary = std::string();
   if (is_new && is_verbose(Verbosity::builds)) {

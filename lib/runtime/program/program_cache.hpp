@@ -35,7 +35,8 @@ class ProgramCache {
  public:
   ProgramCache(const DeviceInfo& device, const cl::Context& context, const std::filesystem::path& folder);
 
-  // Throws Status::build if the program does not compile or fails `check`, whose verdict is cached with it.
+  // Throws Status::build if the program does not compile or fails `check`, whose verdict is kept. Only a pass goes to
+  // the disk.
   cl::Program get(const ProgramSource& source, const FirstUseCheck& check = {});
   // Drops the programs held in memory. No other thread may be inside get().
   void forget();

@@ -1,5 +1,16 @@
 // Which workarounds a device's driver needs. Each says when it can go. Those in driver_calls.hpp and pocl_cache.hpp
 // apply before any device is known.
+//
+// These hold on every device, since they cost nothing:
+//
+//   Where                          For                                        Can go when
+//   memory/buffer_pool.cpp         PoCL aborts if it cannot allocate          it returns an error under `ulimit -v`
+//   kernels/gspar/blocks.cl        PoCL 7.1 skips a kernel                    blocks_check.cl passes without it
+//   kernels/blas/scalars.cl        Intel's CPU compiler drops a term          scripts/test-intel passes without it
+//   kernels/blas/triangular.cl,    PoCL cannot unroll a loop with built-in    it prints no warning for them
+//   kernels/eigen/matrices.cl      functions
+//   kernels/smm/tensor_tile.cl     ptxas drops a wait between mma             scripts/mma_waits.py finds none without
+//   it
 #pragma once
 
 #include <cstddef>

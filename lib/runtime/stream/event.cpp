@@ -1,50 +1,80 @@
 #include "runtime/stream/event.hpp"
 
+#include <utility>
+
 #include "runtime/error.hpp"
 
 namespace xs {
 
-bool Event::Record::poll() const {
-  cl_int status = CL_COMPLETE;
-  const cl_int code = clGetEventInfo(marker(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
-  check_cl(code, "clGetEventInfo");
-  if (status < 0) health->lose_work("an event ended with " + describe_cl_code(status));
+static const int X = std::getenv("XS_X") ? std::atoi(std::getenv("XS_X")) : 0;  // EXPERIMENT
+
+bool Event::Record::poll() {
+  if (marker() != nullptr && !has_passed) {
+    cl_int status = CL_COMPLETE;
+    const cl_int code = clGetEventInfo(marker(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+    check_cl(code, "clGetEventInfo");
+    if (status < 0) health->lose_work("an event ended with " + describe_cl_code(status));
+    if (status == CL_COMPLETE) has_passed = true;
+  }
   health->throw_if_failed();
-  return status == CL_COMPLETE;
+  return marker() == nullptr || has_passed;
 }
 
-void Event::Record::wait() const {
-  if (const cl_int code = clWaitForEvents(1, &marker()); code != CL_SUCCESS) {
-    health->lose_work("clWaitForEvents gave " + describe_cl_code(code));
+void Event::Record::wait() {
+  if ((X & 4) != 0)
+    while (!poll()) {
+    }  // EXPERIMENT
+  if (marker() != nullptr && !has_passed && !is_forked_child) {
+    const cl_int code = clWaitForEvents(1, &marker());
+    if (code != CL_SUCCESS) health->lose_work("clWaitForEvents gave " + describe_cl_code(code));
+    has_passed = code == CL_SUCCESS;
   }
   health->throw_if_failed();
 }
 
-std::shared_ptr<const Event::Record> Event::latest() const {
+std::shared_ptr<Event::Record> Event::needed_record(const Stream* other_than) const {
   const std::lock_guard lock(mutex_);
+  if (!record_ || (other_than != nullptr && record_->health == other_than->health())) return nullptr;
+  was_ever_needed_ = true;
+  // A stream that is gone has been waited for.
+  if (const auto stream = std::exchange(record_->put_off_on, {}).lock()) {
+    record_->marker = stream->fence();
+    record_->has_external_dependencies = stream->has_external_dependencies();
+  }
   return record_;
 }
 
 void Event::record(Stream& stream) {
-  auto record = std::make_shared<const Record>(
-      Record{stream.mark(), stream.health(), &stream.device(), stream.has_external_dependencies()});
+  stream.throw_if_failed();
+  auto record = std::make_shared<Record>();
+  record->health = stream.health();
+  record->device = &stream.device();
+  record->has_external_dependencies = stream.has_external_dependencies();
   const std::lock_guard lock(mutex_);
+  if (record->has_external_dependencies) {
+    record->marker = stream.mark();
+  } else if (record_ && !was_ever_needed_ && (X & 1) == 0) {
+    record->put_off_on = stream.weak_from_this();
+    if ((X & 2) == 0) stream.flush();
+  } else {
+    record->marker = stream.fence();
+  }
   record_.swap(record);
 }
 
 bool Event::has_occurred() const {
-  const auto record = latest();
+  const auto record = needed_record();
   return !record || record->poll();
 }
 
 void Event::synchronize() const {
-  if (const auto record = latest()) record->wait();
+  if (const auto record = needed_record()) record->wait();
 }
 
 void Event::hold_back(Stream& stream) const {
   stream.throw_if_failed();
-  const auto record = latest();
-  if (!record || record->health == stream.health() || record->poll()) return;
+  const auto record = needed_record(&stream);
+  if (!record || record->poll()) return;
   // A queue cannot wait for an event of another context, so the host waits.
   if (record->device != &stream.device()) return record->wait();
   if (record->has_external_dependencies) stream.mark_external_dependencies();

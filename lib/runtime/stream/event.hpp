@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 
@@ -8,6 +9,10 @@
 namespace xs {
 
 // A point in a stream, like CUDA's event: it can be recorded repeatedly, and counts as occurred until the first time.
+//
+// DBCSR records an event for each stack that only its own stream waits for. So an event that is recorded again without
+// ever having been needed gets no marker. Should it be needed after all, it gets one then, which may cover later work
+// too.
 class Event {
  public:
   void record(Stream& stream);
@@ -18,19 +23,23 @@ class Event {
 
  private:
   struct Record {
-    cl::Event marker;
+    cl::Event marker;  // null if the stream was idle, or if the marker is put off
     std::shared_ptr<StreamHealth> health;
     const Device* device = nullptr;
     bool has_external_dependencies = false;
+    std::weak_ptr<Stream> put_off_on{};
+    std::atomic<bool> has_passed = false;
 
-    [[nodiscard]] bool poll() const;
-    void wait() const;
+    [[nodiscard]] bool poll();
+    void wait();
   };
 
-  [[nodiscard]] std::shared_ptr<const Record> latest() const;
+  // The last record, with its marker. Null if there is none, or if it is one of `other_than`.
+  std::shared_ptr<Record> needed_record(const Stream* other_than = nullptr) const;
 
   mutable std::mutex mutex_;
-  std::shared_ptr<const Record> record_;
+  std::shared_ptr<Record> record_;
+  mutable bool was_ever_needed_ = false;
 };
 
 // Enqueues a marker and stores it in `event`, unless that is null. It does not flush, and ignores a failure.

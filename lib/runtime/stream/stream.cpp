@@ -5,7 +5,6 @@
 
 #include "runtime/device/device.hpp"
 #include "runtime/error.hpp"
-#include "runtime/profile/profile.hpp"
 #include "runtime/quirks/launch_serializer.hpp"
 #include "runtime/stream/launch.hpp"
 
@@ -13,11 +12,6 @@ namespace xs {
 namespace {
 
 std::string cause_of(const char* call, cl_int code) { return formatted("{} gave {}", call, describe_cl_code(code)); }
-
-cl::CommandQueue new_queue(const Device& device) {
-  const cl_command_queue_properties properties = is_profiling() ? CL_QUEUE_PROFILING_ENABLE : 0;
-  return {device.context(), device.info().handle, properties};
-}
 
 }  // namespace
 
@@ -44,7 +38,7 @@ Stream::Stream(Device& device, std::string name, cl::CommandQueue queue)
     : device_(device),
       name_(std::move(name)),
       has_external_dependencies_(queue() != nullptr),
-      queue_(queue() != nullptr ? std::move(queue) : new_queue(device)),
+      queue_(queue() != nullptr ? std::move(queue) : device.take_queue()),
       is_out_of_order_((queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0),
       health_(std::make_shared<StreamHealth>(name_)),
       staging_(*this),
@@ -94,7 +88,19 @@ cl::Event Stream::fence() {
 
 void Stream::drop_passed_fence() {
   const std::lock_guard lock(fence_mutex_);
-  if (fence_() != nullptr && has_ended(fence_)) count_as_drained(fenced_);
+  if (fence_() == nullptr) return;
+  const cl_int status = status_of(fence_);
+  if (status < CL_COMPLETE) health_->lose_work("an event ended with " + describe_cl_code(status));
+  if (status <= CL_COMPLETE) count_as_drained(fenced_);
+}
+
+bool Stream::is_known_idle() {
+  const std::lock_guard lock(fence_mutex_);
+  return !has_external_dependencies() && submitted_.load(std::memory_order_acquire) == drained_;
+}
+
+cl::CommandQueue Stream::reusable_queue() {
+  return is_known_idle() && !health_->has_failed() ? queue_ : cl::CommandQueue();
 }
 
 void Stream::count_as_drained(std::uint64_t submitted) {
@@ -115,7 +121,8 @@ void Stream::flush() {
 }
 
 void Stream::drain() {
-  if (is_forked_child) return;
+  // DBCSR waits for all streams in each step of a multiplication, and most of them have had no work.
+  if (is_forked_child || is_known_idle()) return;
   const std::uint64_t submitted = submitted_.load(std::memory_order_acquire);
   if (const cl_int code = clFinish(queue_()); code != CL_SUCCESS) {
     health_->lose_work(cause_of("clFinish", code));
@@ -134,7 +141,8 @@ void Stream::synchronize() {
 void Stream::reset() {
   drain();
   health_->restore();
-  synchronize();  // fails again if the fault has taken the whole context with it
+  submitted_.fetch_add(1);  // so that the driver is asked, even if the stream is idle
+  synchronize();            // fails again if the fault has taken the whole context with it
 }
 
 void Stream::lose_work(const std::string& cause) {

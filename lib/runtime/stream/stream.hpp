@@ -23,6 +23,7 @@ class StreamHealth {
   // The first cause is kept.
   void lose_work(const std::string& cause);
   void restore();
+  [[nodiscard]] bool has_failed() const { return failed_; }
   void throw_if_failed() const {
     if (failed_.load(std::memory_order_acquire) || is_forked_child.load(std::memory_order_relaxed)) throw_failure();
   }
@@ -37,7 +38,7 @@ class StreamHealth {
 };
 
 // An in-order queue. Any number of threads may use it at once.
-class Stream {
+class Stream : public std::enable_shared_from_this<Stream> {
  public:
   // `queue` is another library's, of the device's context. Without one, the stream makes its own.
   Stream(Device& device, std::string name, cl::CommandQueue queue = {});
@@ -67,11 +68,17 @@ class Stream {
   [[nodiscard]] bool has_external_dependencies() const { return has_external_dependencies_; }
   void mark_external_dependencies() { has_external_dependencies_ = true; }
 
+  // For the library's own work, which Device::synchronize() neither waits for nor answers for.
+  void make_private() { is_private_ = true; }
+  [[nodiscard]] bool is_private() const { return is_private_; }
+
   // Flushes, and returns an event that completes after all the work so far.
   cl::Event mark();
   // Like mark(), but it returns null for an idle stream, and the same event until more is submitted. Never fails.
   cl::Event fence();
   void drop_passed_fence();
+  // The queue of a stream that has ended, if it is as good as a new one. Else null.
+  cl::CommandQueue reusable_queue();
   void flush();
   // Waits. A failure is kept in health() and not thrown.
   void drain();
@@ -85,11 +92,13 @@ class Stream {
   [[noreturn]] void lose_work(const char* call, cl_int code);
   void keep_order();
   bool has_ended_after_all();
+  bool is_known_idle();
   void count_as_drained(std::uint64_t submitted);  // under fence_mutex_
 
   Device& device_;
   std::string name_;
   std::atomic<bool> has_external_dependencies_;
+  std::atomic<bool> is_private_ = false;
   cl::CommandQueue queue_;
   bool is_out_of_order_;
   std::shared_ptr<StreamHealth> health_;
