@@ -53,7 +53,8 @@ endforeach()
 
 target_link_libraries(xstream PRIVATE OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
 # nodelete: after dlclose, the driver's threads and our exit handler still need the code.
-target_link_options(xstream PRIVATE LINKER:-z,nodelete)
+# Bsymbolic: our own calls of DBCSR's interface must not reach another backend in the same program.
+target_link_options(xstream PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
 set_target_properties(xstream PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} EXPORT_NAME libxstream)
 xs_export_private_symbols(xstream ${CMAKE_CURRENT_SOURCE_DIR}/exports.map ${core_modules})
 

@@ -78,7 +78,14 @@ StackCase::StackCase(Stream& stream, ElementType type, Stack stack, std::optiona
   const auto shape = stack_.shape();
   if (!problem && shape) problem = uniform_problem(type, *shape);
   problem_ = problem.value_or(smm::Problem{type, kind});
-  if (problem_.is_uniform()) offsets_.emplace(stream, offsets);
+  if (problem_.is_uniform()) {
+    entries_.emplace(stream, offsets);
+  } else if (problem) {
+    // The host's copy takes as long as the kernel, and would hide the differences between candidates.
+    std::vector<int> entries;
+    for (const Product& p : stack_.products) entries.insert(entries.end(), {p.m, p.n, p.k, p.a, p.b, p.c});
+    entries_.emplace(stream, entries);
+  }
   add_products_on_host(a, b);
   count_work();
 }
@@ -120,9 +127,9 @@ void StackCase::run() {
   const smm::Operands operands{a_->view(), b_->view(), c_->view()};
   const auto size = static_cast<int>(stack_.products.size());
   const auto plan = kernels().get(problem_);
-  if (offsets_) return smm::multiply(stream_, *plan, {offsets_->view(), size, 0}, operands);
-  const smm::MixedStack products{
-      .entries = &stack_.products.front().m, .size = size, .transposed_up_to = kTransposedUpTo};
+  if (problem_.is_uniform()) return smm::multiply(stream_, *plan, {entries_->view(), size, 0}, operands);
+  smm::MixedStack products{.entries = &stack_.products.front().m, .size = size, .transposed_up_to = kTransposedUpTo};
+  if (entries_) products.on_device = entries_->view();
   smm::multiply_mixed(stream_, *plan, products, operands);
 }
 

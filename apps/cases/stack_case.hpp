@@ -13,7 +13,8 @@ namespace xs::apps {
 // A stack of small products. Its bytes count each block once, C twice, and the stack itself.
 class StackCase : public CaseOn<Selector<smm::Stacks>> {
  public:
-  // `problem` overrides the kind of stack and the layout of B that DBCSR would choose.
+  // `problem` overrides the kind of stack and the layout of B that DBCSR would choose. A mixed stack then stays on the
+  // device.
   StackCase(Stream& stream, ElementType type, Stack stack, std::optional<smm::Problem> problem = {});
 
   void run() override;
@@ -40,7 +41,7 @@ class StackCase : public CaseOn<Selector<smm::Stacks>> {
   Stack stack_;
   double tolerance_ = 0;
   std::vector<double> expected_;
-  std::optional<DeviceValues> a_, b_, initial_c_, c_, offsets_;
+  std::optional<DeviceValues> a_, b_, initial_c_, c_, entries_;
   std::optional<DeviceComparison> comparison_;
 };
 

@@ -53,8 +53,8 @@ def run_job(setting: Setting, text: str, ranks: int, cache: str, is_peer: bool) 
     preload = ["env", f"LD_PRELOAD={setting.peer_backend}"] if is_peer else []
     return parse_output(setting.output_of(
         *launcher, *preload, setting.cp2k, "job.inp", CP2K_DATA_DIR=str(setting.cp2k_source / "data"),
-        OMP_NUM_THREADS=str(max(1, setting.cores // ranks)), LIBXSTREAM_CACHE=f"{cache}/ours",
-        CUDA_CACHE_PATH=f"{cache}/nvidia"))
+        OMP_NUM_THREADS=str(max(1, setting.cores // ranks)), OPENBLAS_NUM_THREADS="1",
+        LIBXSTREAM_CACHE=f"{cache}/ours", CUDA_CACHE_PATH=f"{cache}/nvidia"))
 
 
 def race(setting: Setting, text: str, ranks: int) -> Run:
