@@ -13,7 +13,7 @@ namespace xs::apps {
 namespace {
 
 // Elements of a large product that the host checks.
-constexpr Index kSamples = 256;
+constexpr blas::Index kSamples = 256;
 
 using blas::Index;
 using Wide = std::complex<long double>;
