@@ -4,6 +4,9 @@ target_include_directories(xsbench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(xsbench PRIVATE xs_apps accel xstream_eigen_testing xstream_gspar_testing xs_all_headers xs_warnings
                       benchmark::benchmark)
 
+add_executable(xsgrid grid_driver.cpp)
+target_link_libraries(xsgrid PRIVATE xs_apps xstream_eigen_testing xstream_gspar_testing xs_all_headers xs_warnings)
+
 add_executable(xsbackend backend_driver.cpp)
 target_include_directories(xsbackend PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(xsbackend PRIVATE xs_warnings ${CMAKE_DL_LIBS})

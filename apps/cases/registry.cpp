@@ -5,6 +5,7 @@
 #include "cases/emulation_case.hpp"
 #include "cases/family.hpp"
 #include "cases/gemm_case.hpp"
+#include "cases/grid_case.hpp"
 #include "cases/helper_case.hpp"
 #include "cases/norms_case.hpp"
 #include "cases/stack_case.hpp"
@@ -34,6 +35,7 @@ std::deque<Family>& families() {
       make_family<smm::Stacks, StackCase>(),    make_family<smm::Transposes, TransposeCase>(),
       make_family<smm::Norms, NormsCase>(),     make_family<blas::Gemm, GemmCase>(),
       make_family<blas::Helpers, HelperCase>(), make_family<ozaki::Products, EmulationCase>(),
+      make_family<grid::Gaussians, GridCase>(),
 #ifdef XS_HAS_LAYERS
       make_family<eigen::Solver, EigenCase>(),  make_family<patterns::Reductions, ReduceCase>(),
       make_family<patterns::Maps, MapCase>(),   make_family<gspar::Preludes, PreludeCase>(),

@@ -1,0 +1,112 @@
+#include <future>
+
+#include "api/handles.hpp"
+#include "api/status.hpp"
+#include "grid/task_list.hpp"
+#include "runtime/runtime.hpp"
+#include "support/cores.hpp"
+#include "support/immortal.hpp"
+
+namespace xs::api {
+namespace {
+
+using grid::Gaussians;
+using grid::Rule;
+
+// A program usually has other work between making a list and using it. The first call waits for this build, and
+// repeats or reports a failed one.
+std::future<void> build_ahead(Device& device, Rule rule) {
+  return std::async(std::launch::async | std::launch::deferred, [&device, rule] {
+    CoreSet::of_process().bind_this_thread();
+    as_guest([&] { device.state<Selector<Gaussians>>().get({ElementType::real8, rule}); });
+  });
+}
+
+std::vector<std::future<void>> start_builds(Device& device, const grid::Tasks& tasks) {
+  std::array<bool, grid::kRules.size()> is_used{};
+  for (std::size_t task = 0; task < static_cast<std::size_t>(tasks.ntasks); ++task)
+    is_used[static_cast<std::size_t>(grid::rule_of(tasks, task))] = true;
+  std::vector<std::future<void>> builds;
+  for (const Rule rule : grid::kRules) {
+    if (is_used[static_cast<std::size_t>(rule)]) builds.push_back(build_ahead(device, rule));
+  }
+  return builds;
+}
+
+struct GridList {
+  GridList(Device& device, const grid::Tasks& tasks) : builds(start_builds(device, tasks)), list(device, tasks) {}
+
+  [[nodiscard]] grid::Plans plans() const { return list.plans(list.device().state<Selector<Gaussians>>()); }
+
+  std::vector<std::future<void>> builds;
+  grid::TaskList list;
+};
+
+struct GridLists : HandleTable<libxstream_grid_list_t, GridList> {
+  GridLists() : HandleTable("task list") {}
+};
+
+GridLists& grid_lists() { return immortal<GridLists>(); }
+
+// Why no variant can run; empty if one can.
+std::string unsupported_reason(const DeviceInfo& device) {
+  const std::string reason = unsupported_type_reason(device, ElementType::real8);
+  return reason.empty() ? xs::unsupported_reason<Gaussians>("portable", device, {}) : reason;
+}
+
+}  // namespace
+}  // namespace xs::api
+
+using xs::api::grid_lists;
+using xs::api::guarded;
+using xs::api::output;
+
+int libxstream_grid_is_worthwhile(libxstream_bool_t* is_worthwhile) {
+  return guarded(__func__, [&] {
+    libxstream_bool_t& result = output(is_worthwhile, "is_worthwhile");
+    const xs::DeviceInfo& device = xs::runtime().inventory().devices[xs::runtime().active_index()];
+    result = device.kind != xs::DeviceKind::cpu && xs::api::unsupported_reason(device).empty() ? 1 : 0;
+  });
+}
+
+int libxstream_grid_create(libxstream_grid_list_t** list_p, const libxstream_grid_tasks_t* tasks) {
+  return guarded(__func__, [&] {
+    libxstream_grid_list_t*& result = output(list_p, "list_p");
+    result = nullptr;
+    xs::grid::validate(output(tasks, "tasks"));
+    xs::Device& device = xs::runtime().active_device();
+    if (const std::string reason = xs::api::unsupported_reason(device.info()); !reason.empty())
+      throw xs::Error(xs::Status::unsupported, reason);
+    result = grid_lists().add(std::make_shared<xs::api::GridList>(device, *tasks));
+  });
+}
+
+int libxstream_grid_destroy(libxstream_grid_list_t* list) {
+  return guarded(__func__, [&] {
+    if (list != nullptr) grid_lists().remove(list);
+  });
+}
+
+int libxstream_grid_count(libxstream_grid_list_t* list, libxstream_bool_t general, int degree, int* count) {
+  return guarded(__func__, [&] {
+    const auto rule = general != 0 ? xs::grid::Rule::general : xs::grid::Rule::orthorhombic;
+    output(count, "count") = grid_lists().get(list)->list.count(rule, degree);
+  });
+}
+
+int libxstream_grid_collocate(libxstream_grid_list_t* list, int func, const double* pab, size_t pab_length,
+                              double* const* grids) {
+  return guarded(__func__, [&] {
+    const auto found = grid_lists().get(list);
+    found->list.collocate(found->plans(), func, {pab, pab_length}, grids);
+  });
+}
+
+int libxstream_grid_integrate(libxstream_grid_list_t* list, libxstream_bool_t tau, const double* pab, size_t pab_length,
+                              const double* const* grids, double* hab, size_t hab_length, double* forces,
+                              double* virial) {
+  return guarded(__func__, [&] {
+    const auto found = grid_lists().get(list);
+    found->list.integrate(found->plans(), {tau != 0, {pab, pab_length}, grids, {hab, hab_length}, forces, virial});
+  });
+}
