@@ -4,29 +4,57 @@
 // The coefficients of the highest powers of y come from local memory, in unrolled code. They are the first 20.
 #define STAGED_DEGREE 3
 
-// `c` has a polynomial of that degree in x and z.
-#define HORNER(LOOP, value, c, degree, x, z)                          \
-  LOOP for (int b = 0, at = 0; b <= (degree); ++b) {                  \
-    double inner = (c)[at++];                                         \
-    LOOP for (int k = 0; k < b; ++k) inner = inner * (x) + (c)[at++]; \
-    (value) = b == 0 ? inner : (value) * (z) + inner;                 \
-  }
+// Of one task on one tile. Each lane makes an entry.
+typedef struct __attribute__((aligned(16))) {
+  double distances[LANES], gaussians[LANES], staged[LANES];
+} Tables;
 
-INLINE void evaluate_column(double* values, int degree, local const double* staged, global const double* coefficients,
-                            local const double* distances, double x, double z, double factor) {
-  UNROLLED for (int y = 0; y < TILE_Y; ++y) values[y] = factor * staged[0];
-  UNROLLED for (int a = 1; a <= STAGED_DEGREE; ++a) {
-    if (a > degree) return;
-    double next = 0;
-    HORNER(UNROLLED, next, staged + coefficient_count(a - 1), a, x, z)
-    UNROLLED for (int y = 0; y < TILE_Y; ++y) values[y] = values[y] * distances[AT_Y + y] + factor * next;
+// `c` has a polynomial of that degree in x and z.
+INLINE double staged_row(local const double* c, int degree, double x, double z) {
+  double value = c[0];
+  UNROLLED for (int b = 1; b <= STAGED_DEGREE; ++b) {
+    double inner = c[b * (b + 1) / 2];
+    UNROLLED for (int k = 1; k <= STAGED_DEGREE; ++k) {
+      if (k <= b) inner = inner * x + c[b * (b + 1) / 2 + k];
+    }
+    if (b <= degree) value = value * z + inner;
   }
-  ROLLED for (int a = STAGED_DEGREE + 1; a <= degree; ++a) {
-    double next = 0;
-    coefficients += a == STAGED_DEGREE + 1 ? coefficient_count(STAGED_DEGREE) : a * (a + 1) / 2;
-    HORNER(ROLLED, next, coefficients, a, x, z)
-    UNROLLED for (int y = 0; y < TILE_Y; ++y) values[y] = values[y] * distances[AT_Y + y] + factor * next;
+  return value;
+}
+
+INLINE double later_row(global const double* c, int degree, double x, double z) {
+  double value = 0;
+  ROLLED for (int b = 0; b <= degree; ++b) {
+    double inner = *c++;
+    ROLLED for (int k = 0; k < b; ++k) inner = inner * x + *c++;
+    value = value * z + inner;
   }
+  return value;
+}
+
+// Adds one task to a column, by Horner's rule in y. `staged_degree` is the lesser of its degree and STAGED_DEGREE,
+// as a constant.
+INLINE void add_task(double* sums, int staged_degree, int degree, global const double* coefficients,
+                     local const Tables* tables, Column column, int lane_x, int lane_z) {
+  const double x = tables->distances[AT_X + lane_x], z = tables->distances[AT_Z + lane_z];
+  const double factor = column_factor(tables->gaussians, lane_x, lane_z);
+  double rows[STAGED_DEGREE + 1], values[TILE_Y];
+  UNROLLED for (int a = 0; a <= STAGED_DEGREE; ++a) {
+    if (a <= staged_degree) rows[a] = factor * staged_row(tables->staged + coefficient_count(a - 1), a, x, z);
+  }
+  UNROLLED for (int y = 0; y < TILE_Y; ++y) {
+    values[y] = rows[0];
+    UNROLLED for (int a = 1; a <= STAGED_DEGREE; ++a) {
+      if (a <= staged_degree) values[y] = values[y] * tables->distances[AT_Y + y] + rows[a];
+    }
+  }
+  // Volatile, or the distances would stay in as many registers as the values.
+  volatile local const double* distances = tables->distances + AT_Y;
+  ROLLED for (int a = STAGED_DEGREE + 1; staged_degree == STAGED_DEGREE && a <= degree; ++a) {
+    const double row = factor * later_row(coefficients + coefficient_count(a - 1), a, x, z);
+    UNROLLED for (int y = 0; y < TILE_Y; ++y) values[y] = values[y] * distances[y] + row;
+  }
+  add_column(sums, values, column, tables->gaussians);
 }
 
 // The chunk that has this tile, where the first chunk's first tile is 0.
@@ -79,8 +107,7 @@ __attribute__((reqd_work_group_size(LANES, 1, 1))) kernel void gather(
     global const double* coefficients, long coefficients_at, global double* grid, long grid_at) {
   local Hit hits[LANES];
   local int hit_count;
-  local double distances[LANES] __attribute__((aligned(16))), gaussians[LANES] __attribute__((aligned(16)));
-  local double staged[LANES] __attribute__((aligned(16)));
+  local Tables tables;
   list += list_at, coefficients += coefficients_at;
   global const Level* level = TABLE(Level, list, LEVELS) + level_index;
   global const Sphere* spheres = TABLE(Sphere, list, SPHERES);
@@ -116,13 +143,20 @@ __attribute__((reqd_work_group_size(LANES, 1, 1))) kernel void gather(
       const double coefficient = lane < coefficient_count(degree) ? own[lane] : 0;
       const Column column = column_of(level, bounds, hit, x, z);
       const double distance = hit->offset[axis] + step;
-      distances[lane] = distance, gaussians[lane] = gaussian_entry(level, hit, distance), staged[lane] = coefficient;
+      tables.distances[lane] = distance, tables.gaussians[lane] = gaussian_entry(level, hit, distance);
+      tables.staged[lane] = coefficient;
       barrier(CLK_LOCAL_MEM_FENCE);
+#define ADD_TASK(staged_degree) add_task(sums, staged_degree, degree, own, &tables, column, x, z)
       if (column.points != 0) {
-        double values[TILE_Y];
-        evaluate_column(values, degree, staged, own, distances, distances[AT_X + x], distances[AT_Z + z],
-                        column_factor(gaussians, x, z));
-        add_column(sums, values, column, gaussians);
+        if (degree == 0) {
+          ADD_TASK(0);
+        } else if (degree == 1) {
+          ADD_TASK(1);
+        } else if (degree == 2) {
+          ADD_TASK(2);
+        } else {
+          ADD_TASK(3);
+        }
       }
       barrier(CLK_LOCAL_MEM_FENCE);
     }

@@ -33,8 +33,14 @@ INLINE double column_factor(local const double* gaussians, int x, int z) {
 // Adds the polynomial's values times the rest of the Gaussian.
 INLINE void add_column(double* sums, const double* values, Column column, local const double* gaussians) {
   UNROLLED for (int y = 0; y < TILE_Y; ++y) {
-    const double sum = sums[y] + values[y] * gaussians[AT_Y + y];
-    sums[y] = column.points >> y & 1 ? sum : sums[y];
+#if NVIDIA_SM > 0
+    // Only a branch in PTX becomes a predicated instruction. Every other form costs two selections.
+    __asm__("{.reg .pred p; setp.eq.u32 p,%3,0; @p bra DONE; fma.rn.f64 %0,%1,%2,%0; DONE:}"
+            : "+d"(sums[y])
+            : "d"(values[y]), "d"(gaussians[AT_Y + y]), "r"(column.points & 1 << y));
+#else
+    if (column.points >> y & 1) sums[y] += values[y] * gaussians[AT_Y + y];
+#endif
   }
 }
 
