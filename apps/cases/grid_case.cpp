@@ -37,7 +37,7 @@ GridCase::GridCase(Stream& stream, grid::System system, const std::string& name,
       system_(std::move(system)),
       tasks_(system_.tasks()),
       list_(stream.device(), tasks_),
-      stride_(std::max(1, tasks_.ntasks / sampled_tasks)),
+      stride_(std::clamp(tasks_.ntasks / sampled_tasks, 1, tasks_.nblocks)),
       forces_(3 * static_cast<std::size_t>(tasks_.natoms)),
       virial_(9) {
   std::mt19937 random(3);
@@ -50,7 +50,7 @@ GridCase::GridCase(Stream& stream, grid::System system, const std::string& name,
     const auto size = static_cast<std::size_t>(grid::basis_of(tasks_, i).nsgf * grid::basis_of(tasks_, j).nsgf);
     for (std::size_t at = first; at < first + size; ++at) {
       weights_[at] = i == j ? 1 : 2;
-      is_sampled_[at] = block % stride_ == 0;
+      is_sampled_[at] = (block + 1) % stride_ == 0;
       sampled_pab_[at] = is_sampled_[at] ? all_pab_[at] : 0;
     }
   }

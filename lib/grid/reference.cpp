@@ -225,7 +225,7 @@ Grids reference_collocate(const Tasks& tasks, int func, const double* pab, int s
   Grids grids;
   while (std::ssize(grids) < tasks.nlevels) grids.emplace_back(point_count(tasks, grids.size()));
   for (int index = 0; index < tasks.ntasks; ++index) {
-    if ((tasks.block[index] - 1) % stride != 0) continue;
+    if (tasks.block[index] % stride != 0) continue;
     Task task(tasks, index);
     const std::vector<double> density = task.density(pab);
     task.for_points([&](std::size_t point) {
@@ -243,7 +243,7 @@ Integrals reference_integrate(const Tasks& tasks, bool tau, const double* pab, c
   Integrals sums{std::vector<double>(blocks_length(tasks)),
                  std::vector<double>(3 * static_cast<std::size_t>(tasks.natoms)), std::vector<double>(9)};
   for (int index = 0; index < tasks.ntasks; ++index) {
-    if ((tasks.block[index] - 1) % stride != 0) continue;
+    if (tasks.block[index] % stride != 0) continue;
     Task task(tasks, index);
     const std::vector<double> density = task.density(pab);
     std::vector<double> integrals(density.size());

@@ -13,7 +13,7 @@ struct Integrals {
   std::vector<double> hab, forces, virial;
 };
 
-// Both take only the tasks of every `stride`-th block, from the first on, so that a large list can be sampled.
+// Both take only the tasks of every `stride`-th block, so that a large list can be sampled.
 Grids reference_collocate(const Tasks& tasks, int func, const double* pab, int stride = 1);
 Integrals reference_integrate(const Tasks& tasks, bool tau, const double* pab, const Grids& grids, int stride = 1);
 

@@ -1,8 +1,9 @@
 /* Products of Gaussians on real-space grids, as CP2K defines them: collocation and integration in double precision.
  * docs/grid.md has the formulas.
  *
- * All arrays are host memory; pinned memory is faster. The calls return when their results are complete. As in CP2K,
- * levels, atoms, kinds, sets, primitives, functions and blocks are numbered from 1, and offsets count from 0. */
+ * All arrays are host memory; pinned memory is faster. The calls return when their results are complete. One that
+ * the driver fails may have written a part of them, and can be repeated. As in CP2K, levels, atoms, kinds, sets,
+ * primitives, functions and blocks are numbered from 1, and offsets count from 0. */
 #ifndef LIBXSTREAM_GRID_H
 #define LIBXSTREAM_GRID_H
 

@@ -8,11 +8,14 @@
 #include "GSPar.hpp"
 #include "clblast_c.h"
 #include "gpu_vendor_agnostic_layer.h"
+#include "grid/reference.hpp"
+#include "grid/system.hpp"
 #include "libaccel.h"
 #include "libaccel_cuda.h"
 #include "libxstream_blas.h"
 #include "libxstream_dbcsr.h"
 #include "libxstream_eigen.h"
+#include "libxstream_grid.h"
 #include "libxstream_kernel.h"
 #include "libxstream_ozaki.h"
 #include "robustness/faulty_driver.hpp"
@@ -164,6 +167,29 @@ void dbcsr_transfers() {
   float norm = 0;
   std::memcpy(&norm, on_host + 4, sizeof norm);
   EXPECT_EQ(norm, 4.5F);
+}
+
+void grid_tasks() {
+  std::mt19937 random(1);
+  grid::System system(true);
+  system.add_level({{{3, 0, 0}, {0, 3, 0}, {0, 0, 3}}}, {{4, 4, 4}});
+  system.add_kind({{0, 0, 1, {0.8}}}, 1, random);
+  system.add_atom(1, {0.1, 0.2, 0.3});
+  system.add_task({1, 1, 1, 1, 1, 1, 1, 0, 1.2, {0.5, 0, 0}});
+  const grid::Tasks tasks = system.tasks();
+  libxstream_grid_list_t* list = nullptr;
+  twice_at_most([&] { return libxstream_grid_create(&list, &tasks) == 0; });
+  const std::unique_ptr<libxstream_grid_list_t, decltype(&libxstream_grid_destroy)> owner(list,
+                                                                                          libxstream_grid_destroy);
+
+  const double pab = 0.7;
+  Values density(64, -1), hab = {-1};
+  double* const grids = density.data();
+  twice_at_most([&] { return libxstream_grid_collocate(list, 100, &pab, 1, &grids) == 0; });
+  EXPECT_LE(grid::deviation(grids, grid::reference_collocate(tasks, 100, &pab)[0]), 1e-13);
+  twice_at_most(
+      [&] { return libxstream_grid_integrate(list, 0, nullptr, 0, &grids, hab.data(), 1, nullptr, nullptr) == 0; });
+  EXPECT_LE(grid::deviation(hab.data(), grid::reference_integrate(tasks, false, &pab, {density}).hab), 1e-13);
 }
 
 void eigen() {
@@ -329,6 +355,7 @@ const std::map<std::string, Workload>& workloads() {
                                                       {"dbcsr", attempt<dbcsr>},
                                                       {"dbcsr_transfers", attempt<dbcsr_transfers>},
                                                       {"eigen", attempt<eigen>},
+                                                      {"grid", attempt<grid_tasks>},
                                                       {"blas", attempt<blas>},
                                                       {"clblast", attempt<clblast>},
                                                       {"elpa", attempt<elpa>},
