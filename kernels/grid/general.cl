@@ -47,11 +47,20 @@ INLINE double column_factor(local const double* gaussians, int x, int z) { retur
 INLINE void add_column(double* sums, const double* values, Column column, local const double* gaussians) {
   const double factor = gaussians[0];
   UNROLLED for (int y = 0; y < TILE_Y; ++y) {
+#if NVIDIA_SM > 0
+    // Predicated, as in orthorhombic.cl.
+    __asm__(
+        "{.reg .pred p; setp.eq.u32 p,%5,0; @p bra DONE; fma.rn.f64 %0,%3,%1,%0; mul.f64 %1,%1,%2; "
+        "mul.f64 %2,%2,%4; DONE:}"
+        : "+d"(sums[y]), "+d"(column.value), "+d"(column.ratio)
+        : "d"(values[y]), "d"(factor), "r"(column.points & 1 << y));
+#else
     if (column.points >> y & 1) {
       sums[y] += values[y] * column.value;
       column.value *= column.ratio;
       column.ratio *= factor;
     }
+#endif
   }
 }
 

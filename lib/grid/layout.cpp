@@ -135,6 +135,12 @@ class Builder {
     layout_.pairs.resize(entries.size());
     for (std::size_t task = 0; task < places.size(); ++task) {
       if (places[task] == UINT32_MAX) continue;
+      // Nearly every write misses the caches.
+      if (const std::uint32_t later = places[std::min(task + 8, places.size() - 1)]; later != UINT32_MAX) {
+        __builtin_prefetch(&layout_.pairs[later], 1);
+        __builtin_prefetch(&layout_.spheres[later], 1);
+        __builtin_prefetch(&layout_.spheres[later].mask, 1);
+      }
       const Pair pair = pair_of(task);
       layout_.pairs[places[task]] = pair;
       layout_.spheres[places[task]] = sphere_of(task, pair);
