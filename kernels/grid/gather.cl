@@ -141,7 +141,8 @@ __attribute__((reqd_work_group_size(LANES, 1, 1))) kernel void gather(
       const int degree = hit->degree;
       global const double* own = coefficients + hit->coefficients;
       const double coefficient = lane < coefficient_count(degree) ? own[lane] : 0;
-      const Column column = column_of(level, bounds, hit, x, z);
+      Column column;
+      find_column(&column, level, bounds, hit, x, z);
       const double distance = hit->offset[axis] + step;
       tables.distances[lane] = distance, tables.gaussians[lane] = gaussian_entry(level, hit, distance);
       tables.staged[lane] = coefficient;

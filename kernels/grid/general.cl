@@ -12,17 +12,16 @@ typedef struct {
 } Chord;
 
 // (x, y, z) leads from the centre to the line's point 0. Points before `lowest` are left out.
-INLINE Chord chord_of(global const Level* level, double exponent, double radius, double x, double y, double z,
-                      int lowest) {
+INLINE void find_chord(Chord* chord, global const Level* level, double exponent, double radius, double x, double y,
+                       double z, int lowest) {
   const double square = x * (level->xx * x + level->xz * z) + level->zz * z * z, room = radius * radius - square;
-  Chord chord = {0, -1, 0, 0};
-  if (room < 0) return chord;
+  chord->first = 0, chord->last = -1, chord->value = chord->ratio = 0;
+  if (room < 0) return;
   const double middle = level->slope_x * x + level->slope_z * z - y, half_length = sqrt(room / level->yy);
-  chord.first = max(lowest, (int)ceil(middle - half_length)), chord.last = (int)floor(middle + half_length);
-  const double along = chord.first - middle;
-  chord.value = exp(-exponent * (square + level->yy * along * along));
-  chord.ratio = exp(-exponent * level->yy * (2 * along + 1));
-  return chord;
+  chord->first = max(lowest, (int)ceil(middle - half_length)), chord->last = (int)floor(middle + half_length);
+  const double along = chord->first - middle;
+  chord->value = exp(-exponent * (square + level->yy * along * along));
+  chord->ratio = exp(-exponent * level->yy * (2 * along + 1));
 }
 
 typedef struct {
@@ -30,11 +29,11 @@ typedef struct {
   double value, ratio;
 } Column;
 
-INLINE Column column_of(global const Level* level, global const short* bounds, local const Hit* hit, int x, int z) {
-  const Chord chord =
-      chord_of(level, hit->exponent, hit->radius, hit->offset[0] + x, hit->offset[1], hit->offset[2] + z, 0);
-  const Column column = {column_bits(chord.first, chord.last), chord.value, chord.ratio};
-  return column;
+INLINE void find_column(Column* column, global const Level* level, global const short* bounds, local const Hit* hit,
+                        int x, int z) {
+  Chord chord;
+  find_chord(&chord, level, hit->exponent, hit->radius, hit->offset[0] + x, hit->offset[1], hit->offset[2] + z, 0);
+  column->points = column_bits(chord.first, chord.last), column->value = chord.value, column->ratio = chord.ratio;
 }
 
 // Every entry is the factor of the ratios.
@@ -87,7 +86,8 @@ INLINE void sum_plane(double sums[POWERS][POWERS], int powers, bool is_block, in
     const int stored_z = wrapped(sphere->centre[2] + z, level->period[2]);
     if (!is_within(stored_z, open_z)) continue;
     const double distance_z = z - sphere->shift[2];
-    Chord chord = chord_of(level, sphere->exponent, sphere->radius, x - sphere->shift[0], -shift_y, distance_z, lowest);
+    Chord chord;
+    find_chord(&chord, level, sphere->exponent, sphere->radius, x - sphere->shift[0], -shift_y, distance_z, lowest);
     if (chord.first > chord.last) continue;
     global const double* line = grid + (stored_z * level->size[1] * row + stored_x);
     double moments[POWERS] = {0};

@@ -12,12 +12,12 @@ typedef struct {
   uint points;
 } Column;
 
-INLINE Column column_of(global const Level* level, global const short* bounds, local const Hit* hit, int x, int z) {
+INLINE void find_column(Column* column, global const Level* level, global const short* bounds, local const Hit* hit,
+                        int x, int z) {
   const int layer_x = layer_of(hit->corner[0] + x), layer_z = layer_of(hit->corner[2] + z);
   const bool is_in_box = layer_x <= hit->reach_x && layer_z <= hit->reach_z;
   const int last = is_in_box ? bounds[hit->bounds + layer_z * (hit->reach_x + 1) + layer_x] : -1;
-  const Column column = {column_bits(-last - hit->corner[1], last + 1 - hit->corner[1])};
-  return column;
+  column->points = column_bits(-last - hit->corner[1], last + 1 - hit->corner[1]);
 }
 
 // An entry of a tile's table of Gaussians.
@@ -60,15 +60,13 @@ typedef struct {
   uint at[2];
 } Walks;
 
-INLINE Walks start_walks(global const Level* level, global const Sphere* sphere, local const double* seeds, int axis,
-                         uint stride) {
+INLINE void start_walks(Walks* walks, global const Level* level, global const Sphere* sphere, local const double* seeds,
+                        int axis, uint stride) {
   const int centre = sphere->centre[axis];
   seeds += 5 * (axis - 1);
-  const Walks walks = {{-sphere->shift[axis], level->spacing[axis] - sphere->shift[axis]},
-                       {seeds[0], seeds[2]},
-                       {seeds[1], seeds[3]},
-                       {centre * stride, centre + 1 == level->period[axis] ? 0 : (centre + 1) * stride}};
-  return walks;
+  walks->distance[0] = -sphere->shift[axis], walks->distance[1] = level->spacing[axis] - sphere->shift[axis];
+  walks->value[0] = seeds[0], walks->ratio[0] = seeds[1], walks->value[1] = seeds[2], walks->ratio[1] = seeds[3];
+  walks->at[0] = centre * stride, walks->at[1] = centre + 1 == level->period[axis] ? 0 : (centre + 1) * stride;
 }
 
 INLINE void step_walks(Walks* walks, double spacing, double factor, uint stride, uint period) {
@@ -95,13 +93,14 @@ INLINE void sum_plane(double sums[POWERS][POWERS], int powers, bool is_block, in
   const double spacing_y = level->spacing[1], factor_y = seeds[4];
   grid += wrapped(sphere->centre[0] + x, level->period[0]);
   bounds += sphere->bounds + layer_of(x);
-  Walks z = start_walks(level, sphere, seeds, 2, 1);
+  Walks y, z;
+  start_walks(&z, level, sphere, seeds, 2, 1);
   ROLLED for (int last = *bounds; last >= 0;) {
     bounds += width;
     const int next = *bounds;
     global const double* lines[2] = {grid + z.at[0] * plane, grid + z.at[1] * plane};
     double moments[2][POWERS] = {{0}};
-    Walks y = start_walks(level, sphere, seeds, 1, row);
+    start_walks(&y, level, sphere, seeds, 1, row);
     ROLLED for (int layer = 0; layer <= last; ++layer) {
       const double values[2][2] = {{lines[0][y.at[0]], lines[1][y.at[0]]}, {lines[0][y.at[1]], lines[1][y.at[1]]}};
       UNROLLED for (int side = 0; side < 2; ++side) {

@@ -16,27 +16,25 @@ typedef struct {
   int count[2], stride[2], degree;
 } Product;
 
-INLINE Product product_of(global const char* list, global const Pair* pair, int raise) {
+INLINE void describe_product(Product* product, global const char* list, global const Pair* pair, int raise) {
   global const Primitive* a = TABLE(Primitive, list, PRIMITIVES) + pair->primitive[0];
   global const Primitive* b = TABLE(Primitive, list, PRIMITIVES) + pair->primitive[1];
   const double share = b->exponent / (a->exponent + b->exponent);
   const bool a_has_rows = pair->atom[0] <= pair->atom[1];
-  Product product;
   double square = 0;
   UNROLLED for (int axis = 0; axis < 3; ++axis) {
     const double rab = pair->rab[axis];
-    product.shift[0][axis] = share * rab, product.shift[1][axis] = share * rab - rab;
+    product->shift[0][axis] = share * rab, product->shift[1][axis] = share * rab - rab;
     square += rab * rab;
   }
-  product.exponent[0] = a->exponent, product.exponent[1] = b->exponent;
-  product.prefactor = exp(-a->exponent * share * square);
-  product.monomials[0] = TABLE(Monomial, list, MONOMIALS) + a->first_monomial;
-  product.monomials[1] = TABLE(Monomial, list, MONOMIALS) + b->first_monomial;
-  product.weights = TABLE(Weight, list, WEIGHTS);
-  product.count[0] = a->monomials, product.count[1] = b->monomials;
-  product.stride[0] = a_has_rows ? 1 : b->functions, product.stride[1] = a_has_rows ? a->functions : 1;
-  product.degree = a->lmax + b->lmax + raise;
-  return product;
+  product->exponent[0] = a->exponent, product->exponent[1] = b->exponent;
+  product->prefactor = exp(-a->exponent * share * square);
+  product->monomials[0] = TABLE(Monomial, list, MONOMIALS) + a->first_monomial;
+  product->monomials[1] = TABLE(Monomial, list, MONOMIALS) + b->first_monomial;
+  product->weights = TABLE(Weight, list, WEIGHTS);
+  product->count[0] = a->monomials, product->count[1] = b->monomials;
+  product->stride[0] = a_has_rows ? 1 : b->functions, product->stride[1] = a_has_rows ? a->functions : 1;
+  product->degree = a->lmax + b->lmax + raise;
 }
 
 // The element of the density matrix for two Cartesian primitives.
@@ -138,7 +136,8 @@ kernel void expand(global const char* list, long list_at, int level, int first, 
   list += list_at;
   const int task = first + get_global_id(0);
   global const Pair* pair = TABLE(Pair, list, PAIRS) + task;
-  const Product product = product_of(list, pair, raise);
+  Product product;
+  describe_product(&product, list, pair, raise);
   coefficients += coefficients_at + (first_coefficient(TABLE(Sphere, list, SPHERES) + task, task, raise) - base);
   global double* cartesian = coefficients + spare;
   ROLLED for (int at = coefficient_count(product.degree) - 1; at >= 0; --at) cartesian[at] = 0;
@@ -205,7 +204,8 @@ kernel void contract(global const char* list, long list_at, int level, int first
   list += list_at;
   const int task = first + get_global_id(0);
   global const Pair* pair = TABLE(Pair, list, PAIRS) + task;
-  const Product product = product_of(list, pair, raise);
+  Product product;
+  describe_product(&product, list, pair, raise);
   moments += moments_at + (first_coefficient(TABLE(Sphere, list, SPHERES) + task, task, raise) - base);
   if (IS_GENERAL) change_coordinates(transform_of(list, level), true, product.degree, moments, moments + spare);
   scale *= product.prefactor;

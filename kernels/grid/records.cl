@@ -1,4 +1,5 @@
 // A task list on the device. lib/grid/records.hpp has the same records, and describes their fields.
+// No function of this family returns a struct, since Oclgrind cannot run one that does.
 
 typedef struct {
   double spacing[3];
