@@ -47,7 +47,7 @@ GridCase::GridCase(Stream& stream, grid::System system, const std::string& name,
     const int i = tasks_.iatom[task], j = tasks_.jatom[task], block = tasks_.block[task] - 1;
     const auto first = static_cast<std::size_t>(tasks_.block_offsets[block]);
     if (weights_[first] != 0) continue;
-    const auto size = static_cast<std::size_t>(grid::basis_of(tasks_, i).nsgf * grid::basis_of(tasks_, j).nsgf);
+    const auto size = static_cast<std::size_t>(long{grid::basis_of(tasks_, i).nsgf} * grid::basis_of(tasks_, j).nsgf);
     for (std::size_t at = first; at < first + size; ++at) {
       weights_[at] = i == j ? 1 : 2;
       is_sampled_[at] = (block + 1) % stride_ == 0;

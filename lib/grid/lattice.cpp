@@ -12,7 +12,7 @@ namespace {
 constexpr double kSlack = 1e-8;
 
 // Among the monomials of one total degree.
-std::size_t index_of(int total, int y, int z) { return static_cast<std::size_t>(y * (2 * total + 3 - y) / 2 + z); }
+std::size_t index_of(int total, int y, int z) { return static_cast<std::size_t>(y * (2L * total + 3 - y) / 2 + z); }
 
 std::size_t count_of(int total) { return index_of(total, total + 1, 0); }
 
