@@ -4,6 +4,8 @@
 include_guard(GLOBAL)
 include("${CMAKE_CURRENT_LIST_DIR}/link_by_path.cmake")
 
+option(LIBXSTREAM_CP2K_GRID "Collocate and integrate on the device" ON)
+
 function(libxstream_refuse_cp2k reason)
   message(FATAL_ERROR "libxstream cannot be attached to this CP2K: ${reason}. CP2K 2026.2 is known to work.")
 endfunction()
@@ -73,6 +75,16 @@ function(libxstream_attach_dbm target)
   libxstream_add_adapter(${target} dbm.c)
 endfunction()
 
+# CP2K has its GPU backend for grids only under CUDA or HIP. The one file that chooses the backend uses neither, so it
+# alone is told that there is CUDA.
+function(libxstream_attach_grid target)
+  libxstream_expect_in_cp2k(grid/grid_task_list.c "defined.__OFFLOAD_CUDA.")
+  libxstream_expect_in_cp2k(grid/gpu/grid_gpu_task_list.h "void grid_gpu_create_task_list")
+  set_source_files_properties("${cp2k_SOURCE_DIR}/src/grid/grid_task_list.c" TARGET_DIRECTORY ${target}
+                              PROPERTIES COMPILE_OPTIONS "-U__NO_OFFLOAD_GRID;-D__OFFLOAD_CUDA;-D__OFFLOAD")
+  libxstream_add_adapter(${target} grid.c)
+endfunction()
+
 function(libxstream_warn_of_other_dbcsr)
   get_target_property(libraries DBCSR::dbcsr INTERFACE_LINK_LIBRARIES)
   if(NOT libraries MATCHES "xstream")
@@ -92,6 +104,11 @@ function(libxstream_attach_to_cp2k)
   target_compile_definitions(cp2k PUBLIC __DBCSR_ACC)
   libxstream_attach_dbm(cp2k)
   libxstream_attach_dbm(dbm_miniapp)
+  if(LIBXSTREAM_CP2K_GRID)
+    foreach(target cp2k grid_miniapp grid_unittest)
+      libxstream_attach_grid(${target})
+    endforeach()
+  endif()
   libxstream_warn_of_other_dbcsr()
   get_target_property(library libxstream::libxstream LOCATION)
   message(STATUS "CP2K's offload backend: ${library}")

@@ -1,10 +1,8 @@
-#include <future>
-
 #include "api/handles.hpp"
 #include "api/status.hpp"
 #include "grid/task_list.hpp"
+#include "runtime/background.hpp"
 #include "runtime/runtime.hpp"
-#include "support/cores.hpp"
 #include "support/immortal.hpp"
 
 namespace xs::api {
@@ -13,36 +11,22 @@ namespace {
 using grid::Gaussians;
 using grid::Rule;
 
-// A program usually has other work between making a list and using it. The first call waits for this build, and
-// repeats or reports a failed one.
-std::future<void> build_ahead(Device& device, Rule rule) {
-  return std::async(std::launch::async | std::launch::deferred, [&device, rule] {
-    CoreSet::of_process().bind_this_thread();
-    as_guest([&] { device.state<Selector<Gaussians>>().get({ElementType::real8, rule}); });
-  });
-}
-
-std::vector<std::future<void>> start_builds(Device& device, const grid::Tasks& tasks) {
+// A program usually has other work between making a list and using it.
+void build_ahead(Device& device, const grid::Tasks& tasks) {
   std::array<bool, grid::kRules.size()> is_used{};
   for (std::size_t task = 0; task < static_cast<std::size_t>(tasks.ntasks); ++task)
     is_used[static_cast<std::size_t>(grid::rule_of(tasks, task))] = true;
-  std::vector<std::future<void>> builds;
   for (const Rule rule : grid::kRules) {
-    if (is_used[static_cast<std::size_t>(rule)]) builds.push_back(build_ahead(device, rule));
+    if (!is_used[static_cast<std::size_t>(rule)] || !settings().compiles_in_background) continue;
+    run_in_background(Priority::normal, [&device, rule] {
+      device.state<Selector<Gaussians>>().get({ElementType::real8, rule});
+    });
   }
-  return builds;
 }
 
-struct GridList {
-  GridList(Device& device, const grid::Tasks& tasks) : builds(start_builds(device, tasks)), list(device, tasks) {}
+grid::Plans plans_of(const grid::TaskList& list) { return list.plans(list.device().state<Selector<Gaussians>>()); }
 
-  [[nodiscard]] grid::Plans plans() const { return list.plans(list.device().state<Selector<Gaussians>>()); }
-
-  std::vector<std::future<void>> builds;
-  grid::TaskList list;
-};
-
-struct GridLists : HandleTable<libxstream_grid_list_t, GridList> {
+struct GridLists : HandleTable<libxstream_grid_list_t, grid::TaskList> {
   GridLists() : HandleTable("task list") {}
 };
 
@@ -77,7 +61,8 @@ int libxstream_grid_create(libxstream_grid_list_t** list_p, const libxstream_gri
     xs::Device& device = xs::runtime().active_device();
     if (const std::string reason = xs::api::unsupported_reason(device.info()); !reason.empty())
       throw xs::Error(xs::Status::unsupported, reason);
-    result = grid_lists().add(std::make_shared<xs::api::GridList>(device, *tasks));
+    xs::api::build_ahead(device, *tasks);
+    result = grid_lists().add(std::make_shared<xs::grid::TaskList>(device, *tasks));
   });
 }
 
@@ -90,7 +75,7 @@ int libxstream_grid_destroy(libxstream_grid_list_t* list) {
 int libxstream_grid_count(libxstream_grid_list_t* list, libxstream_bool_t general, int degree, int* count) {
   return guarded(__func__, [&] {
     const auto rule = general != 0 ? xs::grid::Rule::general : xs::grid::Rule::orthorhombic;
-    output(count, "count") = grid_lists().get(list)->list.count(rule, degree);
+    output(count, "count") = grid_lists().get(list)->count(rule, degree);
   });
 }
 
@@ -98,7 +83,7 @@ int libxstream_grid_collocate(libxstream_grid_list_t* list, int func, const doub
                               double* const* grids) {
   return guarded(__func__, [&] {
     const auto found = grid_lists().get(list);
-    found->list.collocate(found->plans(), func, {pab, pab_length}, grids);
+    found->collocate(xs::api::plans_of(*found), func, {pab, pab_length}, grids);
   });
 }
 
@@ -107,6 +92,7 @@ int libxstream_grid_integrate(libxstream_grid_list_t* list, libxstream_bool_t ta
                               double* virial) {
   return guarded(__func__, [&] {
     const auto found = grid_lists().get(list);
-    found->list.integrate(found->plans(), {tau != 0, {pab, pab_length}, grids, {hab, hab_length}, forces, virial});
+    found->integrate(xs::api::plans_of(*found),
+                     {tau != 0, {pab, pab_length}, grids, {hab, hab_length}, forces, virial});
   });
 }

@@ -1,0 +1,1 @@
+void offload_activate_chosen_device(void);
