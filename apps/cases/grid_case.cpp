@@ -30,6 +30,20 @@ grid::System small_system(bool is_orthorhombic) {
   return system;
 }
 
+// At least one multiply-add for each power along a line, at each point of a sphere, in each of the two calls.
+double least_flops(const grid::Tasks& tasks) {
+  double flops = 0;
+  for (long task = 0; task < tasks.ntasks; ++task) {
+    const double* h = tasks.dh + 9L * (tasks.level[task] - 1);
+    const double volume =
+        h[0] * (h[4] * h[8] - h[5] * h[7]) + h[1] * (h[5] * h[6] - h[3] * h[8]) + h[2] * (h[3] * h[7] - h[4] * h[6]);
+    const int degree = grid::basis_of(tasks, tasks.iatom[task]).lmax[tasks.iset[task] - 1] +
+                       grid::basis_of(tasks, tasks.jatom[task]).lmax[tasks.jset[task] - 1];
+    flops += 4 * (degree + 1) * (4 * M_PI / 3) * std::pow(tasks.radius[task], 3) / std::abs(volume);
+  }
+  return flops;
+}
+
 }  // namespace
 
 GridCase::GridCase(Stream& stream, grid::System system, const std::string& name, int sampled_tasks)
@@ -62,6 +76,7 @@ GridCase::GridCase(Stream& stream, grid::System system, const std::string& name,
     elements += values.size();
   }
   work_.size = tasks_.ntasks;
+  work_.flops = least_flops(tasks_);
   work_.bytes = static_cast<double>(2 * elements * sizeof(double));
 }
 
