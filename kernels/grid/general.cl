@@ -46,7 +46,7 @@ INLINE double column_factor(local const double* gaussians, int x, int z) { retur
 INLINE void add_column(double* sums, const double* values, Column column, local const double* gaussians) {
   const double factor = gaussians[0];
   UNROLLED for (int y = 0; y < TILE_Y; ++y) {
-#if NVIDIA_SM > 0
+#if USES_PTX
     // Predicated, as in orthorhombic.cl.
     __asm__(
         "{.reg .pred p; setp.eq.u32 p,%5,0; @p bra DONE; fma.rn.f64 %0,%3,%1,%0; mul.f64 %1,%1,%2; "
@@ -89,17 +89,17 @@ INLINE void sum_plane(double sums[POWERS][POWERS], int powers, bool is_block, in
     Chord chord;
     find_chord(&chord, level, sphere->exponent, sphere->radius, x - sphere->shift[0], -shift_y, distance_z, lowest);
     if (chord.first > chord.last) continue;
-    global const double* line = grid + (stored_z * level->size[1] * row + stored_x);
+    global const double* line = computed_once(grid + (stored_z * level->size[1] * row + stored_x));
     double moments[POWERS] = {0};
     // Several points at a time, so that their loads overlap.
-    ROLLED for (int y = lowest, stored_y = lowest_stored; y <= chord.last; y += 4) {
-      double values[4];
-      UNROLLED for (int k = 0; k < 4; ++k) {
+    ROLLED for (int y = lowest, stored_y = lowest_stored; y <= chord.last; y += 2 * DEPTH) {
+      double values[2 * DEPTH];
+      UNROLLED for (int k = 0; k < 2 * DEPTH; ++k) {
         const bool is_used = y + k >= chord.first && y + k <= chord.last && is_within(stored_y, open_y);
         values[k] = is_used ? line[stored_y * row] : 0;
         stored_y = stored_y + 1 == period_y ? 0 : stored_y + 1;
       }
-      UNROLLED for (int k = 0; k < 4; ++k) {
+      UNROLLED for (int k = 0; k < 2 * DEPTH; ++k) {
         if (y + k < chord.first) continue;
         const double distance = y + k - shift_y;
         double weight = values[k] * chord.value;

@@ -4,10 +4,10 @@
 // A lane holds POWERS powers of y and of z. Below that degree, sum_plane() is compiled for each number of `powers`.
 // From there on (`is_block`), the sphere is gone through once for each block of powers, from (power_y, power_z) on.
 
-#if TEAMS == 1
-#define TEAM_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
-#else
+#if USES_PTX
 #define TEAM_BARRIER() __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory")
+#else
+#define TEAM_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)  // TEAMS is 1
 #endif
 
 // The padding spreads the rows over the banks.

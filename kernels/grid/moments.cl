@@ -1,3 +1,5 @@
+// What both rules use to sum a plane's moments.
+
 // Adds a line's moments in y to a plane's moments in y and z. integrate.cl describes the first arguments.
 INLINE void add_line(double sums[POWERS][POWERS], int powers, bool is_block, int power_z, const double* moments,
                      double weight, double distance_z) {
@@ -8,4 +10,14 @@ INLINE void add_line(double sums[POWERS][POWERS], int powers, bool is_block, int
     }
     weight *= distance_z;
   }
+}
+
+// NVIDIA's compiler would add the parts of this pointer up again for every load.
+INLINE global const double* computed_once(global const double* pointer) {
+#if USES_PTX
+  ulong address = (ulong)pointer;
+  __asm__("" : "+l"(address));
+  pointer = (global const double*)address;
+#endif
+  return pointer;
 }

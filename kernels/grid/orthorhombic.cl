@@ -33,7 +33,7 @@ INLINE double column_factor(local const double* gaussians, int x, int z) {
 // Adds the polynomial's values times the rest of the Gaussian.
 INLINE void add_column(double* sums, const double* values, Column column, local const double* gaussians) {
   UNROLLED for (int y = 0; y < TILE_Y; ++y) {
-#if NVIDIA_SM > 0
+#if USES_PTX
     // Only a branch in PTX becomes a predicated instruction. Every other form costs two selections.
     __asm__("{.reg .pred p; setp.eq.u32 p,%3,0; @p bra DONE; fma.rn.f64 %0,%1,%2,%0; DONE:}"
             : "+d"(sums[y])
@@ -69,12 +69,15 @@ INLINE void start_walks(Walks* walks, global const Level* level, global const Sp
   walks->at[0] = centre * stride, walks->at[1] = centre + 1 == level->period[axis] ? 0 : (centre + 1) * stride;
 }
 
-INLINE void step_walks(Walks* walks, double spacing, double factor, uint stride, uint period) {
+INLINE void step_values(Walks* walks, double spacing, double factor) {
   UNROLLED for (int side = 0; side < 2; ++side) {
     walks->distance[side] += side == 0 ? -spacing : spacing;
     walks->value[side] *= walks->ratio[side];
     walks->ratio[side] *= factor;
   }
+}
+
+INLINE void step_indices(Walks* walks, uint stride, uint period) {
   walks->at[0] = (walks->at[0] == 0 ? period : walks->at[0]) - stride;
   walks->at[1] = walks->at[1] + stride == period ? 0 : walks->at[1] + stride;
 }
@@ -98,24 +101,35 @@ INLINE void sum_plane(double sums[POWERS][POWERS], int powers, bool is_block, in
   ROLLED for (int last = *bounds; last >= 0;) {
     bounds += width;
     const int next = *bounds;
-    global const double* lines[2] = {grid + z.at[0] * plane, grid + z.at[1] * plane};
+    global const double* lines[2] = {computed_once(grid + z.at[0] * plane), computed_once(grid + z.at[1] * plane)};
     double moments[2][POWERS] = {{0}};
     start_walks(&y, level, sphere, seeds, 1, row);
-    ROLLED for (int layer = 0; layer <= last; ++layer) {
-      const double values[2][2] = {{lines[0][y.at[0]], lines[1][y.at[0]]}, {lines[0][y.at[1]], lines[1][y.at[1]]}};
-      UNROLLED for (int side = 0; side < 2; ++side) {
-        double weight = is_block ? times_power(y.value[side], y.distance[side], power_y) : y.value[side];
-        UNROLLED for (int k = 0; k < POWERS; ++k) {
-          if (k < powers) moments[0][k] += values[side][0] * weight, moments[1][k] += values[side][1] * weight;
-          weight *= y.distance[side];
+    // DEPTH layers at a time, so that their loads overlap.
+    ROLLED for (int layer = 0; layer <= last; layer += DEPTH) {
+      double values[DEPTH][2][2];
+      UNROLLED for (int step = 0; step < DEPTH; ++step) {
+        UNROLLED for (int k = 0; k < 4; ++k) {
+          values[step][k / 2][k % 2] = layer + step <= last ? lines[k % 2][y.at[k / 2]] : 0;
         }
+        step_indices(&y, row, period_y);
       }
-      step_walks(&y, spacing_y, factor_y, row, period_y);
+      UNROLLED for (int step = 0; step < DEPTH; ++step) {
+        UNROLLED for (int side = 0; side < 2; ++side) {
+          const double* pair = values[step][side];
+          double weight = is_block ? times_power(y.value[side], y.distance[side], power_y) : y.value[side];
+          UNROLLED for (int k = 0; k < POWERS; ++k) {
+            if (k < powers) moments[0][k] += pair[0] * weight, moments[1][k] += pair[1] * weight;
+            weight *= y.distance[side];
+          }
+        }
+        step_values(&y, spacing_y, factor_y);
+      }
     }
     UNROLLED for (int side = 0; side < 2; ++side) {
       add_line(sums, powers, is_block, power_z, moments[side], z.value[side], z.distance[side]);
     }
-    step_walks(&z, level->spacing[2], seeds[9], 1, level->period[2]);
+    step_values(&z, level->spacing[2], seeds[9]);
+    step_indices(&z, 1, level->period[2]);
     last = next;
   }
 }

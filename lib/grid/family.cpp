@@ -16,9 +16,10 @@ Support support_warp(const DeviceInfo& device, const Problem& /*problem*/) {
   return device.nvidia_sm >= 70 ? Support{.is_preferred = true} : unsupported("it needs an NVIDIA GPU from sm_70 on");
 }
 
+template <bool kUsesPtx>
 Gaussians::Recipe recipe(const DeviceInfo& device, const Problem& problem, const Parameters& parameters) {
   const bool is_general = problem.rule == Rule::general;
-  const int teams = parameters.contains("teams") ? parameters.at("teams") : 1;
+  const int teams = kUsesPtx ? parameters.at("teams") : 1;
   ProgramSource source;
   source.add({"common/elements.cl"}).add_atomics(device);
   source.add({"grid/records.cl", "grid/polynomials.cl", "grid/moments.cl",
@@ -26,25 +27,28 @@ Gaussians::Recipe recipe(const DeviceInfo& device, const Problem& problem, const
   source.define("REAL_BITS", 64).define("PARTS", 1).define("IS_GENERAL", is_general).define("LANES", kLanes);
   source.define("TILE_X", kTile[0]).define("TILE_Y", kTile[1]).define("TILE_Z", kTile[2]);
   source.define("MAX_DEGREE", kMaxDegree + kMaxRaise).define("PER_ATOM", kPerAtom);
+  source.define("USES_PTX", kUsesPtx).define("DEPTH", parameters.at("depth"));
+  if (kUsesPtx) source.options += formatted(" -cl-nv-maxrregcount={}", parameters.at("registers"));
   return {source.define("POWERS", parameters.at("powers")).define("TEAMS", teams), teams, parameters.at("run")};
 }
 
 ParameterSpace portable_space(const DeviceInfo& /*device*/, const Problem& /*problem*/) {
-  return {{"powers", {3, 4, 5}}, {"run", {1, 2, 4, 8}}};
+  return {{"depth", {1, 2, 3}}, {"powers", {3, 4, 5}}, {"run", {1, 2, 4, 8}}};
 }
 
 ParameterSpace warp_space(const DeviceInfo& device, const Problem& problem) {
   ParameterSpace space = portable_space(device, problem);
   space["teams"] = {2, 4, 8};
+  space["registers"] = {96, 128, 168};
   return space;
 }
 
-Parameters portable_defaults(const DeviceInfo& /*device*/, const Problem& /*problem*/) {
-  return {{"powers", 4}, {"run", 1}};
+Parameters portable_defaults(const DeviceInfo& device, const Problem& /*problem*/) {
+  return {{"depth", device.kind == DeviceKind::cpu ? 1 : 2}, {"powers", 4}, {"run", 1}};
 }
 
 Parameters warp_defaults(const DeviceInfo& /*device*/, const Problem& /*problem*/) {
-  return {{"powers", 4}, {"run", 2}, {"teams", 4}};
+  return {{"depth", 2}, {"powers", 4}, {"registers", 128}, {"run", 2}, {"teams", 4}};
 }
 
 }  // namespace
@@ -52,13 +56,13 @@ Parameters warp_defaults(const DeviceInfo& /*device*/, const Problem& /*problem*
 Variants<Gaussians> Gaussians::variants() {
   static constexpr Variant<Gaussians> kTable[] = {{.name = "warp",
                                                    .support = support_warp,
-                                                   .recipe = recipe,
+                                                   .recipe = recipe<true>,
                                                    .space = warp_space,
                                                    .defaults = warp_defaults,
                                                    .launch_parameter = "run"},
                                                   {.name = "portable",
                                                    .support = support_portable,
-                                                   .recipe = recipe,
+                                                   .recipe = recipe<false>,
                                                    .space = portable_space,
                                                    .defaults = portable_defaults,
                                                    .launch_parameter = "run"}};

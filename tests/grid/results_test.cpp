@@ -105,7 +105,7 @@ TEST(Grid, OtherParametersGiveTheSameResults) {
   const ScopedStream stream(device(), "grid");
   apps::GridCase subject(*stream, random_system({.tasks = 21}), "random", 21);
   for (const int powers : is_full_run() ? std::vector{3, 4, 5} : std::vector{4}) {
-    const Parameters parameters = {{"powers", powers}, {"run", 4}};
+    const Parameters parameters = {{"depth", powers == 4 ? 1 : (powers + 1) / 2}, {"powers", powers}, {"run", 4}};
     subject.prefer(Preference::only("portable", parameters));
     const apps::Check check = subject.check();
     EXPECT_TRUE(check.is_right) << check.error;
