@@ -26,6 +26,8 @@ TEST(Quirks, NvidiasShortcutsNeedItsOwnDriverAndARecentCard) {
   EXPECT_TRUE(quirks_of(device_of("NVIDIA CUDA", "580.65", 80)).launches_by_address);
   EXPECT_FALSE(quirks_of(device_of("NVIDIA CUDA", "580.65", 75)).launches_by_address);
   EXPECT_FALSE(quirks_of(device_of(kPocl, "6.0", 90)).launches_by_address);
+  EXPECT_TRUE(quirks_of(device_of("NVIDIA CUDA", "580.65", 75)).has_slow_lock);
+  EXPECT_FALSE(quirks_of(device_of(kPocl, "6.0", 90)).has_slow_lock);
   EXPECT_EQ(static_local_memory_of(device_of("NVIDIA CUDA", "575.51", 90)), 227U << 10U);
   EXPECT_EQ(static_local_memory_of(device_of("NVIDIA CUDA", "570.86", 90)), 49152U);
   EXPECT_EQ(static_local_memory_of(device_of("NVIDIA CUDA", "580.65", 80)), 49152U);

@@ -49,9 +49,10 @@ TEST_F(Xstune, ProfileThenTuneThenRunUsesTheWinner) {
 
   EXPECT_EQ(tuned["case"], "5x13x5");
   EXPECT_EQ(read_file(file("run.json")), profile);
-  EXPECT_THAT(rerun({data_home(), "LIBXSTREAM_VERBOSE=2"}).err,
+  const std::string own_kernel = "LIBXSTREAM_BACKGROUND_COMPILE=0";  // one short stack does not get it otherwise
+  EXPECT_THAT(rerun({data_home(), "LIBXSTREAM_VERBOSE=2", own_kernel}).err,
               HasSubstr("with tuned parameters: " + tuned["parameters"].get<std::string>()));
-  EXPECT_THAT(rerun({data_home(), "LIBXSTREAM_VERBOSE=2", "LIBXSTREAM_PARAMS=0"}).err,
+  EXPECT_THAT(rerun({data_home(), "LIBXSTREAM_VERBOSE=2", "LIBXSTREAM_PARAMS=0", own_kernel}).err,
               HasSubstr("with default parameters"));
   EXPECT_EQ(json_of({"xstune", "results", "--tool", "xstune"})["measurements"].at(0)["size"], 500);
 }

@@ -25,6 +25,8 @@ class Device {
   [[nodiscard]] bool owns_context() const { return owns_context_; }
   BufferPool& device_pool() { return device_pool_; }
   BufferPool& pinned_pool() { return pinned_pool_; }
+  // Null where the driver needs none.
+  DriverLock* driver_lock() { return info_.quirks.has_slow_lock ? &driver_lock_ : nullptr; }
   ProgramCache& programs() { return programs_; }
 
   std::shared_ptr<Stream> create_stream(std::string name, cl::CommandQueue queue = {});
@@ -65,6 +67,7 @@ class Device {
   static std::size_t next_state_index();
   std::vector<std::shared_ptr<Stream>> streams();
 
+  DriverLock driver_lock_;
   DeviceInfo info_;
   bool owns_context_;
   cl::Context context_;

@@ -22,6 +22,8 @@ struct DeviceInfo;
 struct Quirks {
   // See launch_serializer.hpp.
   bool serializes_launches = false;
+  // See driver_lock.hpp.
+  bool has_slow_lock = false;
   // See address_probe.hpp, which tests it on the device first.
   bool launches_by_address = false;
   // With -cl-kernel-arg-info, NVIDIA's compiler writes invalid PTX for a kernel without parameters. Can go when the

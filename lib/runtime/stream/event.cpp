@@ -2,11 +2,10 @@
 
 #include <utility>
 
+#include "runtime/device/device.hpp"
 #include "runtime/error.hpp"
 
 namespace xs {
-
-static const int X = std::getenv("XS_X") ? std::atoi(std::getenv("XS_X")) : 0;  // EXPERIMENT
 
 bool Event::Record::poll() {
   if (marker() != nullptr && !has_passed) {
@@ -21,9 +20,6 @@ bool Event::Record::poll() {
 }
 
 void Event::Record::wait() {
-  if ((X & 4) != 0)
-    while (!poll()) {
-    }  // EXPERIMENT
   if (marker() != nullptr && !has_passed && !is_forked_child) {
     const cl_int code = clWaitForEvents(1, &marker());
     if (code != CL_SUCCESS) health->lose_work("clWaitForEvents gave " + describe_cl_code(code));
@@ -53,13 +49,16 @@ void Event::record(Stream& stream) {
   const std::lock_guard lock(mutex_);
   if (record->has_external_dependencies) {
     record->marker = stream.mark();
-  } else if (record_ && !was_ever_needed_ && (X & 1) == 0) {
+  } else if (record_ && !was_ever_needed_) {
     record->put_off_on = stream.weak_from_this();
-    if ((X & 2) == 0) stream.flush();
+    stream.flush();
   } else {
     record->marker = stream.fence();
   }
   record_.swap(record);
+  // Releasing the old marker is a driver call too.
+  const DriverLock::Held held(record && record->marker() != nullptr ? stream.device().driver_lock() : nullptr);
+  record.reset();
 }
 
 bool Event::has_occurred() const {

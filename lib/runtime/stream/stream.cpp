@@ -36,6 +36,7 @@ void StreamHealth::throw_failure() const {
 
 Stream::Stream(Device& device, std::string name, cl::CommandQueue queue)
     : device_(device),
+      driver_lock_(device.driver_lock()),
       name_(std::move(name)),
       has_external_dependencies_(queue() != nullptr),
       queue_(queue() != nullptr ? std::move(queue) : device.take_queue()),
@@ -71,6 +72,7 @@ cl::Event Stream::fence() {
     const std::uint64_t submitted = submitted_.load(std::memory_order_acquire);
     if (submitted == drained_ && !is_shared_) return {};
     if (submitted == fenced_ && !is_shared_) return fence_;
+    const DriverLock::Held held(driver_lock_);
     cl::Event marker;
     queue_.enqueueMarkerWithWaitList(nullptr, &marker);
     queue_.flush();
@@ -117,6 +119,7 @@ bool Stream::has_ended_after_all() {
 }
 
 void Stream::flush() {
+  const DriverLock::Held held(driver_lock_);
   if (const cl_int code = clFlush(queue_()); code != CL_SUCCESS) lose_work("clFlush", code);
 }
 

@@ -10,6 +10,7 @@
 #include "runtime/memory/scratch.hpp"
 #include "runtime/memory/staging.hpp"
 #include "runtime/opencl.hpp"
+#include "runtime/quirks/driver_lock.hpp"
 
 namespace xs {
 
@@ -53,7 +54,10 @@ class Stream : public std::enable_shared_from_this<Stream> {
   template <class Enqueue>
   void submit(const char* call, const Enqueue& enqueue) {
     throw_if_failed();
-    const cl_int code = enqueue(queue_());
+    const cl_int code = [&] {
+      const DriverLock::Held held(driver_lock_);
+      return enqueue(queue_());
+    }();
     if (code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) lose_work(call, code);
     check_cl(code, call);
     submitted_.fetch_add(1, std::memory_order_release);
@@ -96,6 +100,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void count_as_drained(std::uint64_t submitted);  // under fence_mutex_
 
   Device& device_;
+  DriverLock* driver_lock_;
   std::string name_;
   std::atomic<bool> has_external_dependencies_;
   std::atomic<bool> is_private_ = false;
