@@ -74,7 +74,8 @@ TEST_F(Miscompiled, StackKernelThatDoesNotLaunchIsReplaced) {
 }
 
 TEST_F(Miscompiled, TransposeIsReplaced) {
-  expect_takeover("transpose", "data + data_at", "data + data_at + 1", giving({5, 7, 6, 8}, [](const Arrays& on) {
+  const std::string start = device().info().kind == DeviceKind::cpu ? "data + data_at" : "data += data_at";
+  expect_takeover("transpose", start, start + " + 1", giving({5, 7, 6, 8}, [](const Arrays& on) {
                     libxstream_memcpy_d2d(on.b.data(), on.c.data(), 4 * sizeof(double), on.stream.get());
                     return libxstream_smm_transpose(LIBXSTREAM_REAL8, 2, 2, on.zeros.data(), 1, on.c.data(),
                                                     on.stream.get());

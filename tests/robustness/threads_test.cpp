@@ -63,10 +63,12 @@ void churn(std::chrono::seconds least_time, long least_calls) {
 }
 
 TEST(SixteenThreads, ChurnOnTwoDevicesAndLeaveMemoryAndHandlesFlat) {
+  const auto is_pocl = [](const PlatformInfo& platform) { return platform.name.starts_with("Portable"); };
+  if (std::ranges::none_of(runtime().inventory().platforms, is_pocl)) GTEST_SKIP() << "PoCL supplies the two devices";
   if (!is_child()) return void(rerun({"POCL_DEVICES=pthread pthread", "LIBXSTREAM_DEVTYPE=cpu", "MALLOC_ARENA_MAX=2"}));
   // Else Linux may fill PoCL's barely touched buffers with huge pages, which looks like a leak of 16 MiB.
   ::prctl(PR_SET_THP_DISABLE, 1UL, 0UL, 0UL, 0UL);
-  ASSERT_EQ(runtime().device_count(), 2) << "PoCL supplies the two devices";
+  ASSERT_EQ(runtime().device_count(), 2);
   churn(std::chrono::seconds(0), is_full_run() ? 1000000 : 20000);
   const Footprint before = footprint();
   churn(std::chrono::seconds(is_full_run() ? 60 : 0), is_full_run() ? 1000000 : 40000);
