@@ -33,7 +33,9 @@ def inputs(source: Path) -> dict[str, str]:
     cells = (r"\$\{NREP\} \$\{NREP\} \$\{NREP\}", "2 2 1")
     return {"H2O-64": edited(source / "benchmarks" / "QS" / "H2O-64.inp", (r"STEPS 10", "STEPS 2")),
             "H2O-dft-ls": edited(linear_scaling / "H2O-dft-ls.inp", cells, cells, (r"MAX_SCF 2\b", "MAX_SCF 3")),
-            "amorph": edited(linear_scaling / "amorph.inp", (r" *@INCLUDE 'amorph.xyz'\n", two_molecules))}
+            # The cell is now nearly empty, and its grids would take most of the time at the input's own cutoff.
+            "amorph": edited(linear_scaling / "amorph.inp", (r" *@INCLUDE 'amorph.xyz'\n", two_molecules),
+                             (r"CUTOFF 300", "CUTOFF 40"))}
 
 
 def parse_output(text: str) -> Run:

@@ -114,8 +114,9 @@ std::vector<const Variant<F>*> rank_variants(const DeviceInfo& device, const typ
   for (const Variant<F>& variant : F::variants()) {
     if (variant.support(device, problem).unsupported_reason.empty()) ranked.push_back(&variant);
   }
-  std::ranges::stable_partition(ranked, [&](const auto* one) { return one->support(device, problem).is_preferred; });
-  std::ranges::stable_partition(ranked, [&](const auto* one) { return one->name == forced; });
+  std::stable_partition(ranked.begin(), ranked.end(),
+                        [&](const auto* one) { return one->support(device, problem).is_preferred; });
+  std::stable_partition(ranked.begin(), ranked.end(), [&](const auto* one) { return one->name == forced; });
   return ranked;
 }
 

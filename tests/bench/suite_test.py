@@ -85,7 +85,8 @@ class Suite(unittest.TestCase):
                 echo " CP2K                     1  1.0  0.01  0.02  8.9  1$seconds.0"
                 echo " dbcsr_multiply_generic  77 12.5  0.03  0.04  0.9  $seconds.0"
             """)
-            return cp2k.race(Setting(BUILD, self.scratch, True, self.ours, None, cp2k=program, cp2k_source=BUILD), "", 1)
+            setting = Setting(BUILD, self.scratch, True, self.ours, None, cp2k=program, cp2k_source=BUILD)
+            return cp2k.race(setting, "", 1)
 
         self.assertEqual(race_with(-17.5), {"ours_seconds": 3, "warm_seconds": 2, "peer_seconds": 5,
                                             "ours_job_seconds": 13, "warm_job_seconds": 12, "peer_job_seconds": 15})
