@@ -8,7 +8,7 @@ NormsCase::NormsCase(Stream& stream, int count) : CaseOn(stream, {"norms", "d", 
   const std::vector<int> lengths = values_up_to(count);
   std::vector<int> offsets(lengths.size());
   std::exclusive_scan(lengths.begin(), lengths.end(), offsets.begin(), 0);
-  const auto values = random_values(ElementType::real8, static_cast<std::size_t>(offsets.back() + count), 1);
+  const auto values = random_values(ElementType::real8, static_cast<std::size_t>(long{offsets.back()} + count), 1);
   for (std::size_t block = 0; block < lengths.size(); ++block) {
     const auto first = values.begin() + offsets[block];
     expected_.push_back(std::inner_product(first, first + lengths[block], first, 0.0));

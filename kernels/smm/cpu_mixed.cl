@@ -28,7 +28,8 @@ INLINE void multiply_by_tiles(product p, global const element* a, global const e
   }
 }
 
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply(STACK_ARGUMENTS, long workers, MIXED_ARGUMENTS) {
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void multiply_any(STACK_ARGUMENTS, long workers,
+                                                                        MIXED_ARGUMENTS) {
   OPEN_ARRAYS();
   int own[WINDOW];
   for (long left = size; left > 0; left -= WINDOW, stack += ENTRY_LENGTH * WINDOW) {

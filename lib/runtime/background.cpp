@@ -17,6 +17,8 @@
 namespace xs {
 namespace {
 
+thread_local bool is_worker = false;
+
 class Worker {
  public:
   void add(Priority priority, std::function<void()> job) {
@@ -46,6 +48,7 @@ class Worker {
  private:
   void run(Priority priority) {
     constexpr int kLowest = 19;
+    is_worker = true;
     if (priority == Priority::idle) ::setpriority(PRIO_PROCESS, static_cast<id_t>(::gettid()), kLowest);
     while (const std::function<void()> job = next_job()) {
       try {
@@ -87,9 +90,10 @@ void run_in_background(Priority priority, std::function<void()> job) {
   }
 }
 
-// A child has none of the threads, and perhaps a mutex that one of them held.
+// A child has none of the threads, and perhaps a mutex that one of them held. A worker gets here if a compiler calls
+// exit(), and would wait for itself.
 void stop_background_work(bool for_good) {
-  if (is_forked_child) return;
+  if (is_forked_child || is_worker) return;
   for (Worker& worker : workers()) worker.drop_jobs(for_good);
   for (Worker& worker : workers()) worker.wait();
 }

@@ -124,6 +124,8 @@ Device& Runtime::open(std::size_t index) {
     const DeviceInfo& info = inventory_.devices[index];
     start_driver([&] { slots_[index].device = new Device(info); });
     finish_at_exit();
+    // Handlers run in reverse order, and that one may be older than the static objects that the driver has just made.
+    std::atexit([] { stop_background_work(true); });
     if (is_verbose(Verbosity::device)) {
       log_line(formatted("using {} ({}, {}, {} driver {})", info.name, name_of(info.kind), describe_bytes(info.memory),
                          info.platform, info.driver));

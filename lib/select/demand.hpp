@@ -24,7 +24,7 @@ class Demand : public std::enable_shared_from_this<Demand> {
   void start(std::function<void()> build);
 
   std::atomic<double> work_ = 0;
-  bool has_failed_ = false;
+  int attempts_left_ = 3;
 };
 
 }  // namespace xs

@@ -74,7 +74,12 @@ StackRecipe recipe(const DeviceInfo& device, const Problem& problem, const Param
   ProgramSource source = begin_source(problem, parameters, "workers");
   source.add({"smm/cpu_tile.cl", problem.is_uniform() ? "smm/cpu.cl" : "smm/cpu_mixed.cl"});
   const int workers = device.compute_units * parameters.at("workers");
-  return {source, [=](int /*size*/) { return StackGrid{{static_cast<std::size_t>(workers), 1}, workers}; }};
+  // PoCL runs kernels of one name in turn, and the general one must not wait for the check of a new shape.
+  return {source,
+          [=](int /*size*/) {
+            return StackGrid{{static_cast<std::size_t>(workers), 1}, workers};
+          },
+          problem.is_uniform() ? "multiply" : "multiply_any"};
 }
 
 }  // namespace

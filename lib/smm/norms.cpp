@@ -35,7 +35,7 @@ std::string Norms::check(Stream& stream, Plan& plan) {
   for (long at = 0; at < 210; ++at) values.push_back(whole_number(ElementType::real8, at, 0, 0));
   for (std::size_t block = 0; block < offsets.size(); ++block) {
     for (int at = 0; at < lengths[block]; ++at)
-      expected[block] += std::norm(values[static_cast<std::size_t>(offsets[block] + at)]);
+      expected[block] += std::norm(values[static_cast<std::size_t>(long{offsets[block]} + at)]);
   }
   const KnownArray data(stream, ElementType::real8, values), starts(stream, offsets), sizes(stream, lengths);
   const KnownArray norms(stream, ElementType::real4, KnownValues(offsets.size(), -1));

@@ -16,7 +16,7 @@ StackPlan::StackPlan(const Selected<Stacks>& selected, const cl::Program& progra
       choice_(selected.choice),
       schedule_(selected.recipe.schedule),
       takes_extents_(problem_.has_large_blocks()),
-      kernel_(std::make_shared<Kernel>(program, "multiply", selected.recipe.source.label)),
+      kernel_(std::make_shared<Kernel>(program, selected.recipe.kernel, selected.recipe.source.label)),
       usage_(usage_of(selected.device.info(), problem_, choice_.variant)) {}
 
 StackPlan StackPlan::for_check(DeviceInfo device) const {

@@ -33,10 +33,11 @@ struct StackGrid {
 
 using Schedule = std::function<StackGrid(int size)>;
 
-// Every variant's kernel is called `multiply`, and takes the arguments of kernels/smm/stack.cl.
+// Every variant's kernel takes the arguments of kernels/smm/stack.cl.
 struct StackRecipe {
   ProgramSource source;
   Schedule schedule;
+  const char* kernel = "multiply";
 };
 
 class StackPlan;

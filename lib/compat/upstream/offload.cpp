@@ -39,10 +39,12 @@ void require(int status) {
 }
 
 template <class Call>
-void on_default_stream(const Call& call) {
-  offloadDeviceSynchronize();
+void on_default_stream(const char* function, const void* on_device, size_t size, const Call& call) {
+  if (size == 0) return;
+  const auto synchronize = [&] { xs::memory().view(on_device, size, "the device memory").device->synchronize(); };
+  require(guarded(function, synchronize));
   call();
-  offloadDeviceSynchronize();
+  require(guarded(function, synchronize));
 }
 
 }  // namespace
@@ -73,7 +75,7 @@ void offloadMallocHost(void** pointer, size_t size) { require(libxstream_memhst_
 void offloadFreeHost(void* pointer) { require(libxstream_memhst_deallocate(pointer, nullptr)); }
 
 void offloadMemset(void* pointer, int value, size_t size) {
-  on_default_stream([&] { offloadMemsetAsync(pointer, value, size, nullptr); });
+  on_default_stream(__func__, pointer, size, [&] { offloadMemsetAsync(pointer, value, size, nullptr); });
 }
 
 void offloadMemsetAsync(void* pointer, int value, size_t size, offloadStream_t stream) {
@@ -85,11 +87,11 @@ void offloadMemsetAsync(void* pointer, int value, size_t size, offloadStream_t s
 }
 
 void offloadMemcpyHtoD(void* on_device, const void* on_host, size_t size) {
-  on_default_stream([&] { offloadMemcpyAsyncHtoD(on_device, on_host, size, nullptr); });
+  on_default_stream(__func__, on_device, size, [&] { offloadMemcpyAsyncHtoD(on_device, on_host, size, nullptr); });
 }
 
 void offloadMemcpyDtoH(void* on_host, const void* on_device, size_t size) {
-  on_default_stream([&] { offloadMemcpyAsyncDtoH(on_host, on_device, size, nullptr); });
+  on_default_stream(__func__, on_device, size, [&] { offloadMemcpyAsyncDtoH(on_host, on_device, size, nullptr); });
 }
 
 void offloadMemcpyAsyncHtoD(void* on_device, const void* on_host, size_t size, offloadStream_t stream) {

@@ -42,6 +42,7 @@ std::shared_ptr<Stream> Device::create_stream(std::string name, cl::CommandQueue
 }
 
 void Device::retire_stream(const std::shared_ptr<Stream>& stream) {
+  if (is_forked_child) return;  // a thread of the parent may have held one of the locks
   stream->drain();
   detach_stream(stream);
   // CP2K's tensor library makes a stream for each thread in every multiplication.

@@ -121,6 +121,8 @@ Block BufferPool::ask_driver(std::size_t capacity) {
 }
 
 void BufferPool::release(Block block) {
+  // A thread of the parent may have held one of the locks, ours or the driver's. So the buffer is left to the exit.
+  if (is_forked_child) return void(block.buffer() = nullptr);
   release(std::move(block), device_.fence_all_streams());
   shrink_to(most_bytes_kept(device_.info()));
 }
