@@ -1,6 +1,8 @@
 // xsbench [Google Benchmark's options] [STACK-FILE...]
 #include <benchmark/benchmark.h>
 
+#include <cstdlib>
+
 #include "bench/blas_bench.hpp"
 #include "bench/smm_bench.hpp"
 #include "cli/tool.hpp"
@@ -8,6 +10,8 @@
 #include "support/usage_error.hpp"
 
 int main(int argc, char** argv) {
+  // Else a shape's first stacks would time the general kernel.
+  ::setenv("LIBXSTREAM_BACKGROUND_COMPILE", "0", 1);
   return xs::apps::run_tool("xsbench", [&] {
     benchmark::Initialize(&argc, argv);
     const std::vector<std::string> stack_files(argv + 1, argv + argc);
