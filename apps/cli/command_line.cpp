@@ -48,7 +48,9 @@ void CommandLine::duration(const std::string& name, double& seconds, const std::
     } catch (const CLI::ValidationError&) {
       seconds = 0;
     }
-    if (seconds <= 0) refuse("{} takes a time such as 90s, 5m or 2h, not '{}'", name, text);
+    // CLI11 reads a unit alone as one of it.
+    const bool has_number = text.find_first_of("0123456789") != std::string::npos;
+    if (seconds <= 0 || !has_number) refuse("{} takes a time such as 90s, 5m or 2h, not '{}'", name, text);
   };
   app_->add_option_function<std::string>(name, store, help)->type_name("TIME");
 }

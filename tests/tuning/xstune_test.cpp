@@ -174,6 +174,7 @@ TEST_F(Xstune, RefusesBadInputWithStatus2) {
            {{"xstune"}, "nothing to tune"},
            {{"xstune", "5x5"}, "'5x5'"},
            {{"xstune", "5x5x5", "--budget", "soon"}, "'soon'"},
+           {{"xstune", "5x5x5", "--budget", "s"}, "takes a time"},
            {{"xstune", "--set", "11"}, "from 0 to 10"},
            {{"xstune", "--profile", cut}, "cut.json:2:"},
            {{"xstune", "--profile", newer}, "newer libxstream"},
