@@ -1,6 +1,5 @@
-// NVIDIA's driver has one lock for its enqueue calls, on which threads go to sleep. A call takes 3 us and waking a
-// thread many times that, so 16 busy threads get through three times as many calls if they first queue at a spin lock
-// of ours. Can go when that no longer holds.
+// NVIDIA's enqueue calls take about 3 us from one thread, and over 100 us when 16 threads make them at once. Threads
+// get through sooner if they first queue at a spin lock of ours. Can go when the driver's calls stay cheap without it.
 #pragma once
 
 #include <atomic>

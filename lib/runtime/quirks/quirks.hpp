@@ -9,8 +9,7 @@
 //   kernels/blas/scalars.cl        Intel's CPU compiler drops a term          scripts/test-intel passes without it
 //   kernels/blas/triangular.cl,    PoCL cannot unroll a loop with built-in    it prints no warning for them
 //   kernels/eigen/matrices.cl      functions
-//   kernels/smm/tensor_tile.cl     ptxas drops a wait between mma             scripts/mma_waits.py finds none without
-//   it
+//   kernels/smm/tensor_tile.cl     ptxas drops a wait between mma             scripts/mma_waits.py passes without it
 #pragma once
 
 #include <cstddef>
