@@ -5,7 +5,7 @@ find_library(SQLITECPP_LIBRARY SQLiteCpp REQUIRED)
 find_package(ZLIB REQUIRED)
 find_path(BOOST_INCLUDE boost/tokenizer.hpp REQUIRED)
 
-set(tools xsinfo xsozaki xssmm xstune)
+set(tools xsblas xsinfo xsozaki xssmm xstune)
 xs_add_module(cli apps/cli USES runtime)
 xs_add_module(io apps/io USES cli smm blas)
 xs_add_module(cases apps/cases USES io dense grid)

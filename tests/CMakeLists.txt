@@ -12,7 +12,7 @@ target_link_libraries(unit_tests PRIVATE xs_apps ${layers} xs_all_headers GTest:
 target_precompile_headers(unit_tests PRIVATE <gmock/gmock.h> <complex> <random> <thread>)
 # The tests spend their time in kernels and in the kernel compiler, so a quick build wins.
 target_compile_options(unit_tests PRIVATE -O0)
-add_dependencies(unit_tests xstream_blas xsinfo xsozaki xssmm xstune)
+add_dependencies(unit_tests xstream_blas xsblas xsinfo xsozaki xssmm xstune)
 file(GLOB_RECURSE data CONFIGURE_DEPENDS data/*)  # so that a new file is copied too
 file(COPY data DESTINATION .)
 

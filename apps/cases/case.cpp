@@ -14,6 +14,16 @@ double Case::time(int calls) {
   return time_round([&] { run(); }, [&] { stream_.synchronize(); }, calls);
 }
 
+double Case::time_singly(const std::function<void()>& reset, int calls) {
+  double seconds = 0;
+  for (int done = 0; done < calls; ++done) {
+    reset();
+    stream_.synchronize();
+    seconds += Case::time(1);
+  }
+  return seconds / calls;
+}
+
 Measurement measure(Case& subject, const TimingEffort& effort) {
   const Check check = subject.check();
   const auto& [routine, type, problem, size, flops, bytes] = subject.work();

@@ -43,6 +43,9 @@ class Case {
  protected:
   Case(Stream& stream, Work work) : stream_(stream), work_(std::move(work)) {}
 
+  // A Round for a call that overwrites its input. `reset` runs before each, outside the time.
+  double time_singly(const std::function<void()>& reset, int calls);
+
   Stream& stream_;
   Work work_;
 };

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "blas/blas.hpp"
+#include "support/usage_error.hpp"
 
 namespace xs::apps {
 namespace {
@@ -97,9 +98,10 @@ Wide scaled(blas::Scalar factor, Wide value) {
   return factor.imag() == 0 ? value * static_cast<long double>(factor.real()) : value * Wide(factor);
 }
 
-// One shape of the class, which is large enough to time and leaves time for many trials.
+// Its own, or one of its class that is large enough to time and leaves time for many trials.
 std::array<Index, 3> shape_for(const DeviceInfo& device, const blas::Gemm::Problem& problem) {
-  using Shape = std::array<Index, 3>;
+  using Shape = blas::GemmShape;
+  if (problem.shape != Shape()) return problem.shape;
   const bool is_cpu = device.kind == DeviceKind::cpu;
   if (problem.size == blas::SizeClass::small) return is_cpu ? Shape{512, 32, 256} : Shape{4096, 32, 1024};
   if (problem.size == blas::SizeClass::medium) return is_cpu ? Shape{192, 192, 192} : Shape{1024, 1024, 1024};
@@ -248,8 +250,18 @@ std::unique_ptr<GemmCase> GemmCase::for_tuning(Stream& stream, const blas::Gemm:
 }
 
 blas::Gemm::Problem GemmCase::as_launched(blas::Gemm::Problem problem) {
-  problem.form = {.b_by_rows = true, .is_aligned = true};
+  const auto lines = static_cast<std::size_t>(problem.shape[0] | problem.shape[2]);
+  problem.form = {.b_by_rows = true, .is_aligned = lines * size_of(problem.type) % 16 == 0};
   return problem;
+}
+
+void GemmCase::check_target(const DeviceInfo& device, const blas::Gemm::Problem& problem, const Target& target) {
+  const auto [m, n, k] = problem.shape;
+  const std::size_t room = room_for_a_matrix(device);
+  for (const blas::Storage& storage : storage_of(plain_product(problem.type, m, n, k))) {
+    if (storage.bytes(problem.type) > room)
+      refuse("{}: {} is above the {} that a matrix may take", target.name(), storage.name, describe_bytes(room));
+  }
 }
 
 }  // namespace xs::apps

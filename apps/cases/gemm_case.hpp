@@ -43,10 +43,11 @@ class GemmCase : public CaseOn<blas::Kernels> {
   // The largest |C - exact| / (|alpha||A||B| + |beta||C|) over the samples; infinite for a wrong NaN or Inf.
   [[nodiscard]] double error_of(const std::vector<double>& c) const;
 
-  static constexpr std::string_view kSubject = "the dense matrix product";
+  static constexpr std::string_view kSubject = "the dense matrix product, for classes of sizes or for shapes MxNxK";
   static constexpr std::array kUsualProblems = {"large", "medium", "small"};
   static Cases self_tests(Stream& stream, ElementType type);
   static std::unique_ptr<GemmCase> for_tuning(Stream& stream, const blas::Gemm::Problem& problem, const Target& target);
+  static void check_target(const DeviceInfo& device, const blas::Gemm::Problem& problem, const Target& target);
   // What the library asks its selector for when the case of for_tuning() runs.
   static blas::Gemm::Problem as_launched(blas::Gemm::Problem problem);
 

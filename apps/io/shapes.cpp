@@ -16,22 +16,6 @@ namespace {
 
 constexpr std::size_t kMaxShapes = 100000;
 
-// Turns X, × and * into x, and drops the blanks around them.
-std::string with_plain_crosses(std::string_view text) {
-  constexpr std::string_view kTimes = "\xC3\x97";
-  std::string plain;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const bool is_times = text.substr(at).starts_with(kTimes);
-    if (is_times || text[at] == 'x' || text[at] == 'X' || text[at] == '*') {
-      plain.erase(plain.find_last_not_of(" \t") + 1) += 'x';
-      at += is_times ? kTimes.size() - 1 : 0;
-    } else if (!plain.ends_with('x') || (text[at] != ' ' && text[at] != '\t')) {
-      plain += text[at];
-    }
-  }
-  return plain;
-}
-
 // Whether the line holds something like "3x2". Such a line is a row, perhaps a mistyped one, and never a title.
 bool mentions_shape(std::string_view line) {
   const std::string plain = with_plain_crosses(line);
@@ -65,6 +49,21 @@ std::string groups_of_set(int number) {
 }
 
 }  // namespace
+
+std::string with_plain_crosses(std::string_view text) {
+  constexpr std::string_view kTimes = "\xC3\x97";
+  std::string plain;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const bool is_times = text.substr(at).starts_with(kTimes);
+    if (is_times || text[at] == 'x' || text[at] == 'X' || text[at] == '*') {
+      plain.erase(plain.find_last_not_of(" \t") + 1) += 'x';
+      at += is_times ? kTimes.size() - 1 : 0;
+    } else if (!plain.ends_with('x') || (text[at] != ' ' && text[at] != '\t')) {
+      plain += text[at];
+    }
+  }
+  return plain;
+}
 
 Shape checked(Shape shape) {
   const auto [least, most] = std::minmax({shape.m, shape.n, shape.k});

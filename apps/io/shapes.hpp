@@ -11,6 +11,9 @@ namespace xs::apps {
 
 using smm::Shape;
 
+// Turns X, × and * into x, and drops the blanks around them.
+std::string with_plain_crosses(std::string_view text);
+
 // "23x23x23", also with X, × or * and with blanks.
 Shape parse_shape(std::string_view text);
 Shape checked(Shape shape);

@@ -2,6 +2,7 @@
 #include "cases/registry.hpp"
 #include "cli/report.hpp"
 #include "cli/tool.hpp"
+#include "results/benchmark_rows.hpp"
 #include "results/recorder.hpp"
 #include "runtime/error.hpp"
 #include "runtime/runtime.hpp"
@@ -18,27 +19,6 @@ constexpr const char* kExamples = R"(  xssmm                            CP2K's u
   xssmm --transpose 23x23
   xssmm 5 30000 13 5 7             5 repeats of 30000 products of 13x5x7
 )";
-
-Record row_of(const Measurement& result, const Limits& limits) {
-  const double seconds = result.timing.seconds;
-  const Limits::Bound bound = limits.bound(result.bytes, result.flops);
-  return {{"routine", "", result.routine},
-          {"case", "case", result.problem},
-          {"type", "type", result.type},
-          {"size", "size", result.size},
-          {"repeats", "", long{result.timing.repeats}},
-          {"microseconds", "time/us", 1e6 * seconds, "{:.1f}"},
-          {"spread_percent", "+-", 100 * result.timing.spread, "{:.1f}%"},
-          {"gflops", "GFLOP/s", result.flops > 0 ? Value(1e-9 * result.flops / seconds) : Value(), "{:.1f}"},
-          {"gbytes_per_second", "GB/s", 1e-9 * result.bytes / seconds, "{:.1f}"},
-          {"percent_of_limit", "of limit", 100 * bound.seconds / seconds, "{:.0f}%"},
-          {"limit", "limit", bound.cause},
-          {"error", "error", result.error.value_or(0), result.is_right ? "{:.0e}" : "WRONG {:.0e}"},
-          {"right", "", result.is_right},
-          {"variant", "variant", result.variant},
-          {"parameter_source", "parameters", result.origin},
-          {"parameters", "", result.parameters}};
-}
 
 Section limits_section(const Limits& limits, ElementType type) {
   return {"limits",
@@ -78,7 +58,7 @@ Exit benchmark(const CommonOptions& common, JobOptions& options) {
       const std::unique_ptr<Case> subject = options.case_of(*stream, job);
       subject->prefer({common.forced_variant()});
       const Measurement result = measure(*subject, {.rounds = options.repeats});
-      results.records.push_back(row_of(result, limits));
+      results.records.push_back(benchmark_row(result, limits));
       recorder.add(result);
       all_right = all_right && result.is_right;
     }

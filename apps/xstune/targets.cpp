@@ -152,7 +152,7 @@ std::vector<Target> targets_of(const Family& family, std::vector<std::string> pr
   for (const std::string& type : types) {
     if (!parse_type(lowercase(type))) refuse("--type takes s, d, c or z, not '{}'", type);
     for (const std::string& problem : problems) {
-      const Target target{family.name, lowercase(type), lowercase(problem)};
+      const Target target{family.name, lowercase(type), lowercase(with_plain_crosses(problem))};
       if (seen.insert(target.name()).second) targets.push_back(target);
     }
   }

@@ -3,23 +3,23 @@
 
 // The D for which the diagonal of D B D lies in [1/4, 4). An element that is not positive is left alone, for the
 // Cholesky factorisation to refuse.
-KERNEL_OF(GROUP) find_exponents(ARRAY(const real, b), long ld, int n, ARRAY(real, exponents)) {
+KERNEL_OF(GROUP) find_exponents(ARRAY(const element, b), long ld, int n, ARRAY(real, exponents)) {
   const int row = flat_id();
   if (row >= n) return;
-  const real value = b[b_at + row + row * ld];
+  const real value = real_part(b[b_at + row + row * ld]);
   exponents[exponents_at + row] = value > 0 ? -((ilogb(value) + 1) / 2) : 0;
 }
 
 // The largest exponent in each column of the lower triangle of D A D, which itself may be out of range. A work-group
 // has one column.
 KERNEL_OF(GROUP)
-measure_exponents(ARRAY(const real, a), long ld, int n, ARRAY(const real, exponents), ARRAY(real, largest)) {
+measure_exponents(ARRAY(const element, a), long ld, int n, ARRAY(const real, exponents), ARRAY(real, largest)) {
   local real shares[GROUP];
   const int column = get_group_id(0), item = get_local_id(0);
   exponents += exponents_at;
   real most = -INFINITY;
   for (int row = column + item; row < n; row += GROUP) {
-    const real value = a[a_at + row + column * ld];
+    const real value = larger_part(a[a_at + row + column * ld], row == column);
     if (value != 0) most = fmax(most, ilogb(value) + exponents[row] + exponents[column]);
   }
   shares[item] = most;
@@ -31,7 +31,7 @@ measure_exponents(ARRAY(const real, a), long ld, int n, ARRAY(const real, expone
 
 // a = 2^exponent D^left a D^right, in the whole matrix or its lower triangle.
 KERNEL_OF(GROUP)
-scale_by_diagonal(ARRAY(real, a), long ld, int n, ARRAY(const real, exponents), int left, int right, int exponent,
+scale_by_diagonal(ARRAY(element, a), long ld, int n, ARRAY(const real, exponents), int left, int right, int exponent,
                   int is_whole) {
   const long column = flat_id() / n, row = flat_id() - column * n;
   if (column >= n || (row < column && !is_whole)) return;
@@ -41,8 +41,8 @@ scale_by_diagonal(ARRAY(real, a), long ld, int n, ARRAY(const real, exponents), 
 }
 
 // The lower triangle becomes that of (a + a') / 2.
-KERNEL_OF(GROUP) symmetrize(ARRAY(real, a), long ld, int n) {
+KERNEL_OF(GROUP) symmetrize(ARRAY(element, a), long ld, int n) {
   const long column = flat_id() / n, row = flat_id() - column * n;
   a += a_at;
-  if (row > column) a[row + column * ld] = a[row + column * ld] / 2 + a[column + row * ld] / 2;
+  if (row > column) a[row + column * ld] = a[row + column * ld] / 2 + conjugate(a[column + row * ld]) / 2;
 }

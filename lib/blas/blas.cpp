@@ -52,10 +52,12 @@ void compose(Sequence& sequence, const Call& given) {
   const Call call = given.reads_operands() ? given : without_operands(given);
   if (largest_extent(call) > kLargestExtent) return compose_all(sequence, halves(call));
   if (!call.reads_operands()) return scale_result(sequence, call);
-  if (call.routine == Routine::axpy) return combine(sequence, {call.alpha, call.a, 1, call.beta, call.c});
+  if (call.routine == Routine::axpy)
+    return combine(sequence, {call.alpha, call.a, 1, call.beta, call.c, call.triangle});
   if (is_symmetric_product(call.routine)) return multiply_symmetric(sequence, call);
   if (is_rank_update(call.routine)) return update_triangle(sequence, call);
-  if (!is_triangular(call.routine)) return multiply(sequence, {call.alpha, call.a, call.b, call.beta, call.c});
+  if (!is_triangular(call.routine))
+    return multiply(sequence, {call.alpha, call.a, call.b, call.beta, call.c, call.triangle});
   const auto triangular = sequence.helper(Helper::triangular, call.c.type);
   const Index order = triangular->shape.order;
   if (call.c.rows <= order) return launch_triangular(sequence, *triangular, call);
@@ -82,6 +84,20 @@ Usage* usage_of(const DeviceInfo& device, const Call& call, std::string_view var
       {std::string(name_of(call.routine)), device.name, std::string(name_of(call.c.type)),
        formatted("<= {}x{}x{}", rounded(call.c.rows), rounded(call.c.columns), rounded(call.a.columns)),
        std::string(variant)});
+}
+
+std::vector<Choice> choices_for(Stream& stream, Kernels& kernels, const Call& call) {
+  std::vector<Choice> of_gemm, of_helpers, distinct;
+  Sequence sequence(stream, kernels);
+  sequence.gemm_choices = &of_gemm, sequence.helper_choices = &of_helpers;
+  compose(sequence, call);
+  for (const Choice& choice : of_gemm.empty() ? of_helpers : of_gemm) {
+    const auto is_same = [&](const Choice& one) {
+      return one.variant == choice.variant && one.parameters == choice.parameters;
+    };
+    if (std::ranges::none_of(distinct, is_same)) distinct.push_back(choice);
+  }
+  return distinct;
 }
 
 void run(Stream& stream, const Call& call, cl_event* done) {

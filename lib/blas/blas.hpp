@@ -7,6 +7,7 @@
 #include "runtime/device/device_info.hpp"
 #include "runtime/profile/profile.hpp"
 #include "runtime/stream/stream.hpp"
+#include "select/parameters.hpp"
 
 namespace xs::blas {
 
@@ -18,6 +19,9 @@ void run(Stream& stream, const Call& call, cl_event* done = nullptr);
 
 // The same with other kernels than the device's own choice.
 void run(Stream& stream, Kernels& kernels, const Call& call, cl_event* done = nullptr);
+
+// The GEMM kernels that the call gets, or if it needs none, the others. Nothing is enqueued.
+std::vector<Choice> choices_for(Stream& stream, Kernels& kernels, const Call& call);
 
 // The call's row in the usage profile; null if it is not to be counted.
 Usage* usage_of(const DeviceInfo& device, const Call& call, std::string_view variant);

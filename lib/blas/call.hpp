@@ -41,7 +41,8 @@ constexpr bool has_b(Routine routine) {
 enum class SkippedZeros { none = 0, of_a = 8, of_c = 16 };
 
 // `c` is never conjugated, and overlaps no other operand. With beta = 0 it is not read, and with alpha = 0 nor are
-// `a` and `b`. The triangular routines ignore beta.
+// `a` and `b`. The triangular routines ignore beta. On the device, axpy and gemm keep to any band of `c` that is
+// given as `triangle`.
 template <class Place>
 struct CallIn {
   Routine routine = Routine::gemm;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <set>
 
 #include "runtime/program/kernel.hpp"
 #include "select/selector.hpp"
@@ -14,6 +15,11 @@ enum class SizeClass { large, medium, small };
 inline constexpr std::array kSizeClasses = {SizeClass::large, SizeClass::medium, SizeClass::small};
 
 std::string_view name_of(SizeClass size);
+
+// m, n and k
+using GemmShape = std::array<std::int64_t, 3>;
+
+SizeClass size_class(const DeviceInfo& device, ElementType type, const GemmShape& shape, bool is_triangle = false);
 
 // What NVIDIA's variants must know of the operands when they are compiled. kernels/blas/gemm_async.cl explains it.
 struct OperandForm {
@@ -31,6 +37,7 @@ struct Gemm {
     ElementType type = ElementType::real8;
     SizeClass size = SizeClass::large;
     OperandForm form{};  // all forms share their parameters
+    GemmShape shape{};   // zeros, unless the parameters are for this one shape. It then decides the class
     auto operator<=>(const Problem&) const = default;
   };
   // The kernel is "gemm", with the arguments of kernels/blas/gemm.cl.
@@ -53,13 +60,26 @@ struct Gemm {
     bool is_for_one_form;
     Kernel kernel;
   };
-  static constexpr std::string_view kName = "gemm", kProblemExample = "class of products, such as 'd large'";
+  static constexpr std::string_view kName = "gemm",
+                                    kProblemExample =
+                                        "class of products or shape, such as 'd large' or 'd 4096x4096x64'";
 
   static Variants<Gemm> variants();
-  static std::string describe(const Problem& problem) { return std::string(name_of(problem.size)); }
+  static std::string describe(const Problem& problem);
   static std::optional<Problem> parse(ElementType type, std::string_view text);
+  // A shape without parameters has those of its class.
+  static std::vector<Choice> nearest(const DeviceInfo& device, const Problem& problem, const Variant<Gemm>& best,
+                                     const std::vector<ParameterSource>& sources);
   static std::string check(Stream& stream, Plan& plan);
 };
+
+// The same problem for the whole class of its shape, if it has one.
+Gemm::Problem of_class(const DeviceInfo& device, const Gemm::Problem& problem);
+
+using TunedShapes = std::set<std::pair<ElementType, GemmShape>>;
+
+// Those with parameters of their own for the device.
+TunedShapes tuned_shapes(const DeviceInfo& device);
 
 // The start of every program of lib/blas.
 ProgramSource begin_source(ElementType type);

@@ -57,8 +57,8 @@ bool divides_well(const DeviceInfo& device, const Problem& problem, const Parame
   const GemmTile tile = gpu_tile(p);
   const int area = tile.rows * tile.columns * parts_of(problem.type), longer = std::max(tile.rows, tile.columns);
   const int registers = p.at("each_m") * p.at("each_n") * static_cast<int>(size_of(problem.type)) / 4;
-  const bool is_of_class =
-      by_size(problem, area >= 4096 && registers >= 32, area >= 2048 && area <= 8192 && registers >= 16, longer == 32);
+  const bool is_of_class = by_size(of_class(device, problem), area >= 4096 && registers >= 32,
+                                   area >= 2048 && area <= 8192 && registers >= 16, longer == 32);
   return is_of_class && longer <= 2 * std::min(tile.rows, tile.columns) && registers <= 128 && tile.group >= 64 &&
          registers * tile.group <= 32768 && tile.group <= 512 &&
          static_cast<std::size_t>(tile.group) <= device.largest_group && p.at("each_m") * 4 >= p.at("each_n") &&
@@ -76,7 +76,7 @@ template <Parameters (*kFastest)(const Problem&), int kPadding>
 Parameters ring_defaults(const DeviceInfo& device, const Problem& problem) {
   Parameters chosen;
   for (const SizeClass size : kSizeClasses) {
-    if (size < problem.size) continue;
+    if (size < of_class(device, problem).size) continue;
     chosen = kFastest({problem.type, size});
     if (ring_fits<kPadding>(device, problem, chosen)) break;
     chosen["depth"] = 8;
@@ -182,7 +182,8 @@ Parameters portable_defaults(const DeviceInfo& device, const Problem& problem) {
     if (device.local_memory <= 32768) large = medium = kShallow;
   }
   // A CPU's compiler takes long over unrolled loops.
-  return by_size(problem, large, medium, kShallow).with({{"unrolling", device.kind == DeviceKind::cpu ? 1 : 8}});
+  return by_size(of_class(device, problem), large, medium, kShallow)
+      .with({{"unrolling", device.kind == DeviceKind::cpu ? 1 : 8}});
 }
 
 constexpr Variant<Gemm> kPortable{
@@ -220,7 +221,7 @@ bool panels_fit(const DeviceInfo& device, const Problem& problem, const Paramete
 
 // Six columns of sums take three quarters of the vector registers, and leave room for a column of A.
 Parameters cpu_defaults(const DeviceInfo& device, const Problem& problem) {
-  const bool is_large = problem.size == SizeClass::large;
+  const bool is_large = of_class(device, problem).size == SizeClass::large;
   const int each_m = (device.vector_bytes >= 64 ? 4 : 2) / parts_of(problem.type), lanes = cpu_lanes(device, problem);
   Parameters p = {{"lanes", lanes},
                   {"each_m", each_m},
@@ -265,13 +266,6 @@ Variants<Gemm> Gemm::variants() {
 
 std::string_view name_of(SizeClass size) {
   return by_size<std::string_view>({.size = size}, "large", "medium", "small");
-}
-
-std::optional<Problem> Gemm::parse(ElementType type, std::string_view text) {
-  for (const SizeClass size : kSizeClasses) {
-    if (name_of(size) == text) return Problem{type, size};
-  }
-  return std::nullopt;
 }
 
 ProgramSource begin_source(ElementType type) {

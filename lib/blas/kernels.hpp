@@ -9,10 +9,13 @@ namespace xs::blas {
 struct Kernels {
   // The parameters of `preference`, if any, are GEMM's.
   explicit Kernels(Device& device, const Preference& preference = {})
-      : gemm(device, preference), helpers(device, {preference.variant, preference.is_exclusive}) {}
+      : gemm(device, preference),
+        helpers(device, {preference.variant, preference.is_exclusive}),
+        shapes(tuned_shapes(device.info())) {}
 
   Selector<Gemm> gemm;
   Selector<Helpers> helpers;
+  TunedShapes shapes;
 };
 
 }  // namespace xs::blas

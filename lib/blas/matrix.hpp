@@ -64,6 +64,8 @@ struct Band {
   int lowest = -kOpen, highest = kOpen;
 
   [[nodiscard]] Band transposed() const { return {-highest, -lowest}; }
+  // Of a triangle.
+  [[nodiscard]] Band without_diagonal() const { return lowest == 0 ? Band{1, highest} : Band{lowest, -1}; }
   bool operator==(const Band&) const = default;
 };
 

@@ -19,25 +19,6 @@ int flags_of(const Product& p) {
          (p.has_real_diagonal ? kRealDiagonal : 0);
 }
 
-// The usual tiles have sides of 128, 64 and 32 on a GPU, and up to 384 on a CPU. The largest is taken that still gives
-// every compute unit work.
-SizeClass size_class(const DeviceInfo& device, const Product& p) {
-  const Index m = p.c.rows, n = p.c.columns, k = p.a.columns, units = device.compute_units;
-  const auto tiles = [&](Index edge) { return ceil_div(m, edge) * ceil_div(n, edge); };
-  if (std::min(m, n) <= 32) return SizeClass::small;
-  if (device.kind == DeviceKind::cpu)
-    return std::min(m, n) >= 192 && tiles(384) >= 2 * units ? SizeClass::large : SizeClass::medium;
-  // A wave is one large tile on each compute unit. A complex tile is half as wide, and a triangle has half as many.
-  // Large tiles gain less than a fifth, so they need waves that are four fifths full, and a k that hides their start.
-  const Index halves = p.band == kWhole ? 2 : 1, per_square = parts_of(p.c.type);
-  const Index waves = ceil_div(tiles(128) * per_square * halves, 2 * units);
-  const double filled = static_cast<double>(m * n) * static_cast<double>(per_square * halves) /
-                        (2.0 * 128 * 128 * static_cast<double>(waves * units));
-  if (k >= 256 && filled >= 0.8) return SizeClass::large;
-  // Split-K makes several work-groups of a tile where k is long.
-  return tiles(64) * std::max<Index>(1, k / 512) >= units ? SizeClass::medium : SizeClass::small;
-}
-
 bool has_aligned_lines(const Matrix& matrix) {
   const bool by_rows = matrix.row_stride != 1;
   const Index lines = (by_rows ? matrix.row_stride | matrix.columns : matrix.column_stride | matrix.rows);
@@ -102,6 +83,7 @@ void launch_gemm(Sequence& sequence, Gemm::Plan& plan, const Product& p, Index s
   const Index m = p.c.rows, n = p.c.columns, k = p.a.columns;
   const Index groups = ceil_div(m, plan.tile.rows) * ceil_div(n, plan.tile.columns) * ceil_div(k, slice_depth);
   sequence.variant = plan.choice.variant;
+  if (sequence.gemm_choices != nullptr) sequence.gemm_choices->push_back(plan.choice);
   sequence.launch(plan.kernel, p.c.type, groups, plan.tile.group, p.a, p.b.transposed(),
                   Array(p.c.data, size_of(p.c.type)), p.c.column_stride, static_cast<int>(m), static_cast<int>(n),
                   static_cast<int>(k), static_cast<int>(slice_depth), p.alpha, p.beta, p.band, flags);
@@ -114,8 +96,13 @@ void multiply(Sequence& sequence, Product product) {
   if (product.c.row_stride != 1) product = transposed(product);
   const DeviceInfo& device = sequence.device();
   const OperandForm form = form_of(product);
-  const auto plan = sequence.kernels().gemm.get(
-      {product.c.type, size_class(device, product), device.nvidia_sm > 0 ? form : OperandForm()});
+  const ElementType type = product.c.type;
+  const GemmShape shape = {product.c.rows, product.c.columns, product.a.columns};
+  const bool is_whole = product.band == kWhole,
+             is_tuned = is_whole && sequence.kernels().shapes.contains({type, shape});
+  const auto plan =
+      sequence.kernels().gemm.get({type, size_class(device, type, shape, !is_whole),
+                                   device.nvidia_sm > 0 ? form : OperandForm(), is_tuned ? shape : GemmShape()});
   const GemmTile tile = plan->tile;
   const Index tiles = ceil_div(product.c.rows, tile.rows) * ceil_div(product.c.columns, tile.columns);
   // About 8192 sums fit the registers of a compute unit beside their operands.

@@ -31,6 +31,7 @@ class Sequence {
   std::shared_ptr<Helpers::Plan> helper(Helper helper, ElementType type) {
     auto plan = kernels_.helpers.get({type, helper});
     if (variant.empty()) variant = plan->choice.variant;
+    if (helper_choices != nullptr) helper_choices->push_back(plan->choice);
     return plan;
   }
 
@@ -57,6 +58,7 @@ class Sequence {
 
   std::size_t scratch_room = std::min(settings().workspace.value_or(SIZE_MAX), std::size_t{256} << 20U);
   std::string variant;  // for the profile: of the last product, or else of the first helper
+  std::vector<Choice>*gemm_choices = nullptr, *helper_choices = nullptr;  // unless null, they collect the kernels
 
  private:
   template <class T>

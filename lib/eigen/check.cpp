@@ -11,10 +11,11 @@
 namespace xs::eigen {
 namespace {
 
-using Elements = std::function<double(int row, int column)>;
+using blas::Scalar;
+using Elements = std::function<Scalar(int row, int column)>;
 
 // Just over one tile of the reduction and one block of the Cholesky factorisation, and over two panels.
-constexpr int kOrder = std::max(kTile, kGroup) + 6;
+constexpr int kOrder = kTile + 6;
 // The three tiles' sums are then folded.
 constexpr Tuning kTuning{.most_sums = 2};
 
@@ -26,6 +27,13 @@ double dense_a(int row, int column) { return (row == column ? row + 1 : dense(ro
 double dense_b(int row, int column) { return row == column ? 16 << 2 * (row % 3) : dense(row, column, 3) / 64; }
 // It is tridiagonal already, and the halves of each merge have the same eigenvalues, which deflate.
 double second_difference(int row, int column) { return row == column ? 2 : std::abs(row - column) == 1 ? -1 : 0; }
+// Adds an antisymmetric imaginary part of about that size.
+Elements made_hermitian(const Elements& elements, ElementType type, double size) {
+  if (!is_complex(type)) return elements;
+  return [=](int row, int column) {
+    return elements(row, column) + Scalar(0, row == column ? 0 : dense(row, column, 5) * (row > column ? size : -size));
+  };
+}
 double identity(int row, int column) { return row == column ? 1 : 0; }
 
 class Check {
@@ -43,7 +51,7 @@ class Check {
       }
       return most;
     };
-    const Matrix a = upload(lower), exponents = work_.take(1), largest = work_.take(1), magnitudes = work_.take(1);
+    const Matrix a = upload(lower), exponents = real_vector(), largest = real_vector(), magnitudes = real_vector();
     const Matrix b = upload([](int row, int column) { return row == 5 && column == 2 ? NAN : dense_b(row, column); });
     Solver::Plan& kernels = work_.kernels;
     work_.launch(kernels.measure_rows, n_, array_of(b), work_.ld, n_, array_of(magnitudes));
@@ -57,6 +65,8 @@ class Check {
     compare("A's exponents", 1, download(largest), largest_exponent);
     compare("the symmetric part", n_, download(a),
             [&](int row, int column) { return lower(row, column) / (row == column ? 1 : 2); });
+    work_.set_ones(b, 0, n_);
+    compare("the identity", n_, download(b), identity);
     return wrong_;
   }
 
@@ -67,12 +77,19 @@ class Check {
     if (!std::ranges::is_sorted(solution.values)) return "the eigenvalues do not ascend";
     // The manual's bound. Both matrices' eigenvalues are below 4, and rounding stays far below it.
     const double tolerance = 50 * n_ * work_.epsilon();
-    const Elements x = download(solution.vectors);
+    const Elements x = download(*solution.vectors);
     const auto values = [&](int row, int column) { return row == column ? solution.values[to_size(row)] : 0; };
     compare("X'AX", n_, product(x, product(a, x)), values, tolerance);
     compare("X'BX", n_, product(x, product(b ? b : identity, x)), identity, tolerance);
+    const std::vector<double> alone =
+        solve_in_place(work_, upload(a), b ? std::optional(upload(b)) : std::nullopt, Task::values).values;
+    compare(
+        "the eigenvalues alone", 1, [&](int row, int) { return alone[to_size(row)]; },
+        [&](int row, int) { return values(row, row); }, tolerance);
     if (!factor) return wrong_;
-    const Elements upper = [l = download(*factor)](int row, int column) { return row <= column ? l(column, row) : 0; };
+    const Elements upper = [l = download(*factor)](int row, int column) {
+      return row <= column ? std::conj(l(column, row)) : 0;
+    };
     compare("LL'", n_, product(upper, upper), b, 16 * tolerance);
     return wrong_;
   }
@@ -80,34 +97,42 @@ class Check {
  private:
   static std::size_t to_size(Index index) { return static_cast<std::size_t>(index); }
 
+  Matrix real_vector() { return as_real(work_.take(1)); }
+
   // Column-major, with the workspace's leading dimension.
-  [[nodiscard]] std::vector<double> tabulated(const Elements& elements) const {
-    std::vector<double> values(to_size(work_.ld * n_));
+  [[nodiscard]] std::vector<Scalar> tabulated(const Elements& elements) const {
+    std::vector<Scalar> values(to_size(work_.ld * n_));
     for (int column = 0; column < n_; ++column) {
       for (int row = 0; row < n_; ++row) values[to_size(row + column * work_.ld)] = elements(row, column);
     }
     return values;
   }
-  [[nodiscard]] Elements elements_of(std::vector<double> table) const {
+  [[nodiscard]] Elements elements_of(std::vector<Scalar> table) const {
     return
         [values = std::move(table), ld = work_.ld](int row, int column) { return values[to_size(row + column * ld)]; };
   }
 
   Matrix upload(const Elements& elements) {
     const Matrix matrix = work_.take_square();
-    work_.send(tabulated(elements), matrix);
+    std::vector<double> parts;
+    for (const Scalar element : tabulated(elements)) {
+      parts.push_back(element.real());
+      if (is_complex(work_.type)) parts.push_back(element.imag());
+    }
+    work_.send(parts, matrix);
     return matrix;
   }
   [[nodiscard]] Elements download(const Matrix& matrix) const {
-    return elements_of(work_.fetch(work_.packed(matrix, work_.ld, matrix.columns)));
+    return elements_of(work_.fetch_elements(work_.packed(matrix, work_.ld, matrix.columns)));
   }
 
   // left' right
   [[nodiscard]] Elements product(const Elements& left, const Elements& right) const {
-    const std::vector<double> first = tabulated(left), second = tabulated(right);
+    const std::vector<Scalar> first = tabulated([&](int row, int column) { return std::conj(left(row, column)); });
+    const std::vector<Scalar> second = tabulated(right);
     return elements_of(tabulated([&](int row, int column) {
-      const double* from = &first[to_size(row * work_.ld)];
-      return std::inner_product(from, from + n_, &second[to_size(column * work_.ld)], 0.0);
+      const Scalar* from = &first[to_size(row * work_.ld)];
+      return std::inner_product(from, from + n_, &second[to_size(column * work_.ld)], Scalar());
     }));
   }
 
@@ -115,9 +140,10 @@ class Check {
   void compare(const char* name, int columns, const Elements& found, const Elements& expected, double tolerance = 0) {
     for (int column = 0; column < columns; ++column) {
       for (int row = column; row < n_ && wrong_.empty(); ++row) {
-        const double value = found(row, column), wanted = expected(row, column);
+        const Scalar value = found(row, column), wanted = expected(row, column);
         if (value == wanted || std::abs(value - wanted) <= tolerance) continue;
-        wrong_ = formatted("element ({}, {}) of {} is {}, not {}", row, column, name, value, wanted);
+        wrong_ = formatted("element ({}, {}) of {} is ({}, {}), not ({}, {})", row, column, name, value.real(),
+                           value.imag(), wanted.real(), wanted.imag());
       }
     }
   }
@@ -131,7 +157,9 @@ class Check {
 
 std::string Solver::check(Stream& stream, Plan& plan) try {
   std::string wrong = Check(stream, plan, kOrder).scaling_mismatch();
-  if (wrong.empty()) wrong = Check(stream, plan, kOrder).solution_mismatch(dense_a, dense_b);
+  const Elements a = made_hermitian(dense_a, plan.problem.type, 1.0 / 8),
+                 b = made_hermitian(dense_b, plan.problem.type, 1.0 / 128);
+  if (wrong.empty()) wrong = Check(stream, plan, kOrder).solution_mismatch(a, b);
   return wrong.empty() ? Check(stream, plan, 8).solution_mismatch(second_difference, nullptr) : wrong;
 } catch (const Error& error) {
   if (error.status() != Status::unsupported) throw;

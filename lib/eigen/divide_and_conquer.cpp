@@ -42,7 +42,7 @@ class Tree {
         q_(squares[0]),
         u_(squares[1]),
         spare_(squares[2]),
-        table_(work.packed(work.take(Index{kRealColumns} + kIntColumns), work.n, kRealColumns)),
+        table_(work.packed(as_real(work.take(Index{kRealColumns} + kIntColumns)), work.n, kRealColumns)),
         int_table_(table_.data.advanced(table_.packed_bytes())) {
     // Each subdiagonal element, or coupling, is split off as a term of rank one. That leaves a diagonal matrix, and a
     // merge adds one term back.

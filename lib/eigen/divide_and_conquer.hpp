@@ -8,7 +8,7 @@
 
 namespace xs::eigen {
 
-// Returns the eigenvalues, ascending. The eigenvectors end up in squares[0]; the matrices may change places.
+// Returns the eigenvalues, ascending. The eigenvectors end up in squares[0]; those real matrices may change places.
 std::vector<double> solve_tridiagonal(Workspace& work, const Tridiagonal& matrix, std::array<Matrix, 3>& squares);
 
 }  // namespace xs::eigen

@@ -3,7 +3,13 @@
 namespace xs::eigen {
 namespace {
 
-Support support(const DeviceInfo& device, const Solver::Problem& /*problem*/) {
+Support support(const DeviceInfo& device, const Solver::Problem& problem) {
+  // That of multiply_column, which takes the most.
+  const std::size_t local_memory = (2 * kTile * 17 + kTeam + 16) * size_of(problem.type);
+  if (device.local_memory < local_memory) {
+    return unsupported(formatted("it needs {} of local memory, but {} has {}", describe_bytes(local_memory),
+                                 device.name, describe_bytes(device.local_memory)));
+  }
   if (device.largest_group >= kTeam) return {.is_preferred = true};
   return unsupported(
       formatted("it needs work-groups of {}, but {} allows {}", kTeam, device.name, device.largest_group));
@@ -11,9 +17,11 @@ Support support(const DeviceInfo& device, const Solver::Problem& /*problem*/) {
 
 Solver::Recipe recipe(const DeviceInfo& /*device*/, const Solver::Problem& problem, const Parameters& /*none*/) {
   ProgramSource source;
-  source.add({"common/elements.cl", "eigen/common.cl", "eigen/matrices.cl", "eigen/generalized.cl",
-              "eigen/tridiagonal.cl", "eigen/secular.cl", "eigen/merge.cl"});
-  source.define("REAL_BITS", 8L * real_bytes(problem.type)).define("PARTS", 1).define("GROUP", kGroup);
+  source.add({"common/elements.cl", "blas/scalars.cl", "eigen/common.cl", "eigen/matrices.cl", "eigen/cholesky.cl",
+              "eigen/bisection.cl", "eigen/generalized.cl", "eigen/tridiagonal.cl", "eigen/secular.cl",
+              "eigen/merge.cl"});
+  source.define("REAL_BITS", 8L * real_bytes(problem.type)).define("PARTS", parts_of(problem.type));
+  source.define("GROUP", kGroup).define("LANES", kLanes);
   return {source.define("TILE", kTile).define("TEAM", kTeam).define("FINISHED_ROWS", kFinishedRows)};
 }
 
@@ -30,10 +38,13 @@ Solver::Plan::Plan(const Selected<Solver>& selected, const cl::Program& program)
     : problem(selected.problem),
       choice(selected.choice),
       measure_rows(named(program, "measure_rows")),
-      copy_lower(named(program, "copy_lower")),
+      scale_lower(named(program, "scale_lower")),
       gather_columns(named(program, "gather_columns")),
-      expose_reflectors(named(program, "expose_reflectors")),
-      factor_block(named(program, "factor_block")),
+      apply_phases(named(program, "apply_phases")),
+      set_ones(named(program, "set_ones")),
+      factor_panel(named(program, "factor_panel")),
+      place_blocks(named(program, "place_blocks")),
+      bisect(named(program, "bisect")),
       find_exponents(named(program, "find_exponents")),
       measure_exponents(named(program, "measure_exponents")),
       scale_by_diagonal(named(program, "scale_by_diagonal")),

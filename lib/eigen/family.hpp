@@ -6,9 +6,9 @@
 
 namespace xs::eigen {
 
-// Given to the kernels as GROUP, TILE, TEAM and FINISHED_ROWS. A team is a work-group of 16 x 16 items, which take
-// 4 x 4 elements of a tile each. A group of 64 fills whole warps and wavefronts.
-inline constexpr int kGroup = 64, kTile = 64, kTeam = 256, kFinishedRows = 16;
+// Given to the kernels as GROUP, TILE, TEAM, FINISHED_ROWS and LANES. A team is a work-group of 16 x 16 items, which
+// take 4 x 4 elements of a tile each. A group of 64 fills whole warps and wavefronts.
+inline constexpr int kGroup = 64, kTile = 64, kTeam = 256, kFinishedRows = 16, kLanes = 16;
 
 struct Solver {
   struct Problem {
@@ -23,7 +23,8 @@ struct Solver {
 
     Problem problem;
     Choice choice;
-    Kernel measure_rows, copy_lower, gather_columns, expose_reflectors, factor_block;
+    Kernel measure_rows, scale_lower, gather_columns, apply_phases, set_ones;
+    Kernel factor_panel, place_blocks, bisect;
     Kernel find_exponents, measure_exponents, scale_by_diagonal, symmetrize;
     Kernel multiply_column, fold_sums, finish_column;
     Kernel find_roots, find_weights, find_scales, form_vectors, multiply_merges, gather_edges;

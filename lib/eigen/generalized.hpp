@@ -12,10 +12,11 @@ struct Scaling {
   int exponent;
 };
 
-// Scales the finite `a` and `b`, and makes b = L L' and a = L^-1 a L^-T, in their lower triangles.
+// Scales the finite `a` and `b`, and makes b = L L' and a = L^-1 a L'^-1, in their lower triangles. `spare` is real.
 Scaling reduce_to_standard(Workspace& work, const Matrix& a, const Matrix& b, const Matrix& spare);
 
 // `vectors` become those of A and B as they were given, and `cholesky` the factor of that B.
-void transform_back(Workspace& work, const Scaling& scaling, const Matrix& cholesky, const Matrix& vectors);
+void transform_back(Workspace& work, const Scaling& scaling, const Matrix& cholesky,
+                    const std::optional<Matrix>& vectors);
 
 }  // namespace xs::eigen

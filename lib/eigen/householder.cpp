@@ -9,6 +9,22 @@ namespace {
 
 using blas::Routine;
 
+Tridiagonal made_real(std::span<const blas::Scalar> diagonal, std::span<const blas::Scalar> subdiagonal,
+                      ElementType type) {
+  Tridiagonal matrix;
+  for (const blas::Scalar element : diagonal) matrix.diagonal.push_back(element.real());
+  for (const blas::Scalar element : subdiagonal)
+    matrix.subdiagonal.push_back(is_complex(type) ? std::abs(element) : element.real());
+  if (!is_complex(type)) return matrix;
+  matrix.phases = {1, 0};
+  for (blas::Scalar phase = 1; const blas::Scalar element : subdiagonal) {
+    if (const double size = std::abs(element); size > 0) phase *= element / size;
+    phase /= std::abs(phase);  // lest rounding errors add up
+    matrix.phases.insert(matrix.phases.end(), {phase.real(), phase.imag()});
+  }
+  return matrix;
+}
+
 // The host's side of kernels/eigen/tridiagonal.cl, which explains the names.
 class Reduction {
  public:
@@ -32,8 +48,9 @@ class Reduction {
       update_trailing_matrix(first, pivot);
       first = pivot;
     }
-    return {work_.fetch(band_.column_block(0, 1)),
-            work_.n > 1 ? work_.fetch(band_.block(0, 1, work_.n - 1, 1)) : std::vector<double>()};
+    const std::vector<blas::Scalar> band = work_.fetch_elements(work_.packed(band_, work_.ld + work_.n - 1, 1));
+    const auto n = static_cast<std::size_t>(work_.n);
+    return made_real(std::span(band).first(n), std::span(band).last(n - 1), work_.type);
   }
 
  private:
@@ -55,8 +72,9 @@ class Reduction {
   // Column `pivot` is up to date already.
   void update_trailing_matrix(int first, int pivot) {
     const Index from = pivot + 1, order = work_.n - from, width = pivot - first;
-    blas::run(work_.stream, {Routine::syr2k, -1, a_.block(from, first, order, width), w_.block(from, 0, order, width),
-                             1, a_.block(from, from, order, order), blas::kLower});
+    blas::run(work_.stream,
+              {is_complex(work_.type) ? Routine::her2k : Routine::syr2k, -1, a_.block(from, first, order, width),
+               w_.block(from, 0, order, width), 1, a_.block(from, from, order, order), blas::kLower});
     work_.stream.flush();
   }
 
@@ -66,10 +84,10 @@ class Reduction {
 
 // The product of the reflectors in v is I - v S^-1 v', where S is the upper triangle of v'v with its diagonal halved.
 void apply_block(Stream& stream, const Matrix& v, const Matrix& vectors, const Matrix& s, const Matrix& projected) {
-  const Matrix diagonal{s.data, s.type, s.rows, 1, s.column_stride + 1, 0};
-  blas::gemm(stream, 1, v.transposed(), v, 0, s);
+  const Matrix diagonal = diagonal_of(s);
+  blas::gemm(stream, 1, v.adjoint(), v, 0, s);
   blas::run(stream, {Routine::axpy, 0, diagonal, {}, 0.5, diagonal});
-  blas::gemm(stream, 1, v.transposed(), vectors, 0, projected);
+  blas::gemm(stream, 1, v.adjoint(), vectors, 0, projected);
   blas::run(stream, {Routine::trsm, 1, s, {}, 0, projected, blas::kUpper});
   blas::gemm(stream, -1, v, projected, 1, vectors);
 }
@@ -78,10 +96,17 @@ void apply_block(Stream& stream, const Matrix& v, const Matrix& vectors, const M
 
 Tridiagonal tridiagonalize(Workspace& work, const Matrix& a) { return Reduction(work, a).run(); }
 
+void apply_phases(Workspace& work, const Tridiagonal& matrix, const Matrix& from, const Matrix& to,
+                  const Matrix& spare) {
+  work.send(matrix.phases, spare);
+  work.launch(work.kernels.apply_phases, Index{work.n} * work.n, array_of(from), array_of(to), work.ld, work.n,
+              array_of(spare));
+}
+
 void apply_reflectors(Workspace& work, const Matrix& reflectors, const Matrix& vectors, const Matrix& spare,
                       const Matrix& second_spare) {
   const Index n = work.n, count = n - 1, block = work.tuning.reflectors;
-  work.launch(work.kernels.expose_reflectors, n * n, array_of(reflectors), work.ld, work.n);
+  work.set_ones(reflectors, 1, 1);
   for (Index first = (ceil_div(count, block) - 1) * block; first >= 0; first -= block) {
     // The reflectors start at row first + 1. Including the row of zeros above them keeps the blocks aligned.
     const Index width = std::min(block, count - first), height = n - first;

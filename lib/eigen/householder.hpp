@@ -1,4 +1,4 @@
-// A = H T H', with T tridiagonal and H a product of Householder reflectors.
+// A = H P T P' H', with T real and tridiagonal, P a diagonal of phases, and H a product of Householder reflectors.
 #pragma once
 
 #include <vector>
@@ -9,10 +9,15 @@ namespace xs::eigen {
 
 struct Tridiagonal {
   std::vector<double> diagonal, subdiagonal;
+  std::vector<double> phases{};  // real and imaginary parts; none for a real matrix
 };
 
 // Replaces the lower triangle of `a` with H. Its largest magnitude must be near 1, unless all are 0.
 Tridiagonal tridiagonalize(Workspace& work, const Matrix& a);
+
+// to = P from, where `from` is real. `spare` is overwritten.
+void apply_phases(Workspace& work, const Tridiagonal& matrix, const Matrix& from, const Matrix& to,
+                  const Matrix& spare);
 
 // vectors = H vectors. `spare` and `second_spare` are square, and are overwritten.
 void apply_reflectors(Workspace& work, const Matrix& reflectors, const Matrix& vectors, const Matrix& spare,

@@ -2,50 +2,52 @@
 
 #include <bit>
 #include <cmath>
-#include <cstring>
 
-#include "blas/host_transfer.hpp"
+#include "eigen/cholesky.hpp"
+#include "eigen/operands.hpp"
 #include "eigen/steps.hpp"
 #include "runtime/device/device.hpp"
-#include "runtime/error.hpp"
 #include "runtime/profile/profile.hpp"
 #include "runtime/stream/event.hpp"
 
 namespace xs::eigen {
 namespace {
 
-using blas::HostMatrix;
-using blas::Routine;
-
-void load(Workspace& work, const Matrix& from, const Matrix& to) { work.copy_lower(from, to); }
-void load(Workspace& work, const HostMatrix& from, const Matrix& to) {
-  blas::upload(work.stream, from, to, blas::kLower);
+template <class Place>
+void solve_eigenproblem(Workspace& work, const ProblemIn<Place>& problem) {
+  const Matrix a = work.take_square();
+  const std::optional<Matrix> b = problem.b ? std::optional(work.take_square()) : std::nullopt;
+  load(work, problem.a, a, problem.triangle);
+  if (b) load(work, *problem.b, *b, problem.triangle);
+  const Solution solution = solve_in_place(work, a, b, problem.task);
+  const Matrix values = as_real(a.column_block(0, 1));
+  work.send(solution.values, values);
+  std::vector<Result<Place>> results = {{values, {problem.w, values.type, work.n, 1, 1, work.n}}};
+  if (const auto& vectors = solution.vectors)
+    results.push_back({problem.triangle == blas::kUpper ? vectors->conjugated() : *vectors, problem.a});
+  if (b) results.push_back({*b, *problem.b, problem.triangle});
+  store(work, results);
 }
 
-void store(Workspace& work, const Solution& solution, const std::optional<Matrix>& cholesky, const Problem& problem) {
-  blas::run(work.stream, {Routine::axpy, 1, solution.vectors, {}, 0, problem.a});
-  try {
-    if (problem.b) work.copy_lower(*cholesky, *problem.b);
-    work.send(solution.values, Matrix::column_major(problem.w, work.type, work.n, 1, work.n));
-  } catch (const std::exception&) {
-    work.stream.lose_work(current_error().what());  // A is overwritten
-  }
-  work.stream.synchronize();
+template <class Place>
+void factor_or_invert(Workspace& work, const ProblemIn<Place>& problem) {
+  const blas::Band band = problem.has_unit_diagonal ? problem.triangle.without_diagonal() : problem.triangle;
+  Matrix a = work.take_square();
+  load(work, problem.a, a, band);
+  if (problem.task == Task::potrf) factor(work, a, "A");
+  if (problem.task == Task::potri) multiply_by_adjoint(work, inverse_of(work, a, false), a);
+  if (problem.task == Task::trtri) a = inverse_of(work, a, problem.has_unit_diagonal);
+  store(work, std::vector<Result<Place>>{{a, problem.a, band}});
 }
 
-void store(Workspace& work, const Solution& solution, const std::optional<Matrix>& cholesky,
-           const HostProblem& problem) {
-  const std::vector<std::byte> values = encoded(solution.values, work.type);
-  std::vector<blas::Download> downloads = {{solution.vectors, problem.a}};
-  if (problem.b) downloads.push_back({*cholesky, *problem.b, blas::kLower});
-  blas::download(work.stream, downloads);
-  std::memcpy(problem.w.pointer, values.data(), values.size());
-}
-
-Usage* usage_of(const Stream& stream, ElementType type, Index n, bool is_generalized) {
+template <class Place>
+Usage* usage_of(const Stream& stream, const ProblemIn<Place>& problem) {
   if (!is_profiling()) return nullptr;
-  return profile().usage({is_generalized ? "sygvd" : "syevd", stream.device().info().name, std::string(name_of(type)),
-                          formatted("<= {}", std::bit_ceil(static_cast<std::size_t>(n))), "portable"});
+  return profile().usage({std::string(routine_name(problem.task, problem.a.type, problem.b.has_value())),
+                          stream.device().info().name, std::string(name_of(problem.a.type)),
+                          formatted("<= {}{}", std::bit_ceil(static_cast<std::size_t>(problem.a.rows)),
+                                    problem.task == Task::values ? " values" : ""),
+                          "portable"});
 }
 
 template <class Place>
@@ -56,26 +58,36 @@ void solve_anywhere(Stream& stream, Selector<Solver>& selector, const ProblemIn<
   if (!reason.empty()) fail(Status::unsupported, "the eigensolver cannot run: {}", reason);
   const auto plan = selector.get({problem.a.type});
   Workspace work(stream, *plan, problem.a.rows, tuning, settings().workspace.value_or(SIZE_MAX));
-  CountedCall counted(usage_of(stream, work.type, work.n, problem.b.has_value()));
+  CountedCall counted(usage_of(stream, problem));
   const UnprofiledScope unprofiled;
-  const Matrix a = work.take_square();
-  const std::optional<Matrix> b = problem.b ? std::optional(work.take_square()) : std::nullopt;
   mark_for_timing(stream, counted.first_event());
-  load(work, problem.a, a);
-  if (b) load(work, *problem.b, *b);
-  store(work, solve_in_place(work, a, b), b, problem);
+  is_eigenproblem(problem.task) ? solve_eigenproblem(work, problem) : factor_or_invert(work, problem);
   mark_for_timing(stream, counted.event());
-  // In units of n^3 flops: 4/3 to reduce, 4/3 to merge and 2 to transform back; with B, 1/3 to factor and 3 to solve.
-  counted.commit({.flops = (b ? 24 : 14) * std::pow(work.n, 3) / 3,
-                  .bytes = (b ? 2.5 : 1.5) * static_cast<double>(problem.a.packed_bytes())});
+  const double matrices = (problem.b ? 2 : 1) + (problem.task == Task::vectors ? 0.5 : 0);
+  counted.commit({.flops = flops_of(problem.task, work.type, problem.b.has_value(), work.n),
+                  .bytes = matrices * static_cast<double>(problem.a.packed_bytes())});
 }
 
 }  // namespace
 
+std::string_view routine_name(Task task, ElementType type, bool has_b) {
+  if (!is_eigenproblem(task)) return task == Task::potrf ? "potrf" : task == Task::potri ? "potri" : "trtri";
+  if (is_complex(type)) return has_b ? "hegvd" : "heevd";
+  return has_b ? "sygvd" : "syevd";
+}
+
+// In thirds of n^3: 4 to reduce, 4 to merge, in real arithmetic, and 6 to transform back. B takes 1 to factor, 6 to
+// reduce and 3 to transform back.
+double flops_of(Task task, ElementType type, bool has_b, Index n) {
+  double thirds = task == Task::potri ? 2 : 1;
+  if (task == Task::values) thirds = has_b ? 11 : 4;
+  if (task == Task::vectors) thirds = has_b ? 20 : 10;
+  return (thirds * flops_per_multiply_add(type) / 2 + (task == Task::vectors ? 4 : 0)) * std::pow(n, 3) / 3;
+}
+
 std::size_t checked_bytes(ElementType type, Index n, Index leading, const char* name) {
   // The count of tiles must fit 32 bits, and the bytes 64. No device holds that much.
   constexpr Index kLargestOrder = Index{1} << 20U, kLargestLeading = Index{1} << 39U;
-  if (is_complex(type)) fail(Status::unsupported, "the eigensolver takes real matrices only");
   if (n < 0 || n > kLargestOrder) fail(Status::argument, "n is {}, but must be from 0 to {}", n, kLargestOrder);
   if (leading < n || leading > kLargestLeading) {
     fail(Status::argument, "the leading dimension of {} is {}, which does not fit n = {}", name, leading, n);
@@ -88,15 +100,11 @@ void solve(Stream& stream, Selector<Solver>& selector, const Problem& problem, c
 }
 
 void solve(Stream& stream, const Problem& problem, const Tuning& tuning) {
-  solve(stream, stream.device().state<Selector<Solver>>(), problem, tuning);
-}
-
-void solve(Stream& stream, Selector<Solver>& selector, const HostProblem& problem, const Tuning& tuning) {
-  solve_anywhere(stream, selector, problem, tuning);
+  solve_anywhere(stream, stream.device().state<Selector<Solver>>(), problem, tuning);
 }
 
 void solve(Stream& stream, const HostProblem& problem, const Tuning& tuning) {
-  solve(stream, stream.device().state<Selector<Solver>>(), problem, tuning);
+  solve_anywhere(stream, stream.device().state<Selector<Solver>>(), problem, tuning);
 }
 
 }  // namespace xs::eigen

@@ -1,10 +1,11 @@
-// All eigenvalues and eigenvectors of real symmetric matrices.
+// LAPACK's routines for symmetric, Hermitian and triangular matrices.
 #pragma once
 
 #include <optional>
 
 #include "blas/matrix.hpp"
 #include "eigen/family.hpp"
+#include "runtime/error.hpp"
 
 namespace xs::eigen {
 
@@ -24,20 +25,49 @@ struct Tuning {
   int most_sums = 2048;
   // For one root. Bisection alone would converge sooner, so more means a failure.
   int most_iterations = 200;
+  // Rows of an inverse that one trsm finds. On a GPU, that is one launch up to 128.
+  int substituted_rows = 128;
 };
 
-// A x = w x, or A x = w B x. The matrices are square and column-major, and only their lower triangles are read.
+enum class Task {
+  vectors,  // A x = w x, or A x = w B x. A becomes the eigenvectors, and B its Cholesky factor
+  values,   // the same, but A stays as it is
+  potrf,    // A becomes its Cholesky factor
+  potri,    // that factor becomes the inverse of the matrix
+  trtri,    // the triangular A becomes its inverse
+};
+
+// The matrices are square and column-major. Only `triangle` is read, and only eigenvectors are written outside it.
 template <class Place>
 struct ProblemIn {
-  blas::MatrixIn<Place> a;                 // becomes the eigenvectors
-  std::optional<blas::MatrixIn<Place>> b;  // its lower triangle becomes the Cholesky factor
-  Place w;                                 // gets the eigenvalues, ascending
+  blas::MatrixIn<Place> a;
+  std::optional<blas::MatrixIn<Place>> b{};
+  Place w{};  // gets the real eigenvalues, ascending
+  Task task = Task::vectors;
+  blas::Band triangle = blas::kLower;
+  bool has_unit_diagonal = false;  // for trtri
 };
 
 using Problem = ProblemIn<BufferView>;
 using HostProblem = ProblemIn<blas::HostView>;
 
-// The bytes that a caller's matrix spans. Fails for an invalid type or size, with the matrix's `name` in the message.
+// A matrix that is not positive definite, or a triangle with a zero on its diagonal.
+struct BadPivot : Error {
+  BadPivot(Index row, const std::string& text) : Error(Status::argument, text), order(row) {}
+  Index order;  // LAPACK's `info`: the first such row, counted from 1
+};
+
+constexpr ElementType real_type_of(ElementType type) {
+  return is_double(type) ? ElementType::real8 : ElementType::real4;
+}
+constexpr bool is_eigenproblem(Task task) { return task <= Task::values; }
+
+// "syevd", "hegvd", "potrf" and so on.
+std::string_view routine_name(Task task, ElementType type, bool has_b);
+// The textbook's count, whatever the method does.
+double flops_of(Task task, ElementType type, bool has_b, Index n);
+
+// The bytes that a caller's matrix spans. Fails for an invalid size, with the matrix's `name` in the message.
 std::size_t checked_bytes(ElementType type, Index n, Index leading, const char* name);
 
 // Complete on return. Nothing is written until the whole solution is there.
@@ -46,6 +76,5 @@ void solve(Stream& stream, const HostProblem& problem, const Tuning& tuning = {}
 
 // The same with another selector than the device's own.
 void solve(Stream& stream, Selector<Solver>& selector, const Problem& problem, const Tuning& tuning = {});
-void solve(Stream& stream, Selector<Solver>& selector, const HostProblem& problem, const Tuning& tuning = {});
 
 }  // namespace xs::eigen

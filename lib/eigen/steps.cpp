@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "eigen/bisection.hpp"
 #include "eigen/divide_and_conquer.hpp"
 #include "eigen/generalized.hpp"
 
@@ -39,27 +40,43 @@ void scale_back(std::vector<double>& values, int exponent, ElementType type) {
   }
 }
 
+// `reflectors` and `matrix` are what tridiagonalize() has made.
+Solution find_vectors(Workspace& work, const Matrix& reflectors, const Tridiagonal& matrix,
+                      std::array<Matrix, 3> squares) {
+  for (Matrix& square : squares) square = as_real(square);
+  std::vector<double> values = solve_tridiagonal(work, matrix, squares);
+  for (Matrix& square : squares) square = retyped(square, work.type);
+  if (is_complex(work.type)) {
+    apply_phases(work, matrix, as_real(squares[0]), squares[1], squares[2]);
+    std::swap(squares[0], squares[1]);
+  }
+  apply_reflectors(work, reflectors, squares[0], squares[1], squares[2]);
+  return {std::move(values), squares[0]};
+}
+
 }  // namespace
 
-Solution solve_in_place(Workspace& work, const Matrix& a, const std::optional<Matrix>& b) {
-  std::array squares = {work.take_square(), work.take_square(), work.take_square()};
-  double magnitude = finite_magnitude(work, a, squares[0], "A");
+Solution solve_in_place(Workspace& work, const Matrix& a, const std::optional<Matrix>& b, Task task) {
+  std::array<Matrix, 3> squares;
+  if (task == Task::vectors) squares = {work.take_square(), work.take_square(), work.take_square()};
+  const Matrix spare = as_real(task == Task::vectors ? squares[0] : work.take(1));
+  double magnitude = finite_magnitude(work, a, spare, "A");
   std::optional<Scaling> scaling;
   if (b) {
-    finite_magnitude(work, *b, squares[0], "B");
-    scaling = reduce_to_standard(work, a, *b, squares[0]);
-    magnitude = measure(work, a, squares[0]).magnitude;
+    finite_magnitude(work, *b, spare, "B");
+    scaling = reduce_to_standard(work, a, *b, spare);
+    magnitude = measure(work, a, spare).magnitude;
     if (std::isinf(magnitude)) fail(Status::argument, "the eigenvalues overflow: B is too nearly singular beside A");
   }
   const int exponent = magnitude > 0 ? std::ilogb(magnitude) : 0;
-  work.copy_lower(a, a, Image::lower, -exponent);
+  work.scale_lower(a, Image::lower, -exponent);
 
-  std::vector<double> values = solve_tridiagonal(work, tridiagonalize(work, a), squares);
-  scale_back(values, exponent - (scaling ? scaling->exponent : 0), work.type);
-  apply_reflectors(work, a, squares[0], squares[1], squares[2]);
-  if (b) transform_back(work, *scaling, *b, squares[0]);
+  const Tridiagonal matrix = tridiagonalize(work, a);
+  Solution solution = task == Task::vectors ? find_vectors(work, a, matrix, squares) : Solution{bisect(work, matrix)};
+  scale_back(solution.values, exponent - (scaling ? scaling->exponent : 0), work.type);
+  if (b) transform_back(work, *scaling, *b, solution.vectors);
   work.stream.synchronize();
-  return {std::move(values), squares[0]};
+  return solution;
 }
 
 }  // namespace xs::eigen

@@ -10,10 +10,10 @@ namespace xs::eigen {
 
 struct Solution {
   std::vector<double> values;
-  Matrix vectors;  // in the workspace
+  std::optional<Matrix> vectors{};  // in the workspace
 };
 
 // `a` and `b` are square matrices of the workspace. `a` is destroyed, and `b` becomes its Cholesky factor.
-Solution solve_in_place(Workspace& work, const Matrix& a, const std::optional<Matrix>& b);
+Solution solve_in_place(Workspace& work, const Matrix& a, const std::optional<Matrix>& b, Task task = Task::vectors);
 
 }  // namespace xs::eigen

@@ -28,40 +28,45 @@ Matrix Workspace::take(Index columns) {
   const std::size_t bytes = static_cast<std::size_t>(ld * columns) * size_of(type);
   bytes_ += bytes;
   if (bytes_ > cap_) {
-    fail(Status::out_of_memory, "an eigenproblem of order {} needs more scratch memory than LIBXSTREAM_WORKSPACE, {}",
-         n, describe_bytes(cap_));
+    fail(Status::out_of_memory, "a matrix of order {} needs more scratch memory than LIBXSTREAM_WORKSPACE, {}", n,
+         describe_bytes(cap_));
   }
   return Matrix::column_major(scratch_.emplace_back(stream, bytes).view(), type, n, columns, ld);
 }
 
 Matrix Workspace::packed(const Matrix& memory, Index rows, Index columns) const {
-  return Matrix::column_major(memory.data, type, rows, columns, rows);
+  return Matrix::column_major(memory.data, memory.type, rows, columns, rows);
 }
 
 void Workspace::send(std::span<const double> values, const Matrix& to) const {
-  const std::vector<std::byte> bytes = encoded(values, type);
-  upload(stream, bytes.data(), to.data, bytes.size());
+  if (is_double(type)) return upload(stream, values.data(), to.data, values.size_bytes());
+  const std::vector<float> narrow(values.begin(), values.end());
+  upload(stream, narrow.data(), to.data, narrow.size() * sizeof(float));
 }
 
 std::vector<double> Workspace::fetch(const Matrix& from) const {
   const auto fetch_as = [&]<class Real>(Real) {
-    std::vector<Real> values(static_cast<std::size_t>(from.rows * from.columns));
+    std::vector<Real> values(from.packed_bytes() / sizeof(Real));
     download(stream, from.data, values.data(), from.packed_bytes());
     return std::vector<double>(values.begin(), values.end());
   };
   return is_double(type) ? fetch_as(0.0) : fetch_as(0.0F);
 }
 
-void Workspace::copy_lower(const Matrix& from, const Matrix& to, Image image, int exponent) const {
-  launch(kernels.copy_lower, Index{n} * n, array_of(from), from.column_stride, array_of(to), to.column_stride, n,
-         exponent, static_cast<int>(image == Image::both));
+std::vector<blas::Scalar> Workspace::fetch_elements(const Matrix& from) const {
+  const std::vector<double> values = fetch(from);
+  if (!is_complex(from.type)) return {values.begin(), values.end()};
+  std::vector<blas::Scalar> elements;
+  for (std::size_t at = 0; at < values.size(); at += 2) elements.emplace_back(values[at], values[at + 1]);
+  return elements;
 }
 
-std::vector<std::byte> encoded(std::span<const double> values, ElementType type) {
-  const std::vector<float> narrow =
-      is_double(type) ? std::vector<float>() : std::vector<float>(values.begin(), values.end());
-  const auto bytes = is_double(type) ? std::as_bytes(values) : std::as_bytes(std::span(narrow));
-  return {bytes.begin(), bytes.end()};
+void Workspace::scale_lower(const Matrix& a, Image image, int exponent) const {
+  launch(kernels.scale_lower, Index{n} * n, array_of(a), ld, n, exponent, static_cast<int>(image == Image::both));
+}
+
+void Workspace::set_ones(const Matrix& a, int diagonal, int deepest) const {
+  launch(kernels.set_ones, Index{n} * n, array_of(a), ld, n, diagonal, deepest);
 }
 
 }  // namespace xs::eigen

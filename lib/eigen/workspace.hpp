@@ -28,9 +28,10 @@ class Workspace {
   // A part of a matrix's memory as a matrix of another shape, without padding.
   [[nodiscard]] Matrix packed(const Matrix& memory, Index rows, Index columns) const;
 
-  // For a matrix without padding. Both are complete on return.
+  // For a matrix without padding, where a complex element is two values. They are complete on return.
   void send(std::span<const double> values, const Matrix& to) const;
   [[nodiscard]] std::vector<double> fetch(const Matrix& from) const;
+  [[nodiscard]] std::vector<blas::Scalar> fetch_elements(const Matrix& from) const;
 
   // With a work-item for each of `items`.
   template <class... Arguments>
@@ -38,8 +39,10 @@ class Workspace {
     kernel.launch(stream, {static_cast<std::size_t>(ceil_div(items, kGroup)), kGroup}, nullptr, arguments...);
   }
 
-  // to = 2^exponent from, in the lower triangle, and with Image::both in its mirror image too.
-  void copy_lower(const Matrix& from, const Matrix& to, Image image = Image::lower, int exponent = 0) const;
+  // a = 2^exponent a with a real diagonal, in the lower triangle, and with Image::both in its mirror image too.
+  void scale_lower(const Matrix& a, Image image, int exponent = 0) const;
+  // Ones where row - column = `diagonal`, and zeros elsewhere down to row - column = `deepest`.
+  void set_ones(const Matrix& a, int diagonal, int deepest) const;
 
   Stream& stream;
   const ElementType type;
@@ -55,7 +58,10 @@ class Workspace {
 
 inline Array array_of(const Matrix& matrix) { return {matrix.data, size_of(matrix.type)}; }
 
-// Values as the device holds them.
-std::vector<std::byte> encoded(std::span<const double> values, ElementType type);
+// A matrix of the same extents and strides in the same memory, of which a real one takes the first half.
+inline Matrix retyped(Matrix matrix, ElementType type) { return matrix.type = type, matrix; }
+inline Matrix as_real(const Matrix& matrix) { return retyped(matrix, real_type_of(matrix.type)); }
+
+inline Matrix diagonal_of(const Matrix& a) { return {a.data, a.type, a.rows, 1, a.column_stride + 1, 0}; }
 
 }  // namespace xs::eigen

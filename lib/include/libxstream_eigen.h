@@ -1,27 +1,53 @@
-/* All eigenvalues and eigenvectors of a real symmetric matrix in device memory. Link with libxstream-eigen.
+/* Eigenproblems, Cholesky factors and inverses of matrices in device memory. Link with libxstream-eigen.
  *
- * `type` is LIBXSTREAM_REAL4 or LIBXSTREAM_REAL8. Matrices are column-major, and only their lower triangles are read.
- * A call follows the earlier work of its stream, and is complete on return. A NaN or an infinity, eigenvalues that
- * overflow, and a B that is not positive definite give LIBXSTREAM_ERROR_ARGUMENT, and no convergence gives
- * LIBXSTREAM_ERROR_UNSUPPORTED. Every error but LIBXSTREAM_ERROR_LOST_WORK leaves the arrays as they were. */
+ * Matrices are column-major, and Hermitian unless noted, which for a real `type` is symmetric. Only `triangle` is read,
+ * and only eigenvectors are written outside it. A call follows the earlier work of its stream, and is complete on
+ * return. Every error but LIBXSTREAM_ERROR_LOST_WORK leaves the arrays as they were. */
 #ifndef LIBXSTREAM_EIGEN_H
 #define LIBXSTREAM_EIGEN_H
 
 #include <stdint.h>
 
-#include "libxstream_smm.h"
+#include "libxstream_blas.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* A x = w x. W gets the n eigenvalues, ascending, and column j of A the orthonormal eigenvector of W[j]. */
+/* The values are LAPACK's letters. */
+typedef enum libxstream_job_t { LIBXSTREAM_VALUES = 'N', LIBXSTREAM_VECTORS = 'V' } libxstream_job_t;
+
+/* A x = w x. W gets the n real eigenvalues, ascending. With LIBXSTREAM_VECTORS, column j of A becomes the orthonormal
+ * eigenvector of W[j]; otherwise A stays as it is. A NaN or an infinity, and eigenvalues that overflow, give
+ * LIBXSTREAM_ERROR_ARGUMENT, and no convergence gives LIBXSTREAM_ERROR_UNSUPPORTED. */
+int libxstream_heevd(libxstream_type_t type, libxstream_job_t job, libxstream_triangle_t triangle, int64_t n,
+                     void* dev_a, int64_t lda, void* dev_w, libxstream_stream_t* stream);
+
+/* A x = w B x. The eigenvectors X satisfy X' B X = I, and B becomes its Cholesky factor. A B that is not positive
+ * definite gives LIBXSTREAM_ERROR_ARGUMENT. */
+int libxstream_hegvd(libxstream_type_t type, libxstream_job_t job, libxstream_triangle_t triangle, int64_t n,
+                     void* dev_a, int64_t lda, void* dev_b, int64_t ldb, void* dev_w, libxstream_stream_t* stream);
+
+/* The same two for a real type, with LIBXSTREAM_VECTORS and LIBXSTREAM_LOWER. */
 int libxstream_syevd(libxstream_type_t type, int64_t n, void* dev_a, int64_t lda, void* dev_w,
                      libxstream_stream_t* stream);
-
-/* A x = w B x. The eigenvectors X satisfy X' B X = I, and the lower triangle of B becomes its Cholesky factor. */
 int libxstream_sygvd(libxstream_type_t type, int64_t n, void* dev_a, int64_t lda, void* dev_b, int64_t ldb, void* dev_w,
                      libxstream_stream_t* stream);
+
+/* A becomes L, where A = L L', or U, where A = U' U. If A is not positive definite, the status is
+ * LIBXSTREAM_ERROR_ARGUMENT, and `info` gets the order of the first leading minor that is not; otherwise it gets 0.
+ * `info` is on the host, and may be null. */
+int libxstream_potrf(libxstream_type_t type, libxstream_triangle_t triangle, int64_t n, void* dev_a, int64_t lda,
+                     int64_t* info, libxstream_stream_t* stream);
+
+/* The factor from libxstream_potrf becomes the inverse of the matrix. A zero on the diagonal gives
+ * LIBXSTREAM_ERROR_ARGUMENT, with its row, counted from 1, in `info`. */
+int libxstream_potri(libxstream_type_t type, libxstream_triangle_t triangle, int64_t n, void* dev_a, int64_t lda,
+                     int64_t* info, libxstream_stream_t* stream);
+
+/* The triangular A becomes its inverse. A zero on the diagonal is reported in the same way. */
+int libxstream_trtri(libxstream_type_t type, libxstream_triangle_t triangle, libxstream_diagonal_t diagonal, int64_t n,
+                     void* dev_a, int64_t lda, int64_t* info, libxstream_stream_t* stream);
 
 #ifdef __cplusplus
 }

@@ -24,10 +24,10 @@ using Xsinfo = ToolTest;
 
 TEST_F(Tools, HaveHelpAndVersionEvenWithoutADevice) {
   if (!can_hide_drivers()) GTEST_SKIP() << "this loader cannot be kept from its drivers";
-  for (const std::string name : {"xsinfo", "xsozaki", "xssmm", "xstune"}) {
+  for (const std::string name : {"xsblas", "xsinfo", "xsozaki", "xssmm", "xstune"}) {
     EXPECT_THAT(tool({name, "--help"}, {kNoDriver}).out, HasSubstr("Examples:"));
     EXPECT_THAT(tool({name, "--version"}, {kNoDriver}).out, HasSubstr(libxstream_version()));
-    EXPECT_EQ(tool({name, name == "xsinfo" ? "--check" : "5x5x5"}, {kNoDriver}).status, 3);
+    EXPECT_EQ(tool({name, name == "xsinfo" ? "--check" : name == "xsblas" ? "gemm" : "5x5x5"}, {kNoDriver}).status, 3);
   }
 }
 
@@ -137,7 +137,7 @@ TEST(Cases, NoticeARunThatDoesNothing) {
   expect_idle_run_to_be_wrong<apps::GemmCase>(apps::random_problem(apps::plain_product(kType, 9, 8, 7)));
   for (const blas::Routine routine : {blas::Routine::axpy, blas::Routine::gemv, blas::Routine::trsm})
     expect_idle_run_to_be_wrong<apps::HelperCase>(routine, kType, 9, 1);
-  expect_idle_run_to_be_wrong<apps::EigenCase>(kType, 9U);
+  expect_idle_run_to_be_wrong<apps::EigenCase>(kType, 9);
   expect_idle_run_to_be_wrong<apps::ReduceCase>(kType, 100U);
 }
 
