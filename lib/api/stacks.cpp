@@ -9,6 +9,7 @@
 #include "runtime/scalar.hpp"
 #include "smm/arguments.hpp"
 #include "smm/multiply.hpp"
+#include "smm/record.hpp"
 #include "smm/transpose.hpp"
 
 namespace xs::api {
@@ -40,6 +41,7 @@ void multiply_stack(const smm::Problem& problem, const int* dev_stack, int size,
   const smm::DeviceStack stack{memory().view(dev_stack, 0, "the stack"), size, base};
   const auto queue = stream_of(stream, views.c.device);
   smm::multiply(*queue, problem, stack, views);
+  smm::record(*queue, problem, stack);
 }
 
 void multiply_mixed_stack(ElementType type, const smm::MixedStack& stack, const OperandPointers& operands,
@@ -48,6 +50,7 @@ void multiply_mixed_stack(ElementType type, const smm::MixedStack& stack, const 
   const smm::Operands views = views_of(operands);
   const auto queue = stream_of(stream, views.c.device);
   smm::multiply_mixed(*queue, type, stack, views);
+  smm::record(*queue, type, stack);
 }
 
 void transpose_blocks(ElementType type, int m, int n, const int* dev_offsets, int first, int count, void* dev_data,

@@ -10,6 +10,7 @@
 #include "runtime/error.hpp"
 #include "runtime/fork.hpp"
 #include "runtime/profile/profile_report.hpp"
+#include "runtime/profile/stack_samples.hpp"
 #include "runtime/quirks/driver_calls.hpp"
 #include "runtime/settings.hpp"
 #include "support/guest.hpp"
@@ -149,6 +150,7 @@ void Runtime::finalize() {
     device->trim_pools();
   }
   save_profile();
+  save_stack_samples();
   if (failure) std::rethrow_exception(failure);
 }
 

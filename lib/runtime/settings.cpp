@@ -95,6 +95,29 @@ void read_parameter_sources(const Environment& environment, Settings& read) {
   }
 }
 
+// Upstream's LIBXSTREAM_PROFILE is a level, so a number is never the name of a file.
+std::optional<bool> parse_level(const std::string& text) {
+  const std::optional<int> level = parse_int(text);
+  return level ? *level != 0 : parse_switch(text);
+}
+
+void read_outputs(const Environment& environment, Settings& read) {
+  if (const std::string profile = value_of(environment, "LIBXSTREAM_PROFILE"); !profile.empty()) {
+    const std::optional<bool> printed = parse_level(profile);
+    read.print_profile = printed.value_or(false);
+    if (!printed) read.profile_file = anchored(profile);
+  }
+  const auto path_in = [&](const char* name, const char* example) -> std::filesystem::path {
+    const std::string value = value_of(environment, name);
+    const std::optional<bool> is_on = parse_level(value);
+    if (is_on == true)
+      read.complaints.push_back(formatted("{}={} is ignored: give a path, such as {}", name, value, example));
+    return value.empty() || is_on ? "" : anchored(value);
+  };
+  read.trace_file = path_in("LIBXSTREAM_TRACE", "trace.json");
+  read.record_folder = path_in("LIBXSTREAM_RECORD", "stacks");
+}
+
 Environment environment_of_process() {
   Environment all;
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
@@ -127,12 +150,7 @@ Settings read_settings(const Environment& environment) {
   read_verbosity(environment, read);
   name_ignored_variables(environment, read);
   read_parameter_sources(environment, read);
-
-  if (const std::string profile = value_of(environment, "LIBXSTREAM_PROFILE"); !profile.empty()) {
-    const std::optional<bool> printed = parse_switch(profile);
-    read.print_profile = printed.value_or(false);
-    if (!printed) read.profile_file = anchored(profile);
-  }
+  read_outputs(environment, read);
   const auto size_in = [&](const char* name) {
     const std::string value = value_of(environment, name);
     const std::optional<std::size_t> bytes = parse_bytes(value);

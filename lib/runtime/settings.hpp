@@ -29,6 +29,8 @@ struct Settings {
   std::filesystem::path parameters;  // a file or a folder
   bool print_profile = false;
   std::filesystem::path profile_file;
+  std::filesystem::path trace_file;
+  std::filesystem::path record_folder;
   std::optional<Rank> rank;
   int local_rank = 0;
   std::optional<std::size_t> workspace;  // bytes of scratch memory that one call may use
