@@ -30,7 +30,8 @@ std::vector<std::string> worker_environment(const std::filesystem::path& cache) 
   std::vector<std::string> entries = {"LIBXSTREAM_CACHE=" + cache.string()};
   for (const std::string& text : original_environment()) {
     // A worker that saved a profile could overwrite the one that is being tuned for.
-    if (!text.starts_with("LIBXSTREAM_CACHE=") && !text.starts_with("LIBXSTREAM_PROFILE=")) entries.emplace_back(text);
+    const bool is_output = text.starts_with("LIBXSTREAM_PROFILE=") || text.starts_with("LIBXSTREAM_TRACE=");
+    if (!is_output && !text.starts_with("LIBXSTREAM_CACHE=")) entries.emplace_back(text);
   }
   return entries;
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "grid/common/grid_library.h"
 #include "grid/cpu/grid_cpu_task_list.h"
@@ -15,6 +16,7 @@ typedef struct {
   libxstream_grid_list_t* on_device;
   grid_cpu_task_list* on_host;
   int natoms;
+  char why_on_host[200];
 } task_list;
 
 static void stop(const char* cause) {
@@ -32,19 +34,31 @@ static void* allocate(size_t count, size_t size) {
   return memory;
 }
 
-static bool wants_device(void) {
+/* Null if the device is to be tried. */
+static const char* reason_for_host(void) {
   const char* setting = getenv("LIBXSTREAM_GRID");
   if (setting != NULL && *setting != '\0') {
     if (strcmp(setting, "0") != 0 && strcmp(setting, "1") != 0) stop("LIBXSTREAM_GRID must be 0 or 1");
-    return *setting == '1';
+    return *setting == '1' ? NULL : "LIBXSTREAM_GRID=0 is set";
   }
-  if (grid_library_get_config().backend == GRID_BACKEND_GPU) return true;
+  if (grid_library_get_config().backend == GRID_BACKEND_GPU) return NULL;
   libxstream_bool_t is_worthwhile = 0;
-  return libxstream_grid_is_worthwhile(&is_worthwhile) == LIBXSTREAM_SUCCESS && is_worthwhile;
+  if (libxstream_grid_is_worthwhile(&is_worthwhile) != LIBXSTREAM_SUCCESS) return libxstream_last_error();
+  return is_worthwhile ? NULL : "the device is a CPU, or cannot run the grid kernels";
 }
 
-/* Null, with one warning, if the device does not take the tasks. */
-static libxstream_grid_list_t* create_on_device(libxstream_grid_tasks_t tasks, const grid_basis_set** basis_sets) {
+static void keep_reason(task_list* list, const char* reason) {
+  snprintf(list->why_on_host, sizeof list->why_on_host, "%s", reason);
+}
+
+static double seconds_now(void) {
+  struct timespec now = {0, 0};
+  timespec_get(&now, TIME_UTC);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* Warns once if the device does not take the tasks. */
+static void create_on_device(task_list* list, libxstream_grid_tasks_t tasks, const grid_basis_set** basis_sets) {
   static bool has_warned = false;
   libxstream_grid_basis_t* bases = allocate((size_t)tasks.nkinds, sizeof *bases);
   for (int kind = 0; kind < tasks.nkinds; ++kind) {
@@ -54,15 +68,14 @@ static libxstream_grid_list_t* create_on_device(libxstream_grid_tasks_t tasks, c
                                             set->npgf, set->nsgf_set, set->first_sgf, set->sphi,   set->zet};
   }
   tasks.bases = bases;
-  libxstream_grid_list_t* list = NULL;
-  if (libxstream_grid_create(&list, &tasks) != LIBXSTREAM_SUCCESS) {
+  if (libxstream_grid_create(&list->on_device, &tasks) != LIBXSTREAM_SUCCESS) {
+    keep_reason(list, libxstream_last_error());
     if (!has_warned)
       fprintf(stderr, "libxstream: warning: a task list runs on CP2K's CPU backend: %s\n", libxstream_last_error());
     has_warned = true;
     libxstream_clear_error(); /* CP2K polls it after its multiplications */
   }
   free(bases);
-  return list;
 }
 
 /* For CP2K's GRID STATISTICS. */
@@ -93,12 +106,15 @@ void grid_gpu_create_task_list(const bool ortho, const int ntasks, const int nle
   task_list* list = *list_p = allocate(0, sizeof *list);
   list->natoms = natoms;
   offload_activate_chosen_device();
-  if (wants_device()) {
+  const char* reason = reason_for_host();
+  if (reason != NULL) {
+    keep_reason(list, reason);
+  } else {
     const libxstream_grid_tasks_t tasks = {
         ortho, ntasks, nlevels, natoms,      nkinds,     nblocks,     block_offsets, positions, kinds,
         NULL,  level,  iatom,   jatom,       iset,       jset,        ipgf,          jpgf,      border_mask,
         block, radius, rab,     npts_global, npts_local, shift_local, border_width,  dh,        dh_inv};
-    list->on_device = create_on_device(tasks, basis_sets);
+    create_on_device(list, tasks, basis_sets);
   }
   if (list->on_device != NULL) return;
   grid_cpu_create_task_list(ortho, ntasks, nlevels, natoms, nkinds, nblocks, block_offsets,
@@ -120,7 +136,9 @@ void grid_gpu_collocate_task_list(const grid_gpu_task_list* handle, const enum g
                                   const offload_buffer* pab, offload_buffer** grids) {
   const task_list* list = handle;
   if (list->on_device == NULL) {
+    const double start = seconds_now();
     grid_cpu_collocate_task_list(list->on_host, func, nlevels, pab, grids);
+    libxstream_profile_host_call("collocate", list->why_on_host, seconds_now() - start);
     return;
   }
   double* data[nlevels];
@@ -134,8 +152,10 @@ void grid_gpu_integrate_task_list(const grid_gpu_task_list* handle, const bool t
                                   double* forces, double* virial) {
   const task_list* list = handle;
   if (list->on_device == NULL) {
+    const double start = seconds_now();
     grid_cpu_integrate_task_list(list->on_host, tau, list->natoms, nlevels, pab, grids, hab, (double(*)[3])forces,
                                  (double(*)[3])virial);
+    libxstream_profile_host_call("integrate", list->why_on_host, seconds_now() - start);
     return;
   }
   const double* data[nlevels];

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdio>
 
+#include "runtime/profile/profile.hpp"
 #include "runtime/settings.hpp"
 #include "support/log.hpp"
 
@@ -33,5 +34,11 @@ int xs::api::reported(int status) noexcept {
 const char* libxstream_last_error(void) { return last_error.data(); }
 
 void libxstream_clear_error(void) { last_error[0] = '\0'; }
+
+// Outside guarded(), so that in the trace the host's work ends here, and not inside a call.
+void libxstream_profile_host_call(const char* routine, const char* reason, double seconds) {
+  if (routine == nullptr || reason == nullptr) return;
+  xs::as_guest([&] { xs::count_host_call({.routine = routine, .reason = reason}, 0, seconds > 0 ? seconds : 0); });
+}
 
 const char* libxstream_version(void) { return LIBXSTREAM_VERSION; }

@@ -3,6 +3,7 @@
 
 #include "libxstream.h"
 #include "runtime/error.hpp"
+#include "runtime/profile/span.hpp"
 #include "support/guest.hpp"
 
 namespace xs::api {
@@ -13,6 +14,7 @@ int record_failure(const char* function) noexcept;
 template <class Body>
 int guarded(const char* function, const Body& body) noexcept {
   return as_guest([&]() -> int {
+    const Span span(Activity::call, function);
     try {
       body();
       return LIBXSTREAM_SUCCESS;

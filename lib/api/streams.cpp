@@ -49,6 +49,20 @@ int libxstream_event_create(libxstream_event_t** event_p) {
   });
 }
 
+int libxstream_event_create_timed(libxstream_event_t** event_p) {
+  return guarded(__func__, [&] {
+    libxstream_event_t*& handle = output(event_p, "event_p");
+    handle = events().add(std::make_shared<xs::Event>(true));
+  });
+}
+
+int libxstream_event_elapsed(libxstream_event_t* start, libxstream_event_t* end, double* seconds) {
+  return guarded(__func__, [&] {
+    double& result = output(seconds, "seconds");
+    result = events().get(end)->seconds_since(*events().get(start));
+  });
+}
+
 int libxstream_event_destroy(libxstream_event_t* event) {
   return guarded(__func__, [&] {
     if (event != nullptr) events().remove(event);

@@ -75,13 +75,14 @@ void check(const Stream& stream, const Call& call) {
 }  // namespace
 
 // Sizes are rounded up to powers of two, so that the profile stays short.
-Usage* usage_of(const DeviceInfo& device, const Call& call, std::string_view variant) {
+Usage* usage_of(const DeviceInfo& device, const Call& call, std::string_view variant,
+                const std::optional<Gemm::Problem>& product) {
   if (!is_profiling() || UnprofiledScope::is_active()) return nullptr;
   const auto rounded = [](Index extent) { return std::bit_ceil(static_cast<std::size_t>(extent)); };
-  return profile().usage(
-      {std::string(name_of(call.routine)), device.name, std::string(name_of(call.c.type)),
-       formatted("<= {}x{}x{}", rounded(call.c.rows), rounded(call.c.columns), rounded(call.a.columns)),
-       std::string(variant)});
+  return profile().usage({std::string(name_of(call.routine)), device.name, std::string(name_of(call.c.type)),
+                          formatted("<= {}x{}x{}{}", rounded(call.c.rows), rounded(call.c.columns),
+                                    rounded(call.a.columns), product ? ", " + Gemm::describe(*product) : ""),
+                          std::string(variant)});
 }
 
 void run(Stream& stream, const Call& call, cl_event* done) {
@@ -96,16 +97,15 @@ void run(Stream& stream, Kernels& kernels, const Call& call, cl_event* done) {
     if (done != nullptr) *done = std::exchange(stream.mark()(), nullptr);
     return;
   }
-  CountedCall counted(usage_of(sequence.device(), call, sequence.variant));
+  CountedCall counted(usage_of(sequence.device(), call, sequence.variant, sequence.largest_product()));
   cl::Event last;
-  sequence.perform(counted.first_event(), done != nullptr || counted.is_sampled() ? &last() : nullptr);
+  sequence.perform(done != nullptr ? &last() : nullptr);
   try {
     compose(sequence, call);
   } catch (const std::exception&) {
     if (sequence.launched() == 0) throw;
     stream.lose_work(formatted("{} broke off: {}", name_of(call.routine), current_error().what()));
   }
-  if (counted.is_sampled()) *counted.event() = std::exchange(cl::Event(last)(), nullptr);
   if (done != nullptr) *done = std::exchange(last(), nullptr);
   counted.commit({call.flops(), call.bytes()});
 }

@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "blas/call.hpp"
+#include "blas/gemm.hpp"
 #include "runtime/device/device_info.hpp"
 #include "runtime/profile/profile.hpp"
 #include "runtime/stream/stream.hpp"
@@ -20,7 +21,8 @@ void run(Stream& stream, const Call& call, cl_event* done = nullptr);
 void run(Stream& stream, Kernels& kernels, const Call& call, cl_event* done = nullptr);
 
 // The call's row in the usage profile; null if it is not to be counted.
-Usage* usage_of(const DeviceInfo& device, const Call& call, std::string_view variant);
+Usage* usage_of(const DeviceInfo& device, const Call& call, std::string_view variant,
+                const std::optional<Gemm::Problem>& product = {});
 
 inline void gemm(Stream& stream, Scalar alpha, const Matrix& a, const Matrix& b, Scalar beta, const Matrix& c) {
   run(stream, {Routine::gemm, alpha, a, b, beta, c});

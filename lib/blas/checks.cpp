@@ -43,7 +43,7 @@ struct Check {
         alpha(2, is_complex(type) ? 1 : 0),
         beta(3, is_complex(type) ? -1 : 0),
         sequence(stream, stream.device().state<Kernels>()) {
-    sequence.perform(nullptr, nullptr);
+    sequence.perform(nullptr);
   }
 
   [[nodiscard]] Element numbers(Index salt) const {

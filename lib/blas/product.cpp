@@ -118,6 +118,8 @@ void multiply(Sequence& sequence, Product product) {
       {product.c.type, size_class(device, product), device.nvidia_sm > 0 ? form : OperandForm()});
   const GemmTile tile = plan->tile;
   const Index tiles = ceil_div(product.c.rows, tile.rows) * ceil_div(product.c.columns, tile.columns);
+  sequence.note_product(
+      plan->problem, static_cast<double>(product.c.rows * product.c.columns) * static_cast<double>(product.a.columns));
   // About 8192 sums fit the registers of a compute unit beside their operands.
   const Index resident = device.kind == DeviceKind::cpu ? 1 : std::clamp(8192 / (tile.rows * tile.columns), 1, 6);
   split_k(sequence, product, std::min<Index>(resident * device.compute_units / tiles, 128), 256,

@@ -34,10 +34,16 @@ class Sequence {
     return plan;
   }
 
-  // Ends the dry run. The first and the last launch get these events, which may be null.
-  void perform(cl_event* first, cl_event* last) {
+  // The profile names the problem of a call's largest product, which is the one to tune.
+  void note_product(const Gemm::Problem& problem, double multiply_adds) {
+    if (multiply_adds > most_multiply_adds_) largest_product_ = problem;
+    most_multiply_adds_ = std::max(most_multiply_adds_, multiply_adds);
+  }
+  [[nodiscard]] const std::optional<Gemm::Problem>& largest_product() const { return largest_product_; }
+
+  // Ends the dry run. The last launch gets this event, which may be null.
+  void perform(cl_event* last) {
     is_dry_run_ = false;
-    first_ = first;
     last_ = last;
   }
 
@@ -48,7 +54,7 @@ class Sequence {
       ++planned_;
       return;
     }
-    cl_event* event = launched_ + 1 == planned_ ? last_ : launched_ == 0 ? first_ : nullptr;
+    cl_event* event = launched_ + 1 == planned_ ? last_ : nullptr;
     const Grid grid{static_cast<std::size_t>(groups), static_cast<std::size_t>(group)};
     std::apply([&](const auto&... plain) { kernel.launch(stream_, grid, event, plain...); },
                std::tuple_cat(expanded(type, arguments)...));
@@ -73,9 +79,11 @@ class Sequence {
 
   Stream& stream_;
   Kernels& kernels_;
+  std::optional<Gemm::Problem> largest_product_;
+  double most_multiply_adds_ = 0;
   bool is_dry_run_ = true;
   int planned_ = 0, launched_ = 0;
-  cl_event *first_ = nullptr, *last_ = nullptr;
+  cl_event* last_ = nullptr;
 };
 
 // c = alpha a b + beta c in `band`, where k is not 0.

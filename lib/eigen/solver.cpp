@@ -9,7 +9,6 @@
 #include "runtime/device/device.hpp"
 #include "runtime/error.hpp"
 #include "runtime/profile/profile.hpp"
-#include "runtime/stream/event.hpp"
 
 namespace xs::eigen {
 namespace {
@@ -60,11 +59,9 @@ void solve_anywhere(Stream& stream, Selector<Solver>& selector, const ProblemIn<
   const UnprofiledScope unprofiled;
   const Matrix a = work.take_square();
   const std::optional<Matrix> b = problem.b ? std::optional(work.take_square()) : std::nullopt;
-  mark_for_timing(stream, counted.first_event());
   load(work, problem.a, a);
   if (b) load(work, *problem.b, *b);
   store(work, solve_in_place(work, a, b), b, problem);
-  mark_for_timing(stream, counted.event());
   // In units of n^3 flops: 4/3 to reduce, 4/3 to merge and 2 to transform back; with B, 1/3 to factor and 3 to solve.
   counted.commit({.flops = (b ? 24 : 14) * std::pow(work.n, 3) / 3,
                   .bytes = (b ? 2.5 : 1.5) * static_cast<double>(problem.a.packed_bytes())});

@@ -62,9 +62,7 @@ void TaskList::run(const char* routine, const Plans& plans, const std::function<
   const UnprofiledScope unprofiled;
   const std::lock_guard lock(mutex_);
   try {
-    mark_for_timing(*blocks_stream_, counted.first_event());
     enqueue();
-    mark_for_timing(*blocks_stream_, counted.event());
     blocks_stream_->synchronize();
     for (const OnLevel& level : levels_) level.stream->synchronize();
   } catch (...) {

@@ -32,8 +32,11 @@ void libxstream_clear_error(void);
 
 /* Optional: fails if there is no usable device. The library starts by itself on first use. */
 int libxstream_init(void);
-/* Waits for all streams, empties the memory pools and saves the usage profile. Live handles stay valid. */
+/* Waits for all streams, empties the memory pools and saves the usage profile and trace. Live handles stay valid. */
 int libxstream_finalize(void);
+/* Tells the usage profile and the trace of a call that the program has just done on the host in the device's place.
+ * `seconds` is 0 if it was not timed. */
+void libxstream_profile_host_call(const char* routine, const char* reason, double seconds);
 
 /* Succeeds with a count of 0 where there is no device; the last error then says why. */
 int libxstream_get_ndevices(int* ndevices);
@@ -64,6 +67,10 @@ int libxstream_event_destroy(libxstream_event_t* event);
 int libxstream_event_record(libxstream_event_t* event, libxstream_stream_t* stream);
 int libxstream_event_query(libxstream_event_t* event, libxstream_bool_t* has_occurred);
 int libxstream_event_synchronize(libxstream_event_t* event);
+/* An event that also takes the device's time when it occurs. It costs more to record than a plain one. */
+int libxstream_event_create_timed(libxstream_event_t** event_p);
+/* Waits for two timed events of one device, and gives the time between them. It is negative if `end` came first. */
+int libxstream_event_elapsed(libxstream_event_t* start, libxstream_event_t* end, double* seconds);
 
 /* A device pointer allows arithmetic, but no access from the host. Null for 0 bytes, and on failure.
  * Memory may be freed while queued work still uses it. */

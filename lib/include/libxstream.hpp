@@ -36,6 +36,10 @@ struct Release {
   void operator()(void* memory) const noexcept { libxstream_memdev_deallocate(memory); }
 };
 
+struct ReleasePinned {
+  void operator()(void* memory) const noexcept { libxstream_memhst_deallocate(memory, nullptr); }
+};
+
 template <class T>
 std::size_t bytes_of(std::size_t count) {
   if (count > std::numeric_limits<std::size_t>::max() / sizeof(T)) {
@@ -67,11 +71,7 @@ class Stream {
 
 class Event {
  public:
-  Event() {
-    libxstream_event_t* created = nullptr;
-    check(libxstream_event_create(&created));
-    handle_.reset(created);
-  }
+  Event() : Event(libxstream_event_create) {}
   [[nodiscard]] libxstream_event_t* get() const noexcept { return handle_.get(); }
   void record(const Stream& stream) const { check(libxstream_event_record(get(), stream.get())); }
   void hold_back(const Stream& stream) const { check(libxstream_stream_wait_event(stream.get(), get())); }
@@ -82,8 +82,51 @@ class Event {
     return occurred != 0;
   }
 
+ protected:
+  explicit Event(int (*create)(libxstream_event_t**)) {
+    libxstream_event_t* created = nullptr;
+    check(create(&created));
+    handle_.reset(created);
+  }
+
  private:
   std::unique_ptr<libxstream_event_t, detail::Release> handle_;
+};
+
+// An event that also takes the device's time when it occurs.
+class TimedEvent : public Event {
+ public:
+  TimedEvent() : Event(libxstream_event_create_timed) {}
+  // Waits for both.
+  [[nodiscard]] double seconds_since(const TimedEvent& start) const {
+    double seconds = 0;
+    check(libxstream_event_elapsed(start.get(), get(), &seconds));
+    return seconds;
+  }
+};
+
+// Pinned host memory for the stream's device, with undefined content. Copies from and to it are asynchronous, so wait
+// for the stream before using what they touch. It converts to std::span.
+template <class T>
+class PinnedArray {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  PinnedArray(std::size_t size, const Stream& stream) : size_(size) {
+    void* allocated = nullptr;
+    check(libxstream_memhst_allocate(&allocated, detail::bytes_of<T>(size), stream.get()));
+    memory_.reset(allocated);
+  }
+
+  [[nodiscard]] T* data() const noexcept { return static_cast<T*>(memory_.get()); }
+  [[nodiscard]] std::size_t size() const noexcept { return memory_ ? size_ : 0; }
+  [[nodiscard]] T* begin() const noexcept { return data(); }
+  [[nodiscard]] T* end() const noexcept { return data() + size(); }
+  T& operator[](std::size_t index) const noexcept { return data()[index]; }
+
+ private:
+  std::unique_ptr<void, detail::ReleasePinned> memory_;
+  std::size_t size_;
 };
 
 // An array on the active device. data() is a device pointer.

@@ -13,7 +13,6 @@
 #include "runtime/memory/transfer.hpp"
 #include "runtime/profile/profile.hpp"
 #include "runtime/settings.hpp"
-#include "runtime/stream/event.hpp"
 #include "support/log.hpp"
 
 namespace xs::ozaki {
@@ -158,10 +157,8 @@ Report try_to_emulate(Stream& stream, const blas::Call& call, const Options& opt
 Report emulate_counted(Stream& stream, const blas::Call& call, const Options& options, const Strategy& strategy) {
   for (const blas::Matrix& matrix : {call.a, call.b, call.c}) require_same_device(stream, matrix.data, "an operand");
   CountedCall counted(usage_of(stream.device().info(), call, name_of(strategy.method)));
-  mark_for_timing(stream, counted.first_event());
   const Report report = try_to_emulate(stream, call, options, strategy);
   if (report.method == Method::native) return report;
-  mark_for_timing(stream, counted.event());
   counted.commit({call.flops(), call.bytes()});
   return report;
 }

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "runtime/fork.hpp"
+#include "runtime/profile/span.hpp"
 #include "runtime/quirks/driver_calls.hpp"
 #include "runtime/runtime.hpp"
 #include "support/immortal.hpp"
@@ -49,6 +50,7 @@ class Worker {
   void run(Priority priority) {
     constexpr int kLowest = 19;
     is_worker = true;
+    Span::mark_background_thread();
     if (priority == Priority::idle) ::setpriority(PRIO_PROCESS, static_cast<id_t>(::gettid()), kLowest);
     while (const std::function<void()> job = next_job()) {
       try {

@@ -10,6 +10,7 @@
 #include "runtime/error.hpp"
 #include "runtime/fork.hpp"
 #include "runtime/profile/profile_report.hpp"
+#include "runtime/profile/span.hpp"
 #include "runtime/profile/stack_samples.hpp"
 #include "runtime/quirks/driver_calls.hpp"
 #include "runtime/settings.hpp"
@@ -57,6 +58,7 @@ void finish() {
 }
 
 Inventory start_platforms() {
+  const Span span(Activity::start, "drivers");
   Inventory inventory;
   start_driver([&] { inventory = take_inventory(); });
   return inventory;
@@ -120,8 +122,9 @@ std::size_t Runtime::active_index() const { return selection_.visible[static_cas
 Device& Runtime::open(std::size_t index) {
   if (is_forked_child) throw Error(Status::unsupported, kForkedChild);
   if (Device* device = find_open(index)) return *device;
-  const std::lock_guard lock(slots_[index].mutex);
+  const auto lock = lock_as_wait(slots_[index].mutex, "context");
   if (find_open(index) == nullptr) {
+    const Span span(Activity::start, "context");
     const DeviceInfo& info = inventory_.devices[index];
     start_driver([&] { slots_[index].device = new Device(info); });
     finish_at_exit();
@@ -137,7 +140,10 @@ Device& Runtime::open(std::size_t index) {
 
 void Runtime::finalize() {
   if (is_forked_child) return;
-  stop_background_work(false);
+  {
+    const Span span(Activity::wait, "background work");
+    stop_background_work(false);
+  }
   std::exception_ptr failure;
   for (const Slot& slot : slots_) {
     Device* device = slot.device;
@@ -154,7 +160,12 @@ void Runtime::finalize() {
   if (failure) std::rethrow_exception(failure);
 }
 
-Runtime& runtime() { return immortal<Runtime>(); }
+Runtime& runtime() {
+  static std::atomic<Runtime*> started = nullptr;
+  if (Runtime* ready = started.load(std::memory_order_acquire)) return *ready;
+  const Span span(Activity::wait, "drivers");  // another thread may be starting them
+  return *(started = &immortal<Runtime>());
+}
 
 void warn_if_on_unasked_cpu(const char* what) {
   if (!runtime().selection().is_unasked_cpu) return;

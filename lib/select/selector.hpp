@@ -79,6 +79,7 @@ class Selector {
   // Built on first use. When a candidate fails, the next takes over with a warning.
   std::shared_ptr<typename F::Plan> get(const typename F::Problem& problem) {
     return plans_.get(problem, [&] {
+      const Span span(Activity::select, F::kName);
       if constexpr (requires { problem.type; }) require_type(device_.info(), problem.type);
       std::shared_ptr<typename F::Plan> plan;
       build_first(candidates(problem), device_.info(), full_name<F>(problem),

@@ -80,14 +80,19 @@ StackKind copy_checked(const MixedStack& stack, const Lengths& lengths, int* cop
   return (extent_bits[0] | extent_bits[1]) < kSmallExtent ? StackKind::mixed_small : StackKind::mixed_large;
 }
 
+// Reading every entry would take longer than the rest of the call. The step is odd, as patterns in a stack seldom are.
 Work work_of(const MixedStack& stack, ElementType type) {
+  constexpr int kEntriesRead = 256;
   Work work{.entries = static_cast<double>(stack.size)};
-  for (long index = 0; stack.entries != nullptr && index < stack.size; ++index) {
+  if (stack.entries == nullptr) return work;
+  const int step = stack.size / kEntriesRead | 1;
+  const double weight = work.entries / ceil_div(stack.size, step);
+  for (long index = 0; index < stack.size; index += step) {
     const int* entry = stack.entries + index * stack.stride;
     const double m = entry[0], n = entry[1], k = entry[2];
-    work.flops += flops_per_multiply_add(type) * m * n * k;
-    work.bytes += static_cast<double>(size_of(type)) * (m * k + k * n + m * n);
-    work.c_runs += index == 0 || entry[5] != entry[5 - stack.stride] ? 1 : 0;
+    work.flops += weight * flops_per_multiply_add(type) * m * n * k;
+    work.bytes += weight * static_cast<double>(size_of(type)) * (m * k + k * n + m * n);
+    work.c_runs += index == 0 ? 1 : entry[5] != entry[5 - stack.stride] ? weight : 0;
   }
   return work;
 }

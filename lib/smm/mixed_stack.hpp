@@ -35,7 +35,7 @@ struct Lengths {
 // Copies the entries in the device's layout, and checks each against the arrays. Returns the kernel that suits them.
 StackKind copy_checked(const MixedStack& stack, const Lengths& lengths, int* copy);
 
-// For the profile.
+// For the profile. That of a long stack is estimated from a few hundred entries.
 Work work_of(const MixedStack& stack, ElementType type);
 
 }  // namespace xs::smm

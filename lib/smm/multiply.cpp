@@ -1,6 +1,7 @@
 #include "smm/multiply.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "runtime/error.hpp"
@@ -10,7 +11,16 @@
 namespace xs::smm {
 namespace {
 
+// Counting the runs of C waits for the device, so only calls 1, 2, 4, ... and every 1024th do.
+bool may_wait_for(const Usage* usage) {
+  constexpr std::uint64_t kInterval = 1024;
+  if (usage == nullptr || UnprofiledScope::is_active()) return false;
+  const std::uint64_t call = usage->calls + 1;
+  return std::has_single_bit(call) || call % kInterval == 0;
+}
+
 double count_c_runs(Stream& stream, const DeviceStack& stack) {
+  const Span span(Activity::wait, "profile");
   const UnprofiledScope unprofiled;
   std::vector<int> offsets(3 * static_cast<std::size_t>(stack.size));
   download(stream, stack.entries, offsets.data(), offsets.size() * sizeof(int));
@@ -31,10 +41,10 @@ void launch(Stream& stream, const StackPlan& plan, const Problem& problem, const
             const Operands& operands) {
   const ElementType type = problem.type;
   const auto [m, n, k] = problem.shape;
-  CountedCall counted(plan.problem().is_uniform() ? plan.usage()
-                                                  : usage_of(stream.device().info(), problem, "general"));
-  const double c_runs = counted.is_sampled() ? count_c_runs(stream, stack) : 0;
-  plan.launch(stream, stack, operands, counted.event(), {problem.shape, problem.b_transposed ? kLargestExtent : 0});
+  Usage* usage = plan.problem().is_uniform() ? plan.usage() : usage_of(stream.device().info(), problem, "general");
+  const double c_runs = may_wait_for(usage) && !stream.has_external_dependencies() ? count_c_runs(stream, stack) : 0;
+  CountedCall counted(usage);
+  plan.launch(stream, stack, operands, {problem.shape, problem.b_transposed ? kLargestExtent : 0});
   const double size = stack.size;
   counted.commit({.flops = flops_per_multiply_add(type) * size * m * n * k,
                   .bytes = size * static_cast<double>(size_of(type)) * (1.0 * m * k + 1.0 * k * n + 1.0 * m * n),

@@ -8,7 +8,7 @@ namespace {
 void launch(Stream& stream, const StackPlan& plan, const BufferView& entries, const MixedStack& stack,
             const Operands& operands) {
   CountedCall counted(plan.usage());
-  plan.launch(stream, {entries, stack.size, stack.base}, operands, counted.event(),
+  plan.launch(stream, {entries, stack.size, stack.base}, operands,
               {.transposed_up_to = stack.transposed_up_to, .alpha = stack.alpha});
   if (plan.usage() != nullptr) counted.commit(work_of(stack, plan.problem().type));
 }

@@ -49,7 +49,12 @@ void squared_norms(Stream& stream, Selector<Norms>& selector, int count, const N
   check_array(stream, arrays.offsets, sizeof(int), count, "the list of offsets");
   check_array(stream, arrays.lengths, sizeof(int), count, "the list of lengths");
   check_array(stream, arrays.norms, sizeof(float), count, "the list of norms");
-  selector.get({})->launch(stream, count, arrays);
+  const auto plan = selector.get({});
+  CountedCall counted(is_profiling()
+                          ? profile().usage({"norms", stream.device().info().name, "d", "", plan->choice.variant})
+                          : nullptr);
+  plan->launch(stream, count, arrays);
+  counted.commit({.entries = static_cast<double>(count)});
 }
 
 }  // namespace xs::smm

@@ -76,7 +76,7 @@ std::string Stacks::check(Stream& stream, const StackPlan& plan) {
   const ElementType type = plan.problem().type;
   const KnownArray a(stream, type, known.a), b(stream, type, known.b), entries(stream, known.entries);
   const KnownArray c(stream, type, known.initial_c);
-  small.launch(stream, {entries.view(), known.size}, {a.view(), b.view(), c.view()}, nullptr,
+  small.launch(stream, {entries.view(), known.size}, {a.view(), b.view(), c.view()},
                {{}, kTransposedUpTo, known.alpha});
   return c.mismatch(known.expected);
 }

@@ -30,12 +30,12 @@ StackPlan StackPlan::for_check(DeviceInfo device) const {
   return small;
 }
 
-void StackPlan::launch(Stream& stream, const DeviceStack& stack, const Operands& operands, cl_event* event,
+void StackPlan::launch(Stream& stream, const DeviceStack& stack, const Operands& operands,
                        const MixedArguments& mixed) const {
   const std::size_t element = size_of(problem_.type);
   const StackGrid launch = schedule_(stack.size);
   const auto launch_with = [&](auto... more) {
-    kernel_->launch(stream, launch.grid, event, Array(stack.entries, sizeof(int)),
+    kernel_->launch(stream, launch.grid, nullptr, Array(stack.entries, sizeof(int)),
                     Array(operands.a, element, stack.base), Array(operands.b, element, stack.base),
                     Array(operands.c, element, stack.base), stack.size, launch.division, more...);
   };

@@ -68,8 +68,7 @@ class StackPlan {
   // takes its extents as arguments, it gets a small shape.
   [[nodiscard]] StackPlan for_check(DeviceInfo device) const;
 
-  void launch(Stream& stream, const DeviceStack& stack, const Operands& operands, cl_event* event,
-              const MixedArguments& mixed) const;
+  void launch(Stream& stream, const DeviceStack& stack, const Operands& operands, const MixedArguments& mixed) const;
 
  private:
   Problem problem_;

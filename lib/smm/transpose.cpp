@@ -61,12 +61,13 @@ Transposes::Plan::Plan(const Selected<Transposes>& selected, const cl::Program& 
       kernel(program, "transpose", selected.recipe.source.label) {}
 
 void Transposes::Plan::launch(Stream& stream, int m, int n, const BufferView& offsets, int count,
-                              const BufferView& data, cl_event* event) {
+                              const BufferView& data) {
   // A work-item of the CPU's kernel takes its blocks one by one, and four of them share a core.
   const int blocks =
       choice.variant == "cpu" ? ceil_div(count, 4 * stream.device().info().compute_units) : problem.capacity / (m * n);
   const Grid grid{static_cast<std::size_t>(ceil_div(count, blocks)), static_cast<std::size_t>(group)};
-  kernel.launch(stream, grid, event, Array(offsets, sizeof(int)), Array(data, problem.word_bytes), count, m, n, blocks);
+  kernel.launch(stream, grid, nullptr, Array(offsets, sizeof(int)), Array(data, problem.word_bytes), count, m, n,
+                blocks);
 }
 
 // Many small blocks, and blocks that nearly fill the capacity. The first of each kind is not listed, and must stay.
@@ -86,7 +87,7 @@ std::string Transposes::check(Stream& stream, Plan& plan) {
       }
     }
     const KnownArray data(stream, type, values), list(stream, offsets);
-    plan.launch(stream, m, n, list.view(), count, data.view(), nullptr);
+    plan.launch(stream, m, n, list.view(), count, data.view());
     if (std::string wrong = data.mismatch(expected); !wrong.empty()) return wrong;
   }
   return "";
@@ -111,7 +112,7 @@ void run(Stream& stream, ElementType type, int m, int n, const BufferView& offse
                           ? profile().usage({"transpose", stream.device().info().name, std::string(name_of(type)),
                                              formatted("{}x{}", m, n), plan->choice.variant})
                           : nullptr);
-  plan->launch(stream, m, n, offsets, count, data, counted.event());
+  plan->launch(stream, m, n, offsets, count, data);
   counted.commit(
       {.bytes = 2.0 * count * area * static_cast<double>(size_of(type)), .entries = static_cast<double>(count)});
 }

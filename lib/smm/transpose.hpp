@@ -21,8 +21,7 @@ struct Transposes {
   };
   struct Plan {
     Plan(const Selected<Transposes>& selected, const cl::Program& program);
-    void launch(Stream& stream, int m, int n, const BufferView& offsets, int count, const BufferView& data,
-                cl_event* event);
+    void launch(Stream& stream, int m, int n, const BufferView& offsets, int count, const BufferView& data);
 
     Problem problem;
     Choice choice;

@@ -39,7 +39,7 @@ Sizes choose_group(const Sizes& items, const Sizes& wanted, std::size_t limit) {
   return group;
 }
 
-UserKernel::UserKernel(Device& device, ProgramSource source, std::string name)
+UserKernel::UserKernel(Device& device, ProgramSource source, std::string name, std::string_view routine)
     : device_(device),
       source_(std::move(source)),
       name_(std::move(name)),
@@ -50,7 +50,7 @@ UserKernel::UserKernel(Device& device, ProgramSource source, std::string name)
   const cl::Kernel& kernel = idle_.emplace_back(Instance{new_kernel(), {}, {}}).plain;
   largest_group_ = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.info().handle);
   required_group_ = kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device.info().handle);
-  usage_ = is_profiling() ? profile().usage({"kernel", device.info().name, "", name_, ""}) : nullptr;
+  usage_ = is_profiling() ? profile().usage({routine, device.info().name, "", name_, ""}) : nullptr;
 }
 
 void UserKernel::launch(Stream& stream, Range range, std::span<const Argument> arguments) {
@@ -165,8 +165,9 @@ void UserKernel::enqueue(Stream& stream, cl_kernel kernel, const Range& range) c
   }
   const Launch launch{kernel, name_, range.dimensions, range.items.data(), has_group ? range.group.data() : nullptr};
   CountedCall counted(usage_);
+  TimedCommand timed(stream.times(), name_, nullptr);
   stream.submit("clEnqueueNDRangeKernel", [&](cl_command_queue queue) {
-    const cl_int code = enqueue_launch(stream, queue, launch, counted.event());
+    const cl_int code = enqueue_launch(stream, queue, launch, timed.event());
     if (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_INVALID_WORK_ITEM_SIZE ||
         (code == CL_OUT_OF_RESOURCES && volume_of(range.group) > largest_group_)) {
       throw GroupTooLarge(formatted("kernel '{}' cannot run in groups of {} on {}, which promises up to {} work-items",
@@ -175,7 +176,8 @@ void UserKernel::enqueue(Stream& stream, cl_kernel kernel, const Range& range) c
     }
     return code;
   });
-  counted.commit({});
+  timed.commit();
+  counted.commit({.entries = static_cast<double>(volume_of(range.items))});
 }
 
 }  // namespace xs::user_kernels

@@ -44,7 +44,8 @@ struct GroupTooLarge : Error {
 // A user's kernel. It takes plain pointers, not a buffer and an offset. Any number of threads may launch it at once.
 class UserKernel {
  public:
-  UserKernel(Device& device, ProgramSource source, std::string name);
+  // The profile counts its launches under `routine`.
+  UserKernel(Device& device, ProgramSource source, std::string name, std::string_view routine = "kernel");
 
   [[nodiscard]] Device& device() const { return device_; }
   // The work-items in a group that the driver promises to run.

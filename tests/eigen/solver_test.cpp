@@ -317,7 +317,7 @@ TEST(EigenSolver, ObeysTheCapOnScratchMemoryAndIsProfiledAsOneCall) {
   const std::vector<UsageRow> rows = profile().snapshot();
   ASSERT_EQ(rows.size(), 1U);
   EXPECT_EQ(rows[0].key.routine, "syevd");
-  EXPECT_GT(rows[0].totals.sampled_seconds, 0);
+  EXPECT_GT(rows[0].totals.device_seconds, 0);
 
   const Eigenproblem<float> problem(random_symmetric(200));
   Eigenproblem tried = problem;

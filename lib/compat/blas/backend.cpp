@@ -8,6 +8,7 @@
 #include "blas/arguments.hpp"
 #include "dense/offload.hpp"
 #include "runtime/error.hpp"
+#include "runtime/profile/profile.hpp"
 #include "runtime/runtime.hpp"
 #include "support/cores.hpp"
 #include "support/guest.hpp"
@@ -59,20 +60,21 @@ std::optional<Arguments> valid_arguments(const FortranCall& call) {
 // Each calling thread borrows an Offload of its own.
 class Offloads {
  public:
-  [[nodiscard]] bool is_usable(bool is_needed) const {
-    if (is_forked_child) return false;
+  // Empty if the device can be used.
+  [[nodiscard]] std::string_view why_unusable(bool is_needed) const {
+    if (is_forked_child) return kForkedChild;
     if (runtime().device_count() == 0) {
       warn_once(formatted("the host's BLAS does all work: {}", runtime().selection().why_none));
-      return false;
+      return runtime().selection().why_none;
     }
     const bool is_cpu = runtime().inventory().devices[runtime().active_index()].kind == DeviceKind::cpu;
     if (is_cpu && !is_needed && !settings().blas_min) {
       if (runtime().selection().is_unasked_cpu)
         warn_once("no GPU was found, so the host's BLAS does all work. xsinfo says why");
-      return false;
+      return "the device is a CPU";
     }
     warn_if_on_unasked_cpu("the preloaded BLAS runs");
-    return true;
+    return "";
   }
 
   void run(const xs::blas::HostCall& call) {
@@ -95,15 +97,30 @@ class Offloads {
   std::multimap<const Device*, std::unique_ptr<dense::Offload>> idle_;
 };
 
+// Returns false, as offload() then does.
+bool leave_to_host(const FortranCall& call, std::string_view reason) {
+  count_host_call({.routine = name_of(routine_of(call)), .type = {&call.type, 1}, .reason = reason});
+  return false;
+}
+
+bool count_small_call(const FortranCall* call) noexcept {
+  return as_guest([&] {
+    leave_to_host(*call, "too small to pay for the copies, or below LIBXSTREAM_BLAS_MIN");
+    return is_profiling();
+  });
+}
+
 bool try_offload(const FortranCall& call, bool is_needed) {
   const std::optional<Arguments> arguments = valid_arguments(call);
-  if (!arguments) return false;
+  if (!arguments) return leave_to_host(call, "an argument is invalid");
   const auto place = [&](std::size_t operand) {
     return xs::blas::HostView{static_cast<std::byte*>(const_cast<void*>(call.operands[operand]))};
   };
   const xs::blas::HostCall normal = normal_form(*arguments, std::array{place(0), place(1), place(2)});
-  if (!is_needed && !normal.reads_operands() && settings().blas_min != 0) return false;
-  if (!immortal<Offloads>().is_usable(is_needed)) return false;
+  if (!is_needed && !normal.reads_operands() && settings().blas_min != 0)
+    return leave_to_host(call, "it only scales the result");
+  if (const std::string_view reason = immortal<Offloads>().why_unusable(is_needed); !reason.empty())
+    return leave_to_host(call, reason);
   immortal<Offloads>().run(normal);
   return true;
 }
@@ -111,6 +128,7 @@ bool try_offload(const FortranCall& call, bool is_needed) {
 bool offload(const FortranCall* call, bool is_needed) noexcept {
   return as_guest([&] {
     const std::string_view name = name_of(routine_of(*call));
+    const Span span(Activity::call, "preloaded BLAS");
     try {
       return try_offload(*call, is_needed);
     } catch (const SpoiledResult& error) {
@@ -119,7 +137,7 @@ bool offload(const FortranCall* call, bool is_needed) noexcept {
       std::abort();
     } catch (const std::exception&) {
       warn_once(formatted("the host's BLAS takes over a call of {}: {}", name, current_error().what()));
-      return false;
+      return leave_to_host(*call, current_error().what());
     }
   });
 }
@@ -137,4 +155,5 @@ Threshold threshold() noexcept {
 }  // namespace
 }  // namespace xs::compat::blas
 
-extern "C" const BlasBackend xstream_blas_backend_1 = {xs::compat::blas::threshold, xs::compat::blas::offload};
+extern "C" const BlasBackend xstream_blas_backend_2 = {xs::compat::blas::threshold, xs::compat::blas::offload,
+                                                       xs::compat::blas::count_small_call};

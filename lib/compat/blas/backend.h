@@ -34,9 +34,11 @@ typedef struct {
   Threshold (*threshold)(void);
   /* False if nothing was changed and the next BLAS must do the call. `is_needed` says that there is no next BLAS. */
   bool (*offload)(const FortranCall* call, bool is_needed);
+  /* Tells the usage profile of a call that is left to the next BLAS. False if there is no profile. */
+  bool (*count_small_call)(const FortranCall* call);
 } BlasBackend;
 
 /* The name of the backend's BlasBackend. Its number changes with anything above. */
-#define BLAS_BACKEND_SYMBOL "xstream_blas_backend_1"
+#define BLAS_BACKEND_SYMBOL "xstream_blas_backend_2"
 
 #endif

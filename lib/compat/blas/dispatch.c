@@ -75,6 +75,22 @@ static const BlasBackend* backend_for(const void* caller) {
   return backend;
 }
 
+static bool is_set(const char* variable) {
+  const char* value = getenv(variable);
+  return value != NULL && *value != '\0';
+}
+
+/* Only a profile or a trace is worth loading the backend for a small call. It then says whether one is wanted. */
+static atomic_bool skips_counting;
+
+__attribute__((noinline)) static void count_small_call(const FortranCall* call, const void* caller) {
+  const int callers_errno = errno;
+  const bool may_be_wanted = loaded != NULL || is_set("LIBXSTREAM_PROFILE") || is_set("LIBXSTREAM_TRACE");
+  const BlasBackend* backend = may_be_wanted && (loaded != NULL || !is_forked_child()) ? backend_for(caller) : NULL;
+  if (backend == NULL || !backend->count_small_call(call)) skips_counting = true;
+  errno = callers_errno;
+}
+
 __attribute__((noinline)) static bool offload(FortranCall* call, Binding next, const void* caller) {
   const bool is_needed = next.routine == NULL;
   const int bits = is_needed ? 32 : integer_bits_of(next);
@@ -82,7 +98,9 @@ __attribute__((noinline)) static bool offload(FortranCall* call, Binding next, c
   call->has_64_bit_integers = bits == 64;
   const int callers_errno = errno;
   const BlasBackend* backend = backend_for(caller);
-  const bool is_done = backend != NULL && (is_needed || pays(call)) && backend->offload(call, is_needed);
+  const bool is_large = is_needed || pays(call);
+  if (!is_large && !skips_counting) count_small_call(call, caller);
+  const bool is_done = backend != NULL && is_large && backend->offload(call, is_needed);
   errno = callers_errno;
   return is_done;
 }
@@ -91,7 +109,9 @@ __attribute__((noinline)) static bool offload(FortranCall* call, Binding next, c
  * with the next BLAS. */
 void* dispatch(Symbol* symbol, const void* return_address, FortranCall* call) {
   const Binding next = next_routine(symbol, return_address);
-  if ((next.routine == NULL || pays(call)) && offload(call, next, return_address)) return NULL;
+  const bool may_pay = next.routine == NULL || pays(call);
+  if (may_pay && offload(call, next, return_address)) return NULL;
+  if (!may_pay && !skips_counting) count_small_call(call, return_address);
   if (next.routine != NULL) return next.routine;
   print_line("libxstream: error: a call of ", symbol->name,
              " cannot run on the device, and there is no other BLAS to take it; link one", NULL);

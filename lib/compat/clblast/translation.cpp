@@ -98,6 +98,7 @@ StatusCode status_of_failure() {
 template <class Body>
 StatusCode translated(const Body& body) noexcept {
   return as_guest([&] {
+    const Span span(Activity::call, "CLBlast");
     try {
       try {
         return body();

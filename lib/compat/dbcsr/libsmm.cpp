@@ -15,6 +15,28 @@ using xs::api::element_type;
 using xs::api::reported;
 using xs::dbcsr::as_stream;
 
+namespace {
+
+// The cause is this thread's last error.
+void count_declined(int datatype, const xs::smm::Shape& shape, bool is_uniform, int size) {
+  xs::as_guest([&] {
+    try {
+      const xs::ElementType type = element_type(datatype);
+      const double flops = is_uniform ? flops_per_multiply_add(type) * size * shape.m * shape.n * shape.k : 0;
+      const std::string_view error = libxstream_last_error();
+      xs::count_host_call({.routine = "smm",
+                           .type = name_of(type),
+                           .shape = is_uniform ? describe(shape) : "mixed",
+                           .reason = error.substr(error.find(' ') + 1)},
+                          flops);
+    } catch (const std::exception&) {
+      xs::count_host_call({.routine = "smm", .reason = libxstream_last_error()});
+    }
+  });
+}
+
+}  // namespace
+
 int libsmm_acc_init(void) { return c_dbcsr_acc_init(); }
 
 int libsmm_acc_finalize(void) { return c_dbcsr_acc_finalize(); }
@@ -56,7 +78,9 @@ int libsmm_acc_process(const int* host_param_stack, const int* dev_param_stack, 
   });
   // After a negative result, DBCSR repeats the stack on the host, which is right only if C is untouched. So lost work
   // returns 0 here, and fails the stream's next call.
-  return status == LIBXSTREAM_ERROR_LOST_WORK ? 0 : status;
+  if (status == LIBXSTREAM_SUCCESS || status == LIBXSTREAM_ERROR_LOST_WORK) return 0;
+  count_declined(datatype, {m_max, n_max, k_max}, def_mnk != 0, stack_size);
+  return status;
 }
 
 int c_calculate_norms(const double* mat, int nblks, const int* offsets, const int* nelems, float* norms,

@@ -10,6 +10,7 @@
 #include "compat/gspar/patterns/mirror.hpp"
 #include "compat/gspar/patterns/pattern.hpp"
 #include "runtime/error.hpp"
+#include "runtime/profile/span.hpp"
 #include "runtime/stream/event.hpp"
 #include "support/guest.hpp"
 
@@ -68,6 +69,7 @@ std::string opencl_type_of(const char* mangled, bool is_array);
 template <class Body>
 auto translated(const char* function, const Body& body) {
   return xs::as_guest([&] {
+    const xs::Span span(xs::Activity::call, function);
     try {
       return body();
     } catch (const std::exception&) {

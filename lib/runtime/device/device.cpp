@@ -58,6 +58,7 @@ cl::CommandQueue Device::take_queue() {
     idle_queues_.pop_back();
     return queue;
   }
+  const Span span(Activity::start, "queue");
   const cl_command_queue_properties properties = is_profiling() ? CL_QUEUE_PROFILING_ENABLE : 0;
   return {context_, info_.handle, properties};
 }

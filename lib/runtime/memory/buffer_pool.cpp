@@ -106,6 +106,7 @@ Block BufferPool::create(std::size_t capacity) {
 }
 
 Block BufferPool::ask_driver(std::size_t capacity) {
+  const Span span(Activity::allocate, placement_ == Placement::device ? "device memory" : "pinned memory");
   require_address_space(capacity);
   if (placement_ == Placement::pinned_host) {
     const cl::Buffer buffer(device_.context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, capacity);
@@ -159,6 +160,7 @@ void BufferPool::shrink_to(std::size_t bytes, bool may_wait) {
     const auto largest = std::prev(freed_.end());
     const std::vector<cl::Event>& fences = largest->second.front().fences;
     if (!may_wait && !std::all_of(fences.begin(), fences.end(), has_ended)) return;
+    const Span span(Activity::allocate, "release");
     const Freed victim = std::move(largest->second.front());
     largest->second.pop_front();
     if (largest->second.empty()) freed_.erase(largest);

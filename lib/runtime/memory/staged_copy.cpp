@@ -53,6 +53,7 @@ class StagingBuffer {
 
   void wait(Stream& stream) {
     if (copy_() == nullptr) return;
+    const Span span = Span::for_wait();
     const cl_int code = clWaitForEvents(1, &copy_());
     copy_ = cl::Event();
     if (code != CL_SUCCESS) stream.health()->lose_work("a copy ended with " + describe_cl_code(code));
@@ -70,6 +71,7 @@ class StagingBuffer {
 // twice. All buffers are allocated before any transfer starts.
 template <class Copy>
 void copy_in_threads(Device& device, std::size_t bytes, const Copy& copy) {
+  const Span span(Activity::stage, "pageable memory");
   const std::size_t chunks = ceil_div(bytes, kChunkBytes);
   const std::size_t threads =
       std::min(ceil_div(chunks, 2U), static_cast<std::size_t>(std::min(kMaxThreads, usable_cores())));
@@ -85,6 +87,7 @@ void copy_in_threads(Device& device, std::size_t bytes, const Copy& copy) {
     for (std::size_t thread = 1; thread < threads; ++thread) {
       others.push_back(std::async(std::launch::async, [&work, thread] {
         CoreSet::of_process().bind_this_thread();  // OpenMP may have bound the caller, and so this thread, to one core
+        Span::mark_background_thread();
         as_guest([&] { work(thread); });
       }));
     }

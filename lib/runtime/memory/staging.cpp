@@ -28,7 +28,10 @@ void* Staging::prepare(std::size_t bytes) {
   const bool oldest_is_free =
       !slots_.empty() && (slots_.front().uploaded() == nullptr || has_ended(slots_.front().uploaded));
   if (oldest_is_free || slots_.size() == kMaxSlots) {
-    if (!oldest_is_free) clWaitForEvents(1, &slots_.front().uploaded());
+    if (!oldest_is_free) {
+      const Span span = Span::for_wait();
+      clWaitForEvents(1, &slots_.front().uploaded());
+    }
     slots_.push_back({std::move(slots_.front().pinned), {}});
     slots_.pop_front();
   } else {

@@ -1,6 +1,7 @@
 #include "runtime/memory/transfer.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <vector>
 
@@ -13,16 +14,49 @@
 namespace xs {
 namespace {
 
+struct Transfer {
+  const char *routine, *call;
+  std::size_t bytes;
+  bool is_blocking = false;
+  cl_event* event = nullptr;
+};
+
+Usage* usage_of(const Stream& stream, const Transfer& transfer) {
+  if (!is_profiling()) return nullptr;
+  static const auto& size_classes = *new auto([] {  // never destroyed, like immortal()
+    std::array<std::string, 64> names;
+    for (std::size_t bit = 0; bit < names.size(); ++bit) names[bit] = "<= " + describe_bytes(std::size_t{1} << bit);
+    return names;
+  }());
+  const auto bit = static_cast<std::size_t>(std::countr_zero(std::bit_ceil(transfer.bytes)));
+  return profile().usage({transfer.routine, stream.device().info().name, "", size_classes[bit]});
+}
+
 template <class Enqueue>
-void submit_counted(Stream& stream, const char* routine, std::size_t bytes, const char* call, const Enqueue& enqueue) {
-  Usage* usage = nullptr;
-  if (is_profiling() && !UnprofiledScope::is_active()) {
-    usage =
-        profile().usage({routine, stream.device().info().name, "", "<= " + describe_bytes(std::bit_ceil(bytes)), ""});
+void submit_counted(Stream& stream, const Transfer& transfer, const Enqueue& enqueue) {
+  CountedCall counted(usage_of(stream, transfer));
+  TimedCommand timed(stream.times(), transfer.routine, transfer.event, transfer.bytes);
+  const auto submit = [&] {
+    stream.submit(transfer.call, [&](cl_command_queue queue) { return enqueue(queue, timed.event()); });
+  };
+  if (transfer.is_blocking) {
+    const Span span = Span::for_wait();
+    submit();
+  } else {
+    submit();
   }
-  CountedCall counted(usage);
-  stream.submit(call, [&](cl_command_queue queue) { return enqueue(queue, counted.event()); });
-  counted.commit({.bytes = static_cast<double>(bytes)});
+  timed.commit();
+  counted.commit({.bytes = static_cast<double>(transfer.bytes)});
+}
+
+void transfer_with_host(Stream& stream, bool is_upload, cl_bool blocking, void* host, const BufferView& view,
+                        std::size_t bytes, cl_event* own_event) {
+  const Transfer transfer{is_upload ? "h2d" : "d2h", is_upload ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer", bytes,
+                          blocking == CL_TRUE, own_event};
+  submit_counted(stream, transfer, [&](cl_command_queue queue, cl_event* event) {
+    return is_upload ? clEnqueueWriteBuffer(queue, view.buffer, blocking, view.offset, bytes, host, 0, nullptr, event)
+                     : clEnqueueReadBuffer(queue, view.buffer, blocking, view.offset, bytes, host, 0, nullptr, event);
+  });
 }
 
 cl_bool must_block(const Stream& stream, const void* host, std::size_t bytes, const char* role) {
@@ -56,25 +90,18 @@ void require_same_device(const Stream& stream, const BufferView& view, const cha
 void upload(Stream& stream, const void* host, const BufferView& to, std::size_t bytes) {
   require_same_device(stream, to, "the destination");
   const cl_bool blocking = must_block(stream, host, bytes, "the source");
-  submit_counted(stream, "h2d", bytes, "clEnqueueWriteBuffer", [&](cl_command_queue queue, cl_event* event) {
-    return clEnqueueWriteBuffer(queue, to.buffer, blocking, to.offset, bytes, host, 0, nullptr, event);
-  });
+  transfer_with_host(stream, true, blocking, const_cast<void*>(host), to, bytes, nullptr);
 }
 
 void download(Stream& stream, const BufferView& from, void* host, std::size_t bytes) {
   require_same_device(stream, from, "the source");
   const cl_bool blocking = must_block(stream, host, bytes, "the destination");
-  submit_counted(stream, "d2h", bytes, "clEnqueueReadBuffer", [&](cl_command_queue queue, cl_event* event) {
-    return clEnqueueReadBuffer(queue, from.buffer, blocking, from.offset, bytes, host, 0, nullptr, event);
-  });
+  transfer_with_host(stream, false, blocking, host, from, bytes, nullptr);
 }
 
 void start_transfer(Stream& stream, bool is_upload, void* host, const BufferView& view, std::size_t bytes,
                     cl_event* event) {
-  stream.submit(is_upload ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer", [&](cl_command_queue queue) {
-    return is_upload ? clEnqueueWriteBuffer(queue, view.buffer, CL_FALSE, view.offset, bytes, host, 0, nullptr, event)
-                     : clEnqueueReadBuffer(queue, view.buffer, CL_FALSE, view.offset, bytes, host, 0, nullptr, event);
-  });
+  transfer_with_host(stream, is_upload, CL_FALSE, host, view, bytes, event);
 }
 
 void copy(Stream& stream, const BufferView& from, const BufferView& to, std::size_t bytes) {
@@ -85,7 +112,7 @@ void copy(Stream& stream, const BufferView& from, const BufferView& to, std::siz
     fail(Status::argument, "source and destination overlap: {} bytes at offsets {} and {} of one allocation", bytes,
          from.offset, to.offset);
   }
-  submit_counted(stream, "d2d", bytes, "clEnqueueCopyBuffer", [&](cl_command_queue queue, cl_event* event) {
+  submit_counted(stream, {"d2d", "clEnqueueCopyBuffer", bytes}, [&](cl_command_queue queue, cl_event* event) {
     return clEnqueueCopyBuffer(queue, from.buffer, to.buffer, from.offset, to.offset, bytes, 0, nullptr, event);
   });
 }
@@ -95,7 +122,7 @@ void fill(Stream& stream, const BufferView& to, std::size_t bytes, unsigned char
   // Drivers write one pattern at a time, so take the widest that divides offset and length.
   const cl_uint word = 0x01010101U * value;
   const std::size_t pattern = std::size_t{1} << std::countr_zero(to.offset | bytes | sizeof word);
-  submit_counted(stream, value == 0 ? "zero" : "fill", bytes, "clEnqueueFillBuffer",
+  submit_counted(stream, {value == 0 ? "zero" : "fill", "clEnqueueFillBuffer", bytes},
                  [&](cl_command_queue queue, cl_event* event) {
                    return clEnqueueFillBuffer(queue, to.buffer, &word, pattern, to.offset, bytes, 0, nullptr, event);
                  });

@@ -10,7 +10,7 @@ namespace xs {
 // Asynchronous where the host memory is pinned for the stream's device, and complete on return otherwise.
 void upload(Stream& stream, const void* host, const BufferView& to, std::size_t bytes);
 void download(Stream& stream, const BufferView& from, void* host, std::size_t bytes);
-// Either of them without a wait, whatever the host memory is, and outside the profile. `event` may be null.
+// Either of them without a wait, whatever the host memory is. `event` may be null.
 void start_transfer(Stream& stream, bool is_upload, void* host, const BufferView& view, std::size_t bytes,
                     cl_event* event);
 

@@ -10,6 +10,7 @@
 #include <shared_mutex>
 
 #include "runtime/error.hpp"
+#include "runtime/profile/span.hpp"
 
 namespace xs {
 
@@ -27,7 +28,7 @@ class BuildOnce {
   std::shared_ptr<T> get(const Key& key, const Build& build) {
     if (std::shared_ptr<T> ready = find(key)) return ready;
     const std::shared_ptr<Slot> slot = slot_for(key);
-    const std::lock_guard lock(slot->mutex);
+    const auto lock = lock_as_wait(slot->mutex, "compiler");
     if (slot->refusal) std::rethrow_exception(slot->refusal);
     try {
       if (!slot->built) slot->built = build();

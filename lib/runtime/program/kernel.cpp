@@ -52,9 +52,11 @@ void Kernel::enqueue(Stream& stream, cl_kernel instance, Grid grid, cl_event* ev
         formatted("launch {} on stream '{}': {} groups of {}", label_, stream.name(), grid.groups, grid.group_size));
   }
   const std::size_t items = grid.groups * grid.group_size;
+  TimedCommand timed(stream.times(), name_, event);
   stream.submit("clEnqueueNDRangeKernel", [&](cl_command_queue queue) {
-    return enqueue_launch(stream, queue, {instance, name_, 1, &items, &grid.group_size}, event);
+    return enqueue_launch(stream, queue, {instance, name_, 1, &items, &grid.group_size}, timed.event());
   });
+  timed.commit();
 }
 
 }  // namespace xs

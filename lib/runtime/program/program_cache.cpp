@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "runtime/error.hpp"
+#include "runtime/profile/span.hpp"
 #include "runtime/program/embedded_files.hpp"
 #include "runtime/quirks/driver_calls.hpp"
 #include "runtime/settings.hpp"
@@ -88,7 +89,7 @@ void ProgramCache::leave(Entries::iterator place) {
 
 cl::Program ProgramCache::provide(const std::string& identity, const ProgramSource& source, const FirstUseCheck& check,
                                   Entry& entry) {
-  const std::lock_guard lock(entry.mutex);
+  const auto lock = lock_as_wait(entry.mutex, "compiler");
   const auto start = std::chrono::steady_clock::now();
   const bool is_new = entry.program() == nullptr;
   const bool is_compiled = is_new && !load(identity, source, entry);
@@ -96,10 +97,12 @@ cl::Program ProgramCache::provide(const std::string& identity, const ProgramSour
   std::string& verdict = entry.cached.verdict;
   const bool is_checked = check && verdict.empty();
   if (is_checked) {
+    const Span span(Activity::check, source.label);
     const std::string fault = check(entry.program);
     verdict = fault.empty() ? kPassed : fault;
   }
   if ((is_compiled || is_checked) && disk_.is_enabled()) {
+    const Span span(Activity::store, source.label);
     if (entry.cached.binary.empty()) entry.cached.binary = binary_of(entry.program);
     // A check may fail for a reason outside this program, which a later process or release no longer has.
     disk_.store(identity, {entry.cached.binary, verdict == kPassed ? verdict : ""});
@@ -127,6 +130,7 @@ bool ProgramCache::load(const std::string& identity, const ProgramSource& source
   const std::optional<CachedProgram> cached = disk_.load(identity);
   if (!cached || cached->binary.empty()) return false;
   try {
+    const Span span(Activity::load, source.label);
     const cl::Program program(context_, {device_.handle}, {{cached->binary.begin(), cached->binary.end()}});
     check_cl(clBuildProgram(program(), 1, &device_.handle(), source.options.c_str(), nullptr, nullptr),
              "clBuildProgram");
@@ -139,6 +143,7 @@ bool ProgramCache::load(const std::string& identity, const ProgramSource& source
 }
 
 cl::Program ProgramCache::compile(const ProgramSource& source) const {
+  const Span span(Activity::compile, source.label);
   cl::Program program(context_, source.text);
   build(program, source);
   if (source.rewrite_binary == nullptr) return program;

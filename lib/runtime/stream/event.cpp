@@ -21,6 +21,7 @@ bool Event::Record::poll() {
 
 void Event::Record::wait() {
   if (marker() != nullptr && !has_passed && !is_forked_child) {
+    const Span span = Span::for_wait();
     const cl_int code = clWaitForEvents(1, &marker());
     if (code != CL_SUCCESS) health->lose_work("clWaitForEvents gave " + describe_cl_code(code));
     has_passed = code == CL_SUCCESS;
@@ -47,7 +48,9 @@ void Event::record(Stream& stream) {
   record->device = &stream.device();
   record->has_external_dependencies = stream.has_external_dependencies();
   const std::lock_guard lock(mutex_);
-  if (record->has_external_dependencies) {
+  if (is_timed_) {
+    record->marker = take_time(stream);
+  } else if (record->has_external_dependencies) {
     record->marker = stream.mark();
   } else if (record_ && !was_ever_needed_) {
     record->put_off_on = stream.weak_from_this();
@@ -82,14 +85,33 @@ void Event::hold_back(Stream& stream) const {
   });
 }
 
-void mark_for_timing(Stream& stream, cl_event* event) {
-  if (event == nullptr) return;
-  try {
-    stream.submit("clEnqueueMarkerWithWaitList",
-                  [&](cl_command_queue queue) { return clEnqueueMarkerWithWaitList(queue, 0, nullptr, event); });
-  } catch (const std::exception&) {
-    // The call may have written its results, so it must not be refused now. Lost work shows at the stream's next use.
-  }
+// The stream's own queue gives no times, since that would slow every command. So the time is taken on a second queue,
+// between the work before this point and the work after it.
+cl::Event Event::take_time(Stream& stream) {
+  const std::vector<cl::Event> before = {stream.mark()};
+  const cl::CommandQueue queue = stream.times().clock_queue();
+  cl::Event stamp;
+  queue.enqueueMarkerWithWaitList(&before, &stamp);
+  queue.flush();
+  stream.submit("clEnqueueBarrierWithWaitList",
+                [&](cl_command_queue own) { return clEnqueueBarrierWithWaitList(own, 1, &stamp(), nullptr); });
+  return stamp;
+}
+
+double Event::seconds_since(const Event& start) const {
+  const auto timed_record = [](const Event& event, const char* role) {
+    if (!event.is_timed_) fail(Status::argument, "the {} event was not created as a timed one", role);
+    const auto record = event.needed_record();
+    if (!record) fail(Status::argument, "the {} event was never recorded", role);
+    return record;
+  };
+  const auto first = timed_record(start, "start"), last = timed_record(*this, "end");
+  if (first->device != last->device) fail(Status::argument, "the events were recorded on different devices");
+  const auto time_of = [](Record& record) {
+    record.wait();
+    return record.marker.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+  };
+  return 1e-9 * static_cast<double>(static_cast<std::int64_t>(time_of(*last) - time_of(*first)));
 }
 
 }  // namespace xs

@@ -15,11 +15,15 @@ namespace xs {
 // too.
 class Event {
  public:
+  explicit Event(bool is_timed = false) : is_timed_(is_timed) {}
+
   void record(Stream& stream);
   [[nodiscard]] bool has_occurred() const;
   void synchronize() const;
   // Later work on `stream` waits for the point that was recorded last, even if the event is then recorded again.
   void hold_back(Stream& stream) const;
+  // By the device's clock. Both events must be timed ones, and this waits for them.
+  [[nodiscard]] double seconds_since(const Event& start) const;
 
  private:
   struct Record {
@@ -36,13 +40,12 @@ class Event {
 
   // The last record, with its marker. Null if there is none, or if it is one of `other_than`.
   std::shared_ptr<Record> needed_record(const Stream* other_than = nullptr) const;
+  static cl::Event take_time(Stream& stream);
 
+  bool is_timed_;
   mutable std::mutex mutex_;
   std::shared_ptr<Record> record_;
   mutable bool was_ever_needed_ = false;
 };
-
-// Enqueues a marker and stores it in `event`, unless that is null. It does not flush, and ignores a failure.
-void mark_for_timing(Stream& stream, cl_event* event);
 
 }  // namespace xs

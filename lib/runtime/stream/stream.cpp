@@ -43,7 +43,8 @@ Stream::Stream(Device& device, std::string name, cl::CommandQueue queue)
       is_out_of_order_((queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0),
       health_(std::make_shared<StreamHealth>(name_)),
       staging_(*this),
-      scratch_(device) {}
+      scratch_(device),
+      times_(*this, queue_) {}
 
 void Stream::keep_order() {
   const cl_int code = clEnqueueBarrierWithWaitList(queue_(), 0, nullptr, nullptr);
@@ -89,6 +90,7 @@ cl::Event Stream::fence() {
 }
 
 void Stream::drop_passed_fence() {
+  times_.collect();
   const std::lock_guard lock(fence_mutex_);
   if (fence_() == nullptr) return;
   const cl_int status = status_of(fence_);
@@ -126,6 +128,7 @@ void Stream::flush() {
 void Stream::drain() {
   // DBCSR waits for all streams in each step of a multiplication, and most of them have had no work.
   if (is_forked_child || is_known_idle()) return;
+  const Span span = Span::for_wait();
   const std::uint64_t submitted = submitted_.load(std::memory_order_acquire);
   if (const cl_int code = clFinish(queue_()); code != CL_SUCCESS) {
     health_->lose_work(cause_of("clFinish", code));

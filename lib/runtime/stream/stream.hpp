@@ -10,6 +10,7 @@
 #include "runtime/memory/scratch.hpp"
 #include "runtime/memory/staging.hpp"
 #include "runtime/opencl.hpp"
+#include "runtime/profile/command_times.hpp"
 #include "runtime/quirks/driver_lock.hpp"
 
 namespace xs {
@@ -49,6 +50,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   [[nodiscard]] const std::shared_ptr<StreamHealth>& health() const { return health_; }
   Staging& staging() { return staging_; }
   ScratchCache& scratch() { return scratch_; }
+  CommandTimes& times() { return times_; }
 
   // All work enters through here: `enqueue` takes the queue and returns OpenCL's code.
   template <class Enqueue>
@@ -109,6 +111,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::shared_ptr<StreamHealth> health_;
   Staging staging_;
   ScratchCache scratch_;
+  CommandTimes times_;
   std::atomic<std::uint64_t> submitted_ = 0;
   std::mutex fence_mutex_;
   bool is_shared_ = false;

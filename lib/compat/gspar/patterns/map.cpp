@@ -37,8 +37,8 @@ void Map::build(unsigned dimensions) {
   const bool has_wide = variant->has_wide_kernel && dimensions == 1 && is_elementwise(text);
   ProgramSource source = begin_source("Map");
   add_map(source, code(), parameters(), dimensions, has_wide);
-  plain_ = std::make_shared<UserKernel>(device(), source, code().kernel_name);
-  wide_ = has_wide ? std::make_shared<UserKernel>(device(), source, kWideKernel) : nullptr;
+  plain_ = std::make_shared<UserKernel>(device(), source, code().kernel_name, "map");
+  wide_ = has_wide ? std::make_shared<UserKernel>(device(), source, kWideKernel, "map") : nullptr;
   has_barrier_ = has_barrier(text);
 }
 

@@ -74,8 +74,8 @@ void Reduce::build(unsigned dimensions) {
                                    : device().state<Selector<Reductions>>().get({});
   add_reduction(source, variant->file, variant->group, code().kernel_name, "xs_element");
   add_reduction(source, variant->file, variant->group, "xs_parts", "xs_result");
-  of_input_ = std::make_shared<UserKernel>(device(), source, code().kernel_name);
-  of_parts_ = std::make_shared<UserKernel>(device(), source, "xs_parts");
+  of_input_ = std::make_shared<UserKernel>(device(), source, code().kernel_name, "reduce");
+  of_parts_ = std::make_shared<UserKernel>(device(), source, "xs_parts", "reduce");
   parts_.reset();
 }
 
