@@ -8,7 +8,6 @@
 #include "eigen/steps.hpp"
 #include "runtime/device/device.hpp"
 #include "runtime/profile/profile.hpp"
-#include "runtime/stream/event.hpp"
 
 namespace xs::eigen {
 namespace {
@@ -60,9 +59,7 @@ void solve_anywhere(Stream& stream, Selector<Solver>& selector, const ProblemIn<
   Workspace work(stream, *plan, problem.a.rows, tuning, settings().workspace.value_or(SIZE_MAX));
   CountedCall counted(usage_of(stream, problem));
   const UnprofiledScope unprofiled;
-  mark_for_timing(stream, counted.first_event());
   is_eigenproblem(problem.task) ? solve_eigenproblem(work, problem) : factor_or_invert(work, problem);
-  mark_for_timing(stream, counted.event());
   const double matrices = (problem.b ? 2 : 1) + (problem.task == Task::vectors ? 0.5 : 0);
   counted.commit({.flops = flops_of(problem.task, work.type, problem.b.has_value(), work.n),
                   .bytes = matrices * static_cast<double>(problem.a.packed_bytes())});
