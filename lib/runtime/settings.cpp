@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <sstream>
 
 #include "support/format.hpp"
 #include "support/immortal.hpp"
@@ -66,6 +67,17 @@ std::filesystem::path xdg_folder(const Environment& environment, const char* var
   return home.empty() ? home : home / under_home / "libxstream";
 }
 
+std::vector<std::filesystem::path> site_folders(const Environment& environment) {
+  const std::string given = value_of(environment, "XDG_DATA_DIRS");
+  std::istringstream list(given.empty() ? "/usr/local/share:/usr/share" : given);
+  std::vector<std::filesystem::path> folders;
+  for (std::string item; std::getline(list, item, ':');) {
+    const std::filesystem::path folder = (std::filesystem::path(item) / "libxstream").lexically_normal();
+    if (folder.is_absolute() && std::ranges::count(folders, folder) == 0) folders.push_back(folder);
+  }
+  return folders;
+}
+
 std::filesystem::path cache_folder(const Environment& environment) {
   const std::string chosen = value_of(environment, "LIBXSTREAM_CACHE");
   const std::optional<bool> enabled = parse_switch(chosen);
@@ -86,6 +98,7 @@ void read_parameter_sources(const Environment& environment, Settings& read) {
   const std::string ours = value_of(environment, "LIBXSTREAM_PARAMS");
   const std::string upstream = value_of(environment, "OPENCL_LIBSMM_SMM_PARAMS");
   read.use_tuned_parameters = parse_switch(ours.empty() ? upstream : ours).value_or(true);
+  read.site_folders = site_folders(environment);
   if (!ours.empty() && !parse_switch(ours)) read.parameters = anchored(ours);
   if (!upstream.empty() && !parse_switch(upstream)) {
     read.complaints.push_back(

@@ -24,7 +24,8 @@ struct Settings {
   int verbosity = 0;
   std::filesystem::path cache_folder;  // empty: no cache on disk
   std::size_t cache_size = std::size_t{1} << 30U;
-  std::filesystem::path data_folder;  // empty: there is no home
+  std::filesystem::path data_folder;                // empty: there is no home
+  std::vector<std::filesystem::path> site_folders;  // like data_folder, in order of precedence
   bool use_tuned_parameters = true;
   std::filesystem::path parameters;  // a file or a folder
   bool print_profile = false;

@@ -16,29 +16,11 @@ namespace {
 constexpr const char* kFormat = "libxstream-parameters";
 constexpr int kVersion = 1;
 
-// A person may write any ISO 8601 time, or only the date. One without a zone counts as UTC.
-std::string in_utc(const std::string& text, const std::string& file) {
-  std::tm time{};
-  const std::string lower = lowercase(trimmed(text));
-  const char* rest = lower.c_str();
-  const auto take = [&](const char* format) {
-    std::tm longer = time;
-    const char* end = ::strptime(rest, format, &longer);
-    if (end != nullptr) rest = end, time = longer;
-    return end != nullptr;
-  };
-  const bool has_date = take("%Y-%m-%d") && time.tm_year >= 70;
-  if (take("t%H:%M") || take(" %H:%M")) take(":%S");
-  long milliseconds = 0;
-  if (take(".")) {
-    for (long weight = 100; *rest >= '0' && *rest <= '9'; weight /= 10) milliseconds += weight * (*rest++ - '0');
-  }
-  if (!take(" z") && !take(" utc")) take(" %z");
-  const long offset = time.tm_gmtoff;  // timegm() resets it
-  if (has_date && *rest == '\0') return utc_text(::timegm(&time) - offset, milliseconds);
-  if (!text.empty())
+std::string time_of_tuning(const std::string& text, const std::string& file) {
+  std::string utc = in_utc(text);
+  if (utc.empty() && !text.empty())
     warn_once(formatted(R"({}: "tuned_at" is no ISO 8601 time, so that entry counts as oldest)", file));
-  return "";
+  return utc;
 }
 
 ParameterEntry entry_of(const Json& json, const std::string& file) {
@@ -52,7 +34,7 @@ ParameterEntry entry_of(const Json& json, const std::string& file) {
                        lowercase(text("problem")),
                        lowercase(text("variant")),
                        {},
-                       json.contains("tuned_at") ? in_utc(text("tuned_at"), file) : "",
+                       json.contains("tuned_at") ? time_of_tuning(text("tuned_at"), file) : "",
                        file};
   if (!json.contains("parameters") || !json["parameters"].is_object()) refuse(R"("parameters" must be an object)");
   for (const auto& [name, value] : json["parameters"].items()) {
@@ -70,6 +52,27 @@ std::string utc_text(std::time_t seconds, long milliseconds) {
   std::array<char, 32> text{};
   std::strftime(text.data(), text.size(), "%FT%T", ::gmtime_r(&seconds, &utc));
   return formatted("{}.{:03}Z", text.data(), milliseconds);
+}
+
+std::string in_utc(std::string_view text) {
+  std::tm time{};
+  const std::string lower = lowercase(trimmed(text));
+  const char* rest = lower.c_str();
+  const auto take = [&](const char* format) {
+    std::tm longer = time;
+    const char* end = ::strptime(rest, format, &longer);
+    if (end != nullptr) rest = end, time = longer;
+    return end != nullptr;
+  };
+  const bool has_date = take("%Y-%m-%d") && time.tm_year >= 70;
+  if (take("t%H:%M") || take(" %H:%M")) take(":%S");
+  long milliseconds = 0;
+  if (take(".")) {
+    for (long weight = 100; *rest >= '0' && *rest <= '9'; weight /= 10) milliseconds += weight * (*rest++ - '0');
+  }
+  if (!take(" z") && !take(" utc")) take(" %z");
+  const long offset = time.tm_gmtoff;  // timegm() resets it
+  return has_date && *rest == '\0' ? utc_text(::timegm(&time) - offset, milliseconds) : "";
 }
 
 ParameterEntries parse_parameters(const std::string& name, std::string_view text) {

@@ -29,6 +29,8 @@ using ParameterEntries = std::vector<ParameterEntry>;
 
 // ISO 8601, as in "2026-12-25T14:00:00.000Z".
 std::string utc_text(std::time_t seconds, long milliseconds);
+// Any ISO 8601 time, or only a date, in that form. One without a zone counts as UTC. Empty if the text is neither.
+std::string in_utc(std::string_view text);
 
 // Both throw UsageError, naming the file and the line or entry.
 ParameterEntries parse_parameters(const std::string& name, std::string_view text);

@@ -38,9 +38,8 @@ ParameterEntries built_in() {
 struct Sources {
   Sources() {
     if (!settings().use_tuned_parameters) return;
-    all = {{"environment", from_environment()},
-           {"tuned", read_parameter_folder(tuned_folder())},
-           {"built-in", built_in()}};
+    all = read_installed_parameters();
+    all.emplace(all.begin(), "environment", from_environment());
     // A statically linked program registers only the families that it uses, so a family with built-in entries counts
     // as known too.
     std::set<std::string> shipped;
@@ -101,6 +100,17 @@ ParameterSource::Found ParameterSource::find_by_start(const DeviceInfo& device, 
     }
   }
   return ranked_for(device, std::move(found));
+}
+
+std::vector<ParameterSource> read_installed_parameters() {
+  std::vector<ParameterSource> sources;
+  sources.emplace_back("tuned", read_parameter_folder(tuned_folder()));
+  for (const std::filesystem::path& folder : settings().site_folders) {
+    if (folder != settings().data_folder.lexically_normal())
+      sources.emplace_back("site", read_parameter_folder(folder / "params"));
+  }
+  sources.emplace_back("built-in", built_in());
+  return sources;
 }
 
 const std::vector<ParameterSource>& parameter_sources() { return immortal<Sources>().all; }

@@ -21,7 +21,7 @@ class ParameterSource {
 
   void add(ParameterEntry entry);
 
-  // "environment", "tuned" or "built-in"
+  // "environment", "tuned", "site" or "built-in"
   [[nodiscard]] const std::string& origin() const { return origin_; }
   [[nodiscard]] const ParameterEntries& entries() const { return entries_; }
 
@@ -42,6 +42,9 @@ class ParameterSource {
 
 // In order of precedence; read once. What cannot be read is skipped with a warning.
 const std::vector<ParameterSource>& parameter_sources();
+
+// Those below LIBXSTREAM_PARAMS, read anew and whatever that variable says.
+std::vector<ParameterSource> read_installed_parameters();
 
 // Where xstune puts its winners; empty if there is no home.
 std::filesystem::path tuned_folder();
