@@ -5,6 +5,7 @@
 #include <set>
 
 #include "io/columns.hpp"
+#include "io/dbcsr_parameters.hpp"
 #include "io/text_file.hpp"
 #include "io/text_lines.hpp"
 #include "support/log.hpp"
@@ -95,6 +96,10 @@ std::vector<Shape> read_shapes(const std::string& path) {
   std::set<Shape> seen;
   Columns columns({"m", "n", "k"});
   bool has_floats = false;
+  const auto add = [&](Shape shape) {
+    if (seen.insert(shape).second) shapes.push_back(shape);
+    if (shapes.size() > kMaxShapes) refuse("more than {} shapes", kMaxShapes);
+  };
   const auto add_row = [&](const Line& line) {
     has_floats = has_floats || parse_whole(columns.cell(line.text, "typeid")) == 1;
     std::vector<Shape> found;
@@ -104,11 +109,13 @@ std::vector<Shape> read_shapes(const std::string& path) {
       const std::vector<int> extents = columns.read(line.text);
       found = {checked({extents[0], extents[1], extents[2]})};
     }
-    std::copy_if(found.begin(), found.end(), std::back_inserter(shapes),
-                 [&](Shape shape) { return seen.insert(shape).second; });
-    if (shapes.size() > kMaxShapes) refuse("more than {} shapes", kMaxShapes);
+    std::ranges::for_each(found, add);
   };
-  columns.for_each_row(path, read_text(path), add_row, mentions_shape);
+  if (const std::string text = read_text(path); is_dbcsr_parameters(text)) {
+    for_each_dbcsr_shape(path, text, add);
+  } else {
+    columns.for_each_row(path, text, add_row, mentions_shape);
+  }
   if (has_floats) warn_once(formatted("{}: TYPEID is not read; --type sets the type of all shapes", path));
   if (shapes.empty()) refuse("{}: there is no shape in it; write one such as 23x23x23 on each line", path);
   return shapes;
@@ -143,6 +150,15 @@ std::vector<Shape> expand_triplets(std::string_view specification) {
   if (shapes.empty())
     refuse("bad triplets '{}': expected groups of sizes, such as \"5 13, 23\"", excerpt(specification));
   return {shapes.begin(), shapes.end()};
+}
+
+std::vector<Shape> shapes_of_blocks(std::string_view sizes) {
+  const std::vector<std::string> words = split_words(sizes);
+  const auto bad =
+      std::ranges::find_if(words, [](const std::string& word) { return parse_int(word).value_or(0) <= 0; });
+  if (words.empty() || bad != words.end())
+    refuse("--blocks takes block sizes such as 5,13,23, not '{}'", excerpt(words.empty() ? sizes : *bad));
+  return expand_triplets(joined(words, " "));
 }
 
 }  // namespace xs::apps

@@ -18,11 +18,15 @@ Shape checked(Shape shape);
 // Shapes separated by blanks, commas or semicolons.
 std::vector<Shape> parse_shapes(std::string_view text);
 
-// Lines of shapes, or of the three numbers M N K; or a table with the columns M, N and K. Repeats are dropped.
+// Lines of shapes, or of the three numbers M N K; or a table with the columns M, N and K. Or DBCSR's parameters_*.json.
+// Repeats are dropped.
 std::vector<Shape> read_shapes(const std::string& path);
 
 // "5 13, 23": each group between commas gives every shape made of its sizes. A group may also be one
 // of upstream's sets, "set0" to "set10". Sorted, without repeats.
 std::vector<Shape> expand_triplets(std::string_view specification);
+
+// "5,13,23": every shape that matrices with blocks of these sizes can give.
+std::vector<Shape> shapes_of_blocks(std::string_view sizes);
 
 }  // namespace xs::apps

@@ -12,7 +12,7 @@ namespace xs::apps {
 
 struct StackOptions {
   void add_to(CommandLine& command_line, const std::string& positional_help);
-  // The shapes of --triplets, --set and --shapes.
+  // The shapes of --triplets, --blocks, --set and --shapes.
   [[nodiscard]] std::vector<Shape> listed_shapes() const;
   [[nodiscard]] ElementType element_type() const { return parse_type(type).value(); }
 
@@ -20,6 +20,7 @@ struct StackOptions {
   std::vector<std::string> stack_files;
   std::vector<std::string> shape_files;
   std::vector<std::string> triplets;
+  std::vector<std::string> blocks;
   std::vector<std::string> sets;
   std::string type = "d";
   int size = 0;

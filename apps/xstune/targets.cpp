@@ -137,7 +137,8 @@ std::vector<Target> read_targets(const StackOptions& options, const std::vector<
   for (const Shape shape : listed) add(target_of(uniform_problem(type, shape)));
   if (targets.empty() && !profile_files.empty())
     refuse("{}: the profile holds no stack that ran on a device", profile_files.front());
-  if (targets.empty()) refuse("nothing to tune: name shapes, --triplets, --shapes, --stack or --profile; see --help");
+  if (targets.empty())
+    refuse("nothing to tune: name shapes, --triplets, --blocks, --shapes, --stack or --profile; see --help");
   std::stable_sort(targets.begin(), targets.end(),
                    [](const Target& a, const Target& b) { return a.weight > b.weight; });
   return targets;

@@ -24,12 +24,11 @@ void check_depth(const std::string& name, std::string_view text) {
 
 }  // namespace
 
-Json parse_document(const std::string& name, std::string_view text, std::string_view format, int newest_version) {
+Json parse_json(const std::string& name, std::string_view text) {
   check_text(name, text);
-  Json document;
   try {
     check_depth(name, text);
-    document = Json::parse(text, nullptr, true, true);
+    return Json::parse(text, nullptr, true, true);
   } catch (const Json::parse_error& error) {
     const std::string_view before = text.substr(0, error.byte > 0 ? error.byte - 1 : 0);
     const std::string_view message = error.what();
@@ -38,6 +37,10 @@ Json parse_document(const std::string& name, std::string_view text, std::string_
   } catch (const Json::exception& error) {
     refuse("{}: not valid JSON: {}", name, error.what());
   }
+}
+
+Json parse_document(const std::string& name, std::string_view text, std::string_view format, int newest_version) {
+  Json document = parse_json(name, text);
   if (!document.is_object() || document["format"] != format || !document["version"].is_number() ||
       !document["entries"].is_array()) {
     refuse(R"({}: expected an object with "format": "{}", "version" and "entries")", name, format);
