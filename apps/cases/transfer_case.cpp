@@ -11,13 +11,13 @@ namespace {
 
 constexpr unsigned char kPoison = 0xFF, kFilling = 0x5A;
 
+}  // namespace
+
 std::vector<unsigned char> random_bytes(std::size_t count) {
   const std::vector<double> values = random_values(ElementType::real8, count / sizeof(double) + 1, 1);
   const auto* first = reinterpret_cast<const unsigned char*>(values.data());
   return {first, first + count};
 }
-
-}  // namespace
 
 TransferCase::TransferCase(Stream& stream, std::size_t bytes, std::size_t margin)
     : Case(stream, {"transfer", "", "", static_cast<long>(bytes)}),

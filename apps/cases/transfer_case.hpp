@@ -7,6 +7,8 @@
 
 namespace xs::apps {
 
+std::vector<unsigned char> random_bytes(std::size_t count);
+
 // Copies and fills of one size. Its arrays are large, so one case serves all the kinds in turn.
 class TransferCase : public Case {
  public:
