@@ -54,6 +54,9 @@ Tuning make_tuning() {
     tuning.subject = C::kSubject;
     tuning.usual_problems.assign(C::kUsualProblems.begin(), C::kUsualProblems.end());
   }
+  tuning.choose = [](const DeviceInfo& device, const Target& target, const std::vector<ParameterSource>& sources) {
+    return candidates_for<F>(device, problem_to_tune<F>(target), target.forced_variant, &sources).at(0);
+  };
   tuning.check_target = []([[maybe_unused]] const DeviceInfo& device, const Target& target) {
     [[maybe_unused]] const auto problem = problem_to_tune<F>(target);
     if constexpr (requires { C::check_target; }) C::check_target(device, problem, target);

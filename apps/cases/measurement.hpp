@@ -21,6 +21,7 @@ struct Measurement {
   double bytes = 0;
   std::optional<double> error{};
   bool is_right = true;
+  std::string message{};  // of a self-test that failed
 };
 
 }  // namespace xs::apps

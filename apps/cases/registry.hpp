@@ -21,6 +21,7 @@ struct SearchSpace {
   Parameters defaults;
   Parameters incumbent;                  // what the library would use now
   std::vector<Parameters> neighbours{};  // the winners of similar problems
+  Parameters fallback{};                 // what it would use without the user's entry, which a winner has to beat
 };
 
 // Each function throws UsageError for a target that names no problem of the family.
@@ -30,6 +31,8 @@ struct Tuning {
   std::vector<std::string> usual_problems{};
 
   SearchSpace (*search_space)(const DeviceInfo&, const Target&) = nullptr;
+  // What the library would try first, given these sources.
+  Choice (*choose)(const DeviceInfo&, const Target&, const std::vector<ParameterSource>&) = nullptr;
   // Also throws if the data would not fit the device.
   void (*check_target)(const DeviceInfo&, const Target&) = nullptr;
   // Into the cache on disk, without running anything.

@@ -26,6 +26,11 @@ void CommandLine::option(const std::string& name, const std::string& placeholder
   app_->add_option(name, value, help)->type_name(placeholder);
 }
 
+void CommandLine::checked_option(const std::string& name, const std::string& placeholder,
+                                 const std::function<void(const std::string&)>& store, const std::string& help) {
+  app_->add_option_function<std::string>(name, store, help)->type_name(placeholder);
+}
+
 void CommandLine::required(const std::string& name, std::string& value, const std::string& help) {
   app_->add_option(name, value, help)->required();
 }

@@ -1,6 +1,7 @@
 // A thin wrapper around CLI11, which is slow to compile and so is included in one file only.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -17,6 +18,9 @@ class CommandLine {
 
   void flag(const std::string& name, bool& value, const std::string& help);
   void option(const std::string& name, const std::string& placeholder, std::string& value, const std::string& help);
+  // `store` throws UsageError for a bad value.
+  void checked_option(const std::string& name, const std::string& placeholder,
+                      const std::function<void(const std::string&)>& store, const std::string& help);
   // A positional argument that must be there.
   void required(const std::string& name, std::string& value, const std::string& help);
   // A positive decimal number. CLI11 would read "010" as octal.

@@ -4,12 +4,17 @@
 #include <cstdio>
 #include <utility>
 
+#include "cli/device_identity.hpp"
+#include "cli/device_loop.hpp"
 #include "libxstream.h"
 #include "support/format.hpp"
 #include "support/json.hpp"
 
 namespace xs::apps {
 namespace {
+
+Record announced_run;
+bool has_open_list = false;
 
 void put(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stdout); }
 
@@ -113,20 +118,38 @@ std::string text_of(const Field& field) {
 }
 
 void Report::add_device(const DeviceInfo& device) {
+  const auto [index, pci_address, uuid] = identity_of(device);
   add({"device",
-       formatted("Device: {} ({}, driver {})", device.name, device.platform, device.driver),
+       formatted("Device {}: {} ({}{}, driver {})", index.value_or(0), device.name,
+                 pci_address.empty() ? "" : pci_address + ", ", device.platform, device.driver),
        Section::Form::record,
-       {{{"name", "", device.name}, {"platform", "", device.platform}, {"driver", "", device.driver}}}});
+       {{{"name", "", device.name},
+         {"platform", "", device.platform},
+         {"driver", "", device.driver},
+         {"index", "", index.value_or(0)},
+         {"pci_address", "", unless_empty(pci_address)},
+         {"uuid", "", unless_empty(uuid)}}}});
 }
 
 void Report::print(bool as_json) const {
+  const Section run{"run", "", Section::Form::record, {announced_run}};
   if (as_json) {
-    put(formatted(R"({{"tool": "{}", "version": "{}")", tool_, libxstream_version()));
+    const std::string head = formatted(R"({{"tool": "{}", "version": "{}")", tool_, libxstream_version());
+    if (device_loop().has_started()) put(std::exchange(has_open_list, true) ? "," : head + ", \"runs\": [\n");
+    put(head);
     for (const Section& section : sections_) print_json(section);
+    if (!announced_run.empty()) print_json(run);
     return put("}\n");
   }
-  bool has_begun = false;
+  bool has_begun = device_loop().is_past_first();
   for (const Section& section : sections_) has_begun |= print_text(section, has_begun);
+  if (!announced_run.empty()) print_text(run, has_begun);
+}
+
+void announce_run(Record run) { announced_run = std::move(run); }
+
+void end_reports() {
+  if (std::exchange(has_open_list, false)) put("]}\n");
 }
 
 void print_csv(const Record& header, const RecordSource& source) {

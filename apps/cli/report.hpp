@@ -52,6 +52,14 @@ class Report {
   std::deque<Section> sections_;
 };
 
+// From now on, reports end with this record of the run under way. An empty one takes that back.
+void announce_run(Record run);
+// With --device all, the devices' JSON documents are the list "runs" of one document, which this closes.
+void end_reports();
+
+// Null for an empty text.
+inline Value unless_empty(const std::string& text) { return text.empty() ? Value() : Value(text); }
+
 std::string text_of(const Field& field);
 
 // `header` gives the keys of the records. Text that a spreadsheet would run as a formula gets an apostrophe in front.

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <memory>
 
+#include "cli/device_loop.hpp"
 #include "io/text_lines.hpp"
 #include "support/text.hpp"
 #include "support/usage_error.hpp"
@@ -22,6 +23,8 @@ std::string read_text(const std::string& path, std::size_t most_bytes) {
   struct stat status {};
   if ((path == "-" ? ::fstat(STDIN_FILENO, &status) : ::stat(path.c_str(), &status)) == 0 && S_ISREG(status.st_mode))
     check_size(static_cast<std::size_t>(status.st_size));
+  if (device_loop().is_past_first() && (path == "-" || S_ISFIFO(status.st_mode)))
+    refuse("{}: --device all reads it for each device, so it must be a plain file", path);
   // zlib passes plain files through.
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(
       path == "-" ? gzdopen(::dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb"), gzclose);

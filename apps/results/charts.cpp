@@ -27,8 +27,9 @@ std::string box(double x, double y, double width, double height, const char* col
                    colour);
 }
 
-std::string short_number(double value) {
-  return value >= 100 && value < 1e6 ? formatted("{:.0f}", value) : formatted("{:.3g}", value);
+std::string dot(double x, double y, double radius, const char* colour, const std::string& label) {
+  return formatted(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{}" fill="{}" fill-opacity=".75"><title>{}</title></circle>)",
+                   x, y, radius, colour, escape_html(label));
 }
 
 // Maps values to pixels. The axis begins and ends at round numbers.
@@ -77,9 +78,7 @@ std::string marks(const Series& series, const Scale& x, const Scale& y, const ch
   std::string corners, dots;
   for (const Point& point : series.points) {
     corners += formatted("{:.1f},{:.1f} ", x.pixel(point.x), y.pixel(point.y));
-    dots +=
-        formatted(R"(<circle cx="{:.1f}" cy="{:.1f}" r="3.5" fill="{}" fill-opacity=".75"><title>{}</title></circle>)",
-                  x.pixel(point.x), y.pixel(point.y), colour, escape_html(point.label));
+    dots += dot(x.pixel(point.x), y.pixel(point.y), 3.5, colour, point.label);
   }
   const std::string line = formatted(R"(<polyline points="{}" fill="none" stroke="{}" stroke-width="2"{}/>)", corners,
                                      colour, series.mark == Series::Mark::dashes ? R"( stroke-dasharray="6 4")" : "");
@@ -87,6 +86,10 @@ std::string marks(const Series& series, const Scale& x, const Scale& y, const ch
 }
 
 }  // namespace
+
+std::string short_number(double value) {
+  return value >= 100 && value < 1e7 ? formatted("{:.0f}", value) : formatted("{:.3g}", value);
+}
 
 std::string escape_html(std::string_view text) {
   std::string escaped;
@@ -120,6 +123,22 @@ std::string plot(const Axis& x_axis, const Axis& y_axis, std::vector<Series> ser
             text(kRight + 42, row + 11, "start", series[index].name);
   }
   return svg(kHeight, body);
+}
+
+std::string sparkline(const std::vector<Point>& points, std::size_t marked) {
+  constexpr double kLength = 300, kTall = 44, kMargin = 4;
+  // A fifth to either side at least, so that noise looks small.
+  double low = 0.8, high = 1.2;
+  for (const Point& point : points) low = std::min(low, point.y), high = std::max(high, point.y);
+  const auto height = [&](double value) { return kMargin + (kTall - 2 * kMargin) * (high - value) / (high - low); };
+  const double step = (kLength - 2 * kMargin) / std::max(1.0, points.back().x);
+  std::string body = box(0, height(1), kLength, 1, "#bbb");
+  for (std::size_t index = 0; index < points.size(); ++index) {
+    const Point& point = points[index];
+    body += dot(kMargin + step * point.x, height(point.y), 2.5, kColours.at(index + marked >= points.size() ? 1 : 0),
+                point.label);
+  }
+  return formatted(R"(<svg class="spark" viewBox="0 0 {} {}" role="img">{}</svg>)", kLength, kTall, body);
 }
 
 std::string paired_bars(const std::vector<BarPair>& pairs, const std::string& first_name,

@@ -9,6 +9,9 @@ namespace xs::apps {
 
 std::string escape_html(std::string_view text);
 
+// Three digits, and no exponent for the usual rates.
+std::string short_number(double value);
+
 struct Point {
   double x = 0, y = 0;
   std::string label{};  // shown on hover
@@ -29,6 +32,9 @@ struct Axis {
 
 // Empty if there is no point that the axes can show.
 std::string plot(const Axis& x, const Axis& y, std::vector<Series> series);
+
+// A small chart of values around 1, in the order of the points, of which the last `marked` stand out.
+std::string sparkline(const std::vector<Point>& points, std::size_t marked);
 
 struct BarPair {
   std::string label;

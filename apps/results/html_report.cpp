@@ -5,6 +5,8 @@
 #include <map>
 
 #include "results/charts.hpp"
+#include "results/device_results.hpp"
+#include "results/overview_html.hpp"
 #include "support/format.hpp"
 
 namespace xs::apps {
@@ -18,6 +20,17 @@ h2 { border-top: 1px solid #ccc; padding-top: 1em; overflow-wrap: anywhere; }
 h3 { margin-bottom: 0; }
 p { color: #555; margin: .3em 0 .8em; }
 svg { width: 100%; font-size: 13px; fill: #222; }
+svg.spark { width: 300px; display: block; }
+nav a { margin-right: 1em; overflow-wrap: anywhere; }
+table { border-collapse: collapse; width: 100%; margin-bottom: 1em; font-size: 14px; }
+th, td { text-align: left; vertical-align: top; padding: .25em .5em; border-bottom: 1px solid #e4e4e4; overflow-wrap: anywhere; }
+th { border-bottom-color: #888; }
+small { display: block; color: #666; font-weight: normal; }
+.number, .columns th + th { text-align: right; }
+.number, .outlier { white-space: nowrap; }
+.columns { overflow-x: auto; }
+.outlier { background: #fde3d3; }
+.outlier, .outlier small { color: #9c3400; font-weight: 600; }
 </style></head><body><h1>libxstream results</h1>
 )";
 
@@ -80,21 +93,21 @@ std::string speed_by_shape(const std::vector<WinnerRow>& winners) {
   return paired_bars(pairs, "default", "tuned", "GFLOP/s");
 }
 
-// A staircase for each search, with a step at each trial that beat all earlier ones.
+// A line for each search, which steps up at the winner's trial, by the gain that timing it again has confirmed. The
+// best trial itself owes part of its lead to luck.
 std::string search_progress(const std::vector<DeviceResults::Search>& searches) {
   std::vector<Series> series;
   for (const auto& [winner, trials] : searches) {
-    Series& one = series.emplace_back(Series{winner.type + ' ' + winner.problem, Series::Mark::line});
-    double best = 1;
-    for (const TrialRow& trial : trials) {
-      const double at = trial.elapsed - trials.front().elapsed, gain = *trials.front().seconds / *trial.seconds;
-      if (gain <= best && &trial != trials.data() && &trial != &trials.back()) continue;
-      one.points.push_back({at, 100 * (best - 1)});
-      best = std::max(best, gain);
-      one.points.push_back({at, 100 * (best - 1)});
-    }
+    if (trials.empty()) continue;
+    const double percent = 100 * (winner.gain.value_or(1) - 1), start = trials.front().elapsed;
+    const auto found = std::ranges::find(trials, winner.parameters, &TrialRow::parameters);
+    const double at = found == trials.end() ? 0 : found->elapsed - start;
+    series.push_back(
+        {formatted("{} {}: {}", winner.type, winner.problem, percent > 0 ? formatted("{:+.0f}%", percent) : "none"),
+         Series::Mark::line,
+         {{0, 0}, {at, 0}, {at, percent}, {trials.back().elapsed - start, percent}}});
   }
-  return plot({"seconds since the first trial"}, {"best trial so far, % above the first"}, series);
+  return plot({"seconds since the first trial"}, {"confirmed gain, %"}, series);
 }
 
 std::string emulation_by_size(const Measurements& latest) {
@@ -140,16 +153,23 @@ std::string section(const char* title, const char* caption, const std::string& c
 
 }  // namespace
 
-std::string html_report(const std::vector<DeviceResults>& devices) {
+std::string html_report(Store& store, const std::string& part_of_name) {
+  const std::vector<DeviceResults> devices = results_by_device(store, part_of_name);
   std::string page = kHead;
-  page += formatted(
-      "<p>{}</p>\n",
-      devices.empty()
-          ? "Nothing is recorded yet."
-          : formatted("The latest result of each case, from a device's newest {} measurements.", kNewestMeasurements));
-  for (const auto& [device, latest, sweep, winners, searches] : devices) {
-    page += formatted("<h2>{}</h2>\n<p>Driver {}; {} runs, the last at {}.</p>\n", escape_html(device.name),
-                      escape_html(device.driver), device.runs, escape_html(device.last_started_at));
+  if (devices.empty()) return page + "<p>Nothing is recorded yet.</p>\n</body></html>\n";
+  page += formatted("<p>From the newest {} measurements; the charts from a device's newest {}. Times are in UTC.</p>\n",
+                    kMeasurementsInOverview, kNewestMeasurements);
+  page +=
+      R"(<nav><a href="#failed">Failed checks</a> <a href="#devices">Side by side</a> <a href="#history">History</a>)";
+  for (int number = 1; const DeviceResults& one : devices)
+    page += formatted(R"( <a href="#device{}">{}</a>)", number++, escape_html(one.device.name));
+  page += "</nav>\n" + overview_html(Overview(store, part_of_name));
+  for (int number = 1; const auto& [device, latest, sweep, winners, searches] : devices) {
+    page += formatted(
+        "<h2 id=\"device{}\">{}</h2>\n<p>Driver {}; {} runs, the last at {}. The latest result of each case, on any "
+        "host.</p>\n",
+        number++, escape_html(device.name), escape_html(device.driver), device.runs,
+        escape_html(device.last_started_at));
     page += section("Roofline",
                     "Each block counts once, so operands that stay in cache can lie above the memory limit. Point at a "
                     "dot for its shape.",
@@ -157,7 +177,8 @@ std::string html_report(const std::vector<DeviceResults>& devices) {
     page += section("Speed by shape", "Default and tuned parameters, timed in turn on the same stack.",
                     speed_by_shape(winners), "xstune");
     page += section("Progress of the search",
-                    "The latest searches. A winner is timed again, so it may gain less than its trial did.",
+                    "The latest searches. A gain counts only if it held when the winner was timed again, in turn with "
+                    "the parameters that apply without it.",
                     search_progress(searches), "xstune");
     page += section("Emulated GEMM by size", "With the guard, all phases counted. Point at a dot for its count.",
                     emulation_by_size(latest), "xsozaki 2048");

@@ -24,6 +24,9 @@ std::string own_command() {
   return command.substr(0, command.find_last_not_of(' ') + 1);
 }
 
+// Runs are numbered by their start, so the numbers of ranks and array tasks are not settled until all have begun.
+bool starts_among_others() { return (settings().rank && settings().rank->count != 1) || !batch_job().task.empty(); }
+
 }  // namespace
 
 std::filesystem::path store_path(const CommonOptions& options) {
@@ -48,8 +51,11 @@ Recorder::Recorder(const CommonOptions& options, const DeviceInfo& device, const
   if (options.no_record || path_.empty()) return;
   attempt([&] {
     store_.emplace(is_named_ ? path_for_task(path_) : path_for_job(path_));
-    run_ = (*store_)->start_run({unique_id(), tool_name(), libxstream_version(), own_command(), job, host_name(),
-                                 device.name, device.platform, device.driver, timestamp()});
+    const std::string uid = unique_id();
+    run_ = (*store_)->start_run({uid, tool_name(), libxstream_version(), own_command(), job, host_name(), device.name,
+                                 device.platform, device.driver, timestamp(), options.label, identity_of(device)});
+    const Value number = starts_among_others() ? Value() : number_in_whole_store(path_, uid, run_);
+    announce_run({{"number", "run", number}, {"label", options.label.empty() ? "" : "label", options.label}});
   });
 }
 
@@ -59,6 +65,7 @@ void Recorder::attempt(const std::function<void()>& body) {
   } catch (const UsageError& error) {
     say(formatted("{}. Nothing more is recorded; use --db FILE or --no-record", error.what()));
     store_.reset();
+    announce_run({});
     has_failed_ = true;
   }
 }

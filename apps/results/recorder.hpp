@@ -19,8 +19,8 @@ Store open_store(const CommonOptions& options);
 // The time now, as UTC in ISO 8601.
 std::string timestamp();
 
-// Records one run of a tool, and commits each row at once. If the store fails, the tool says so once and goes on
-// measuring without it.
+// Records one run of a tool, whose reports then give its number, and commits each row at once. If the store fails, the
+// tool says so once and goes on measuring without it.
 class Recorder {
  public:
   // `job` names work that a later run may resume.

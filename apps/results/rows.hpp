@@ -5,10 +5,25 @@
 #include <string>
 #include <vector>
 
+#include "cli/device_identity.hpp"
+
 namespace xs::apps {
 
 struct RunRow {
   std::string uid, tool, version, command, job, host, device, platform, driver, started_at;
+  std::string label{};
+  DeviceIdentity identity{};
+  long number = 0;  // filled in on reading
+
+  // "node7:1"; only the host if the device's index was not recorded.
+  [[nodiscard]] std::string location() const {
+    return identity.index ? host + ':' + std::to_string(*identity.index) : host;
+  }
+  // The same for all runs on one physical device, whose index may differ from one batch job to the next.
+  [[nodiscard]] std::string device_key() const {
+    const std::string bus = identity.uuid + identity.pci_address;
+    return host + '\n' + device + '\n' + (bus.empty() ? std::to_string(identity.index.value_or(0)) : bus);
+  }
 };
 
 struct TrialRow {
@@ -24,6 +39,8 @@ struct WinnerRow {
   std::optional<double> default_seconds;
   double flops = 0;
   std::string tuned_at;
+  std::optional<double> gain{};  // the confirmed speed-up over what applies without it; empty if that had failed
+  bool is_installed = true;      // it was meant for the user's folder
   // These two are filled in on reading.
   long run = 0;
   std::string device{};

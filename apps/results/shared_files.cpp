@@ -112,6 +112,30 @@ Store read_store_of_task(const fs::path& path) {
   return join(path, others, false);
 }
 
+// As in join(), but only the runs are read, and files that are left out are not named at every measurement.
+long number_in_whole_store(const fs::path& path, const std::string& uid, long number) {
+  std::vector<fs::path> files = files_of_tasks(path);
+  if (files.empty()) return number;
+  files.push_back(path);
+  Store whole("", Store::Access::write);
+  bool has_parts = false;
+  for (const fs::path& file : files) {
+    if (file == path && !has_parts) return number;
+    try {
+      const Snapshot snapshot(file);
+      Store part = snapshot.open();
+      if (file != path && !is_written_by_task(parse_tagged_path(file, path).value(), part.hosts())) continue;
+      whole.merge_runs(part);
+      has_parts = true;
+    } catch (const UsageError&) {
+      continue;
+    }
+  }
+  whole.number_by_start();
+  const std::vector<Row> found = whole.select("SELECT id FROM runs WHERE uid = ?", {uid});
+  return found.empty() ? number : std::get<long>(found[0][0]);
+}
+
 void merge_whole_store(const fs::path& path, Store& whole) {
   bool has_parts = false;
   for (const fs::path& file : files_of_tasks(path)) has_parts |= merge_part(file, path, whole);

@@ -26,6 +26,8 @@ bool has_files(const std::filesystem::path& path);
 Store read_whole_store(const std::filesystem::path& path, bool must_exist = false);
 // The same without the files of other ranks and array tasks, of which there may be thousands.
 Store read_store_of_task(const std::filesystem::path& path);
+// The number under which read_whole_store() gives the run that `path` or a file beside it holds as `number`.
+long number_in_whole_store(const std::filesystem::path& path, const std::string& uid, long number);
 // Adds `path` and the files beside it to `whole`. Here a broken file is an error, and so is the lack of any.
 void merge_whole_store(const std::filesystem::path& path, Store& whole);
 

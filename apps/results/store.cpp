@@ -1,5 +1,6 @@
 #include "results/store.hpp"
 
+#include <SQLiteCpp/Backup.h>
 #include <SQLiteCpp/SQLiteCpp.h>
 
 #include <array>
@@ -86,8 +87,14 @@ Store::Store(const std::filesystem::path& path, Access access, std::span<const c
   };
   open(path);
   const long version = check_version(steps.size());
-  if (version == 0 && access == Access::read) open({});
-  if (version < static_cast<long>(steps.size())) migrate(steps);
+  if (version == static_cast<long>(steps.size())) return;
+  // The file may be read-only, or still in use by the older release, so a reader migrates a copy in memory.
+  if (access == Access::read) {
+    const std::shared_ptr<SQLite::Database> file = database_;
+    open({});
+    if (version > 0) naming(name_, [&] { return SQLite::Backup(*database_, *file).executeStep(); });
+  }
+  migrate(steps);
 }
 
 long Store::check_version(std::size_t newest) {
@@ -144,36 +151,45 @@ void Store::in_transaction(const std::function<void()>& body) {
   }
 }
 
+// Run numbers differ between stores, so a row finds its run here by the run's uid.
+long Store::copy_rows(Store& other, const std::string& table) {
+  const auto names = collect<std::string>("SELECT name FROM pragma_table_info(?) WHERE name NOT IN ('id', 'run')",
+                                          {table}, [](const Cursor& row) { return row.text("name"); });
+  const std::string columns = joined(names, ", "), marks = joined(std::vector<std::string>(names.size(), "?"), ", ");
+  const bool is_runs = table == "runs";
+  SQLite::Statement insert(
+      *database_, is_runs
+                      ? formatted("INSERT OR IGNORE INTO runs ({}) VALUES ({})", columns, marks)
+                      : formatted("INSERT OR IGNORE INTO {} (run, {}) VALUES ((SELECT id FROM runs WHERE uid = ?), {})",
+                                  table, columns, marks));
+  const char* run_uid = is_runs ? "" : "(SELECT uid FROM runs WHERE id = run), ";
+  long added = 0;
+  other.for_each(formatted("SELECT {}{} FROM {} ORDER BY id", run_uid, columns, table), {}, [&](const Cursor& row) {
+    added += naming(name_, [&] {
+      insert.reset();
+      insert.clearBindings();
+      bind_values(insert, row.values());
+      return insert.exec();
+    });
+  });
+  return added;
+}
+
+long Store::merge_runs(Store& other) {
+  long added = 0;
+  in_transaction([&] { added = copy_rows(other, "runs"); });
+  return added;
+}
+
 long Store::merge(Store& other) {
   if (other.select("SELECT 1 FROM runs LIMIT 1").empty()) return 0;
   long added = 0;
-  // Run numbers differ between stores, so a row finds its run here by the run's uid.
-  const auto copy = [&](const std::string& table) {
-    const auto names = collect<std::string>("SELECT name FROM pragma_table_info(?) WHERE name NOT IN ('id', 'run')",
-                                            {table}, [](const Cursor& row) { return row.text("name"); });
-    const std::string columns = joined(names, ", "), marks = joined(std::vector<std::string>(names.size(), "?"), ", ");
-    const bool is_runs = table == "runs";
-    SQLite::Statement insert(
-        *database_,
-        is_runs ? formatted("INSERT OR IGNORE INTO runs ({}) VALUES ({})", columns, marks)
-                : formatted("INSERT OR IGNORE INTO {} (run, {}) VALUES ((SELECT id FROM runs WHERE uid = ?), {})",
-                            table, columns, marks));
-    const char* run_uid = is_runs ? "" : "(SELECT uid FROM runs WHERE id = run), ";
-    other.for_each(formatted("SELECT {}{} FROM {} ORDER BY id", run_uid, columns, table), {}, [&](const Cursor& row) {
-      added += naming(name_, [&] {
-        insert.reset();
-        insert.clearBindings();
-        bind_values(insert, row.values());
-        return insert.exec();
-      });
-    });
-  };
   in_transaction([&] {
-    copy("runs");
+    added = copy_rows(other, "runs");
     other.for_each("SELECT finished_at, uid FROM runs", {}, [&](const Cursor& row) {
       execute("UPDATE runs SET finished_at = ? WHERE uid = ? AND finished_at IS NULL", row.values());
     });
-    for (const char* table : kTablesOfRows) copy(table);
+    for (const char* table : kTablesOfRows) added += copy_rows(other, table);
   });
   return added;
 }

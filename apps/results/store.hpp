@@ -32,13 +32,16 @@ void refuse_to_replace_database(const std::filesystem::path& path);
 struct Listing {
   std::string table = "measurements";  // or "runs" or "trials"
   std::string device, tool, routine, type, shape, variant;
+  std::string host, label;
+  std::string since, until;  // as timestamp() gives them; both are included
   int run = 0;
 
   // The fields of its records, without values.
   [[nodiscard]] Record header() const;
 };
 
-// Every failure is a UsageError that names the file. A corrupt, foreign or newer file is never written.
+// Every failure is a UsageError that names the file. A corrupt, foreign or newer file is never written. Reading
+// leaves an older file as it is.
 class Store {
  public:
   // `unshared` writes without locks, to a file that no other process opens.
@@ -58,16 +61,20 @@ class Store {
   void add(long run, const WinnerRow& winner);
   // Adds the rows that only `other` has, and returns their number.
   long merge(Store& other);
+  // The same for the runs alone, without their rows.
+  long merge_runs(Store& other);
   // Renumbers the runs, and their rows, in the order in which they began.
   void number_by_start();
 
-  std::optional<RunRow> run(long number);
+  // Newest first.
+  std::vector<RunRow> runs();
   std::set<std::string> hosts();
   // The most recently used first.
   std::vector<RecordedDevice> devices(const std::string& part_of_name);
   // The measurements with a right result, newest first.
   void visit_device(const std::string& device, long limit, const MeasurementVisitor& visit);
-  void visit_run(long run, const MeasurementVisitor& visit);
+  // Also those with a wrong result or without a time.
+  void visit_run(long run, long limit, const MeasurementVisitor& visit);
   // The emulated GEMM that was last run with a fixed count: its latest result for each method and count, by count.
   std::vector<Measurement> latest_sweep(const std::string& device);
   // Oldest first.
@@ -103,6 +110,7 @@ class Store {
     return rows;
   }
   void append(const char* table, long run, Row values);
+  long copy_rows(Store& other, const std::string& table);
   long check_version(std::size_t newest);
   void migrate(std::span<const char* const> steps);
 

@@ -14,7 +14,7 @@ struct Column {
   const char* format = "{}";
 };
 
-std::vector<Column> columns_of(const std::string& table) {
+std::vector<Column> own_columns_of(const std::string& table) {
   if (table == "runs") {
     return {{"run", "run", "runs.id"},      {"started_at", "started", "started_at"}, {"finished_at", "", "finished_at"},
             {"tool", "tool", "tool"},       {"version", "version", "version"},       {"host", "host", "host"},
@@ -50,6 +50,17 @@ std::vector<Column> columns_of(const std::string& table) {
   return columns;
 }
 
+// New columns go to the end, since scripts read the CSV by position.
+std::vector<Column> columns_of(const std::string& table) {
+  std::vector<Column> columns = own_columns_of(table);
+  columns.insert(columns.end(), {{"device_index", "index", "device_index"},
+                                 {"pci_address", "", "nullif(pci_address, '')"},
+                                 {"uuid", "", "nullif(uuid, '')"},
+                                 {"label", "label", "label"}});
+  if (table == "measurements") columns.push_back({"message", "", "message"});
+  return columns;
+}
+
 }  // namespace
 
 Record Listing::header() const {
@@ -68,6 +79,10 @@ void Store::list(const Listing& listing, long limit, const RecordVisitor& visit)
   };
   require(of_runs, "instr(lower(device), lower(?)) > 0", listing.device);
   require(of_runs, "tool = lower(?)", listing.tool);
+  require(of_runs, "host = ? COLLATE NOCASE", listing.host);
+  require(of_runs, "label = ?", listing.label);
+  require(of_runs, "started_at >= ?", listing.since);
+  require(of_runs, "started_at <= ?", listing.until);
   require(of_runs, "id = ?", long{listing.run});
   require(of_rows, listing.table == "trials" ? "family = lower(?)" : "routine = lower(?)", listing.routine);
   require(of_rows, "type = lower(?)", listing.type);

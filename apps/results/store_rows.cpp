@@ -18,8 +18,12 @@ constexpr const char* kWinners = "SELECT winners.*, device FROM winners JOIN run
 Value finite_or_null(std::optional<double> value) { return value && std::isfinite(*value) ? Value(*value) : Value(); }
 
 RunRow run_of(const Cursor& row) {
-  return {row.text("uid"),  row.text("tool"),   row.text("version"),  row.text("command"), row.text("job"),
-          row.text("host"), row.text("device"), row.text("platform"), row.text("driver"),  row.text("started_at")};
+  const auto index = row.optional_real("device_index") ? std::optional(row.whole("device_index")) : std::nullopt;
+  return {row.text("uid"),        row.text("tool"),     row.text("version"),
+          row.text("command"),    row.text("job"),      row.text("host"),
+          row.text("device"),     row.text("platform"), row.text("driver"),
+          row.text("started_at"), row.text("label"),    {index, row.text("pci_address"), row.text("uuid")},
+          row.whole("id")};
 }
 
 RecordedDevice device_of(const Cursor& row) {
@@ -38,7 +42,8 @@ Measurement measurement_of(const Cursor& row) {
           .flops = row.real("flops"),
           .bytes = row.real("bytes"),
           .error = row.optional_real("error"),
-          .is_right = row.whole("is_right") != 0};
+          .is_right = row.whole("is_right") != 0,
+          .message = row.text("message")};
 }
 
 TrialRow trial_of(const Cursor& row) {
@@ -57,6 +62,8 @@ WinnerRow winner_of(const Cursor& row) {
           row.optional_real("default_seconds"),
           row.real("flops"),
           row.text("tuned_at"),
+          row.optional_real("gain"),
+          row.whole("is_installed") != 0,
           row.whole("run"),
           row.text("device")};
 }
@@ -64,9 +71,10 @@ WinnerRow winner_of(const Cursor& row) {
 }  // namespace
 
 long Store::start_run(const RunRow& run) {
-  execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+  execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?, ?)",
           {run.uid, run.tool, run.version, run.command, run.job, run.host, run.device, run.platform, run.driver,
-           run.started_at});
+           run.started_at, run.label, run.identity.index ? Value(*run.identity.index) : Value(),
+           run.identity.pci_address, run.identity.uuid});
   long number = 0;
   for_each("SELECT last_insert_rowid() AS id", {}, [&](const Cursor& row) { number = row.whole("id"); });
   return number;
@@ -90,7 +98,7 @@ void Store::add(long run, const Measurement& measurement) {
   const Measurement& m = measurement;
   append("measurements", run,
          {m.routine, m.type, m.problem, m.size, m.variant, m.origin, m.parameters, m.timing.seconds, m.timing.spread,
-          long{m.timing.repeats}, m.flops, m.bytes, finite_or_null(m.error), m.is_right});
+          long{m.timing.repeats}, m.flops, m.bytes, finite_or_null(m.error), m.is_right, m.message});
 }
 
 void Store::add(long run, const TrialRow& trial) {
@@ -102,12 +110,12 @@ void Store::add(long run, const TrialRow& trial) {
 void Store::add(long run, const WinnerRow& winner) {
   append("winners", run,
          {winner.family, winner.type, winner.problem, winner.variant, winner.parameters, winner.seconds,
-          finite_or_null(winner.default_seconds), winner.flops, winner.tuned_at});
+          finite_or_null(winner.default_seconds), winner.flops, winner.tuned_at, finite_or_null(winner.gain),
+          winner.is_installed});
 }
 
-std::optional<RunRow> Store::run(long number) {
-  const std::vector<RunRow> found = collect("SELECT * FROM runs WHERE id = ?", {number}, run_of);
-  return found.empty() ? std::nullopt : std::optional(found.front());
+std::vector<RunRow> Store::runs() {
+  return collect("SELECT * FROM runs ORDER BY started_at DESC, id DESC", {}, run_of);
 }
 
 std::set<std::string> Store::hosts() {
@@ -129,8 +137,8 @@ void Store::visit_device(const std::string& device, long limit, const Measuremen
            {device, limit}, [&](const Cursor& row) { visit(measurement_of(row)); });
 }
 
-void Store::visit_run(long run, const MeasurementVisitor& visit) {
-  for_each(formatted("SELECT * FROM {} AND run = ? ORDER BY position DESC", kRightMeasurements), {run},
+void Store::visit_run(long run, long limit, const MeasurementVisitor& visit) {
+  for_each("SELECT * FROM measurements WHERE run = ? ORDER BY position DESC LIMIT ?", {run, limit},
            [&](const Cursor& row) { visit(measurement_of(row)); });
 }
 

@@ -25,6 +25,17 @@ CREATE TABLE winners (
   id INTEGER PRIMARY KEY, run INTEGER NOT NULL REFERENCES runs, position INTEGER NOT NULL,
   family TEXT NOT NULL, type TEXT NOT NULL, problem TEXT NOT NULL, variant TEXT NOT NULL, parameters TEXT NOT NULL,
   seconds REAL NOT NULL, default_seconds REAL, flops REAL NOT NULL, tuned_at TEXT NOT NULL, UNIQUE (run, position));
+)",
+                                        R"(
+ALTER TABLE runs ADD label TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD device_index INTEGER;
+ALTER TABLE runs ADD pci_address TEXT NOT NULL DEFAULT '';
+ALTER TABLE runs ADD uuid TEXT NOT NULL DEFAULT '';
+ALTER TABLE measurements ADD message TEXT NOT NULL DEFAULT '';
+ALTER TABLE winners ADD gain REAL;
+ALTER TABLE winners ADD is_installed INTEGER NOT NULL DEFAULT 1;
+UPDATE winners SET gain = max(1.0, default_seconds / seconds), is_installed = seconds < default_seconds
+  WHERE default_seconds IS NOT NULL;
 )"};
   return kSteps;
 }

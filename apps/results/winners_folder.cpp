@@ -38,4 +38,17 @@ std::filesystem::path folder_for_winners() {
   return spare;
 }
 
+void InstallOptions::add_to(CommandLine& command_line, const std::string& dry_run_help) {
+  command_line.option("--to", "FOLDER", to,
+                      "Save the parameters there, for LIBXSTREAM_PARAMS or a site, and leave yours alone");
+  command_line.flag("--dry-run", is_dry_run, dry_run_help);
+}
+
+std::filesystem::path InstallOptions::folder() const {
+  if (is_dry_run) return {};
+  if (to.empty()) return folder_for_winners();
+  if (const std::string fault = why_unwritable(to); !fault.empty()) refuse("--to {}", fault);
+  return std::filesystem::absolute(to);
+}
+
 }  // namespace xs::apps

@@ -14,6 +14,8 @@ constexpr double kHopelessProgram = 1.8;
 constexpr std::size_t kChallengers = 4;
 // A challenger may lose one of them. Noise alone wins six of seven once in sixteen finals.
 constexpr std::size_t kFinalRounds = 7;
+// A saved entry hides the parameters of later releases, which a smaller speed-up is not worth.
+constexpr double kLeastSavedGain = 1.02;
 
 // The tuning of one target.
 class TuningRun {
@@ -87,7 +89,7 @@ class TuningRun {
           wins_clearly(candidate.rounds, candidates.front().rounds))
         winner = &candidate;
     }
-    return Verdict{winner->finalist, defaults, work_};
+    return Verdict{winner->finalist, defaults, work_, gain_of(*winner, candidates)};
   }
 
   [[nodiscard]] bool is_prepared() const { return is_prepared_; }
@@ -98,9 +100,18 @@ class TuningRun {
     std::vector<double> rounds{};
   };
 
+  [[nodiscard]] std::optional<double> gain_of(const Candidate& winner, const std::vector<Candidate>& candidates) const {
+    for (const Candidate& fallback : candidates) {
+      if (fallback.finalist.parameters != search_space_.fallback) continue;
+      const double gain = fallback.finalist.timing.seconds / winner.finalist.timing.seconds;
+      return gain >= kLeastSavedGain && wins_clearly(winner.rounds, fallback.rounds) ? gain : 1;
+    }
+    return std::nullopt;
+  }
+
   // The incumbent comes first. Each is checked once more, since its trial may be from an interrupted run.
   std::vector<Candidate> admit_candidates() {
-    std::vector<Parameters> names = {search_space_.incumbent, search_space_.defaults};
+    std::vector<Parameters> names = {search_space_.incumbent, search_space_.fallback, search_space_.defaults};
     for (const Search::Result& leader : search_.best(kChallengers)) names.push_back(leader.parameters);
     std::vector<Candidate> candidates;
     for (auto name = names.begin(); name != names.end(); ++name) {

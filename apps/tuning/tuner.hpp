@@ -20,6 +20,11 @@ struct Verdict {
   Finalist winner;
   std::optional<Finalist> defaults;  // empty if they failed
   Work work;
+  // The winner's speed-up over the search space's fallback: 1 unless it is a real one, and empty if the fallback
+  // failed.
+  std::optional<double> gain{};
+
+  [[nodiscard]] bool is_gain() const { return gain != 1.0; }
 };
 
 // Tunes targets one after another, and keeps track of how long a batch of compilations takes.

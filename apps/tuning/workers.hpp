@@ -4,19 +4,14 @@
 
 #include <deque>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "cli/tool.hpp"
 #include "tuning/protocol.hpp"
 #include "tuning/worker_cache.hpp"
 
 namespace xs::apps {
-
-class Interrupted : public std::runtime_error {
- public:
-  Interrupted() : std::runtime_error("interrupted; the same command resumes") {}
-};
 
 // From now on Ctrl-C and SIGTERM make the next wait for a worker throw Interrupted.
 void catch_interrupts();

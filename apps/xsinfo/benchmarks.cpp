@@ -3,40 +3,29 @@
 #include <cstring>
 
 #include "cases/limits.hpp"
+#include "cases/peak_case.hpp"
 #include "cases/stack_case.hpp"
-#include "cases/transfer_case.hpp"
 #include "cli/tool.hpp"
 #include "runtime/memory/transfer.hpp"
 #include "runtime/stream/event.hpp"
-#include "support/format.hpp"
-#include "support/text.hpp"
 #include "xsinfo/sections.hpp"
 
 namespace xs::apps {
 namespace {
 
-// Less than the usual, since there are some fifty measurements.
-constexpr TimingEffort kEffort{5, 0.01};
-
-bool add_transfers(Report& report, Recorder& recorder, Stream& stream) {
-  Section& section = report.add({"transfers", "Transfers, GB/s (on the device: read plus written)"});
-  const DeviceInfo& info = stream.device().info();
-  const std::size_t most = std::min(std::size_t{info.kind == DeviceKind::cpu ? 64U : 256U} << 20U, info.memory / 8);
+bool add_peaks(Report& report, Recorder& recorder, Stream& stream) {
+  Section& section = report.add({"peaks", "Peak rates (a multiply-add is two operations)"});
   bool all_right = true;
-  for (std::size_t bytes = 4096; bytes <= most; bytes *= 4) {
-    TransferCase transfers(stream, bytes);
-    bool is_right = true;
-    Record& row = section.records.emplace_back(
-        Record{{"", "size", describe_bytes(bytes)}, {"bytes", "", static_cast<long>(bytes)}});
-    for (const TransferCase::Kind kind : TransferCase::kCopies) {
-      transfers.set_kind(kind);
-      const Measurement result = measure(transfers, kEffort);
-      is_right = is_right && result.is_right;
-      row.push_back({result.problem, result.problem, 1e-9 * result.bytes / result.timing.seconds, "{:.2f}"});
-      recorder.add(result);
-    }
-    row.push_back({"right", "right", is_right});
-    all_right = all_right && is_right;
+  for (const PeakKernel& kernel : all_peak_kernels(stream.device().info())) {
+    PeakCase peak(stream, kernel);
+    const Measurement result = measure(peak, kBenchmarkEffort);
+    recorder.add(result);
+    all_right = all_right && result.is_right;
+    section.records.push_back({{"unit", "unit", result.problem},
+                               {"gflops", "GFLOP/s", 1e-9 * result.flops / result.timing.seconds, "{:.1f}"},
+                               {"spread_percent", "+-", 100 * result.timing.spread, "{:.1f}%"},
+                               {"error", "error", result.error.value_or(0), "{:.0e}"},
+                               {"right", "right", result.is_right}});
   }
   return all_right;
 }
@@ -45,7 +34,7 @@ bool add_overlap(Report& report, Recorder& recorder, Stream& compute) {
   Device& device = compute.device();
   const ElementType type = device.info().has_fp64 ? ElementType::real8 : ElementType::real4;
   StackCase stack(compute, type, realistic_stack({23, 23, 23}, device.info().kind == DeviceKind::cpu ? 3000 : 30000));
-  const Measurement alone = measure(stack, kEffort);
+  const Measurement alone = measure(stack, kBenchmarkEffort);
   const bool is_right = alone.is_right;
 
   constexpr std::size_t kBytes = std::size_t{64} << 20U;
@@ -57,7 +46,7 @@ bool add_overlap(Report& report, Recorder& recorder, Stream& compute) {
     copies->flush();
   };
   const auto time_both_streams = [&](const char* name, const std::function<void()>& call) {
-    const Timing timing = time_calls(compute, kEffort, [&] { call(), device.synchronize(); });
+    const Timing timing = time_calls(compute, kBenchmarkEffort, [&] { call(), device.synchronize(); });
     recorder.add({.routine = "overlap", .type = "", .problem = name, .timing = timing, .is_right = is_right});
     return timing.seconds;
   };
@@ -85,7 +74,7 @@ void add_latencies(Report& report, Recorder& recorder, Stream& stream) {
   Event event;
   Section& section = report.add({"latency", "Latency"});
   const auto add = [&](const char* name, const std::function<void()>& call) {
-    const Timing timing = time_calls(stream, kEffort, call);
+    const Timing timing = time_calls(stream, kBenchmarkEffort, call);
     recorder.add({.routine = "latency", .type = "", .problem = name, .timing = timing});
     section.records.push_back({{"operation", "operation", name},
                                {"microseconds", "time/us", 1e6 * timing.seconds, "{:.2f}"},
@@ -102,16 +91,19 @@ void add_latencies(Report& report, Recorder& recorder, Stream& stream) {
 
 }  // namespace
 
-bool add_benchmarks(Report& report, Recorder& recorder, Device& device) {
+bool add_benchmarks(Report& report, Recorder& recorder, Device& device, const std::vector<std::size_t>& sizes) {
   const ScopedStream stream(device, "xsinfo");
   const ProgressBar bar;
-  bar.show(0, "transfers");
-  const bool transfers_right = add_transfers(report, recorder, *stream);
+  bar.show(0, "peak rates");
+  bool all_right = add_peaks(report, recorder, *stream);
+  bar.show(0.1, "transfers");
+  all_right &= add_transfers(report, recorder, *stream, sizes);
+  all_right &= add_peer_transfers(report, recorder, *stream, std::ranges::max(sizes));
   bar.show(0.7, "overlap");
-  const bool overlap_right = add_overlap(report, recorder, *stream);
+  all_right &= add_overlap(report, recorder, *stream);
   bar.show(0.9, "latency");
   add_latencies(report, recorder, *stream);
-  return transfers_right && overlap_right;
+  return all_right;
 }
 
 }  // namespace xs::apps

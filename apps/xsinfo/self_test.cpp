@@ -25,6 +25,7 @@ class SelfTests {
         one->prefer(Preference::only(subject.variant));
         Measurement result = measure(*one, {.rounds = 0});
         result.routine = "check", result.variant = subject.variant;
+        if (!result.is_right) result.message = subject.family + ": the result differs from the host's";
         recorder_.add(result);
         all_right = all_right && result.is_right;
         add_row(subject, result.problem, result.error.value_or(0), result.is_right ? "ok" : "WRONG");
@@ -50,7 +51,14 @@ class SelfTests {
       body();
     } catch (const std::exception&) {
       all_right = false;
-      add_row(subject, name, Value(), formatted("FAILED: {}", current_error().what()));
+      const std::string cause = current_error().what();
+      recorder_.add({.routine = "check",
+                     .type = subject.type,
+                     .problem = name.empty() ? subject.family : name,
+                     .variant = subject.variant,
+                     .is_right = false,
+                     .message = subject.family + ": " + cause});
+      add_row(subject, name, Value(), "FAILED: " + cause);
     }
   }
 

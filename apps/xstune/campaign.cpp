@@ -6,6 +6,7 @@
 
 #include "io/text_lines.hpp"
 #include "runtime/batch_job.hpp"
+#include "select/parameter_sources.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "tuning/tuned_files.hpp"
@@ -13,7 +14,8 @@
 namespace xs::apps {
 namespace {
 
-Record row_of(const Target& target, const std::string& variant, std::size_t trials, const Verdict& verdict) {
+Record row_of(const Target& target, const std::string& variant, std::size_t trials, const Verdict& verdict,
+              const std::string& outcome) {
   const double seconds = verdict.winner.timing.seconds;
   const auto rate = [&](double time) { return 1e-9 * verdict.work.flops / time; };
   return {
@@ -25,9 +27,28 @@ Record row_of(const Target& target, const std::string& variant, std::size_t tria
        "{:.1f}"},
       {"tuned_gflops", "tuned GFLOP/s", rate(seconds), "{:.1f}"},
       {"speedup", "gain", verdict.defaults ? Value(verdict.defaults->timing.seconds / seconds) : Value(), "{:.2f}x"},
+      {"confirmed_gain", "", verdict.gain ? Value(*verdict.gain) : Value()},
+      {"outcome", "outcome", outcome},
       {"error", "error", verdict.winner.error, "{:.0e}"},
       {"variant", "variant", variant},
       {"parameters", "parameters", describe(verdict.winner.parameters)}};
+}
+
+// Fills in the fallback, and returns the parameters of the user's own entry if that is the incumbent. The files are
+// read anew, since the winners for earlier targets and devices count too.
+std::optional<Parameters> find_fallback(SearchSpace& space, const DeviceInfo& device, Target target) {
+  const auto choose = tuning_of(target).choose;
+  target.forced_variant = space.variant;
+  std::vector<ParameterSource> sources = read_installed_parameters();
+  const Parameters installed = choose(device, target, sources).parameters;
+  if (settings().use_tuned_parameters && settings().parameters.empty()) space.incumbent = installed;
+  ParameterEntries others = sources.front().entries();
+  const std::size_t own = std::erase_if(others, [&](const ParameterEntry& entry) {
+    return entry.key() == std::tie(device.name, target.family, target.type, target.problem, space.variant);
+  });
+  sources.front() = {sources.front().origin(), std::move(others)};
+  space.fallback = choose(device, target, sources).parameters;
+  return own > 0 && installed == space.incumbent ? std::optional(installed) : std::nullopt;
 }
 
 }  // namespace
@@ -35,6 +56,8 @@ Record row_of(const Target& target, const std::string& variant, std::size_t tria
 std::string CampaignPlan::job(const DeviceInfo& device) const {
   std::string text = formatted("{} {} {} {}", libxstream_version(), device.name, device.driver, budget_seconds);
   for (const Target& target : targets) text += encode(Request{.target = target});
+  // A dry run has saved nothing, so a real one must not skip what it has finished.
+  if (!is_for_user) text += " to " + parameter_folder.string();
   // The tasks of an array run side by side, and must not take each other for interrupted.
   return fingerprint(text + batch_job().task);
 }
@@ -88,7 +111,8 @@ bool Campaign::run(Section& results) {
 }
 
 bool Campaign::tune(const Target& target, double deadline, Section& results) {
-  const SearchSpace search_space = tuning_of(target).search_space(device_, target);
+  SearchSpace search_space = tuning_of(target).search_space(device_, target);
+  const std::optional<Parameters> own = find_fallback(search_space, device_, target);
   Search search(search_space);
   for (const TrialRow& trial : earlier_trials_[target.name()])
     search.record(parse_parameter_list(trial.parameters), trial.seconds);
@@ -113,35 +137,60 @@ bool Campaign::tune(const Target& target, double deadline, Section& results) {
     say(formatted("{}: no candidate gave a right result", target.name()));
     return false;
   }
-  results.records.push_back(row_of(target, search_space.variant, search.trials(), *verdict));
   say(formatted("{}: best {:.1f} us of {} trials{}", target.name(), 1e6 * verdict->winner.timing.seconds,
                 search.trials(), time_left()));
-  save_best(target, search_space.variant, *verdict);
+  const ParameterEntry entry{device_.name,   target.family,        target.type,
+                             target.problem, search_space.variant, verdict->winner.parameters,
+                             timestamp()};
+  const bool is_unbeaten = own == entry.parameters && own != search_space.fallback;
+  // The parameters are saved first: once the store has a winner, a resumed run skips its target.
+  const std::string outcome = save(entry, *verdict,
+                                   !own          ? OwnEntry::absent
+                                   : is_unbeaten ? OwnEntry::unbeaten
+                                                 : OwnEntry::useless);
+  record(entry, *verdict);
+  results.records.push_back(row_of(target, search_space.variant, search.trials(), *verdict, outcome));
   return true;
 }
 
-// The parameters are saved first: once the store has a winner, a resumed run skips its target.
-void Campaign::save_best(const Target& target, const std::string& variant, const Verdict& verdict) {
-  const ParameterEntry entry{
-      device_.name, target.family, target.type, target.problem, variant, verdict.winner.parameters, timestamp()};
+// Returns what became of the winner.
+std::string Campaign::save(const ParameterEntry& entry, const Verdict& verdict, OwnEntry own) {
+  const std::filesystem::path& folder = plan_.parameter_folder;
+  const bool is_wanted = verdict.is_gain() || plan_.saves_without_gain;
+  if (folder.empty()) return is_wanted ? "would be saved" : "no gain";
   try {
-    install({entry}, plan_.parameter_folder);
+    if (is_wanted) {
+      install({entry}, folder);
+      ++saved_count_;
+      return "saved";
+    }
+    if (own == OwnEntry::absent || folder != tuned_folder()) return "no gain";
+    if (own == OwnEntry::unbeaten) return "yours is kept";
+    uninstall([&](const ParameterEntry& old) { return old.key() == entry.key(); }, folder);
+    return "yours is removed";
   } catch (const std::runtime_error& error) {
     if (std::exchange(all_installed_, false))
       say(formatted("the winners cannot be saved ({}){}", error.what(),
-                    recorder_.is_recording() ? "; `xstune merge DB` installs them from the results database" : ""));
+                    recorder_.is_recording() && plan_.is_for_user
+                        ? "; `xstune merge DB` installs them from the results database"
+                        : ""));
+    return "cannot be saved";
   }
+}
+
+void Campaign::record(const ParameterEntry& entry, const Verdict& verdict) {
   const auto measure = [&](const Finalist& finalist, const char* origin) {
-    recorder_.add({target.family, target.type, target.problem, verdict.work.size, variant,
+    recorder_.add({entry.family, entry.type, entry.problem, verdict.work.size, entry.variant,
                    describe(finalist.parameters), origin, finalist.timing, verdict.work.flops, verdict.work.bytes,
                    finalist.error});
   };
   if (verdict.defaults) measure(*verdict.defaults, "default");
   measure(verdict.winner, "tuned");
-  recorder_.add_winner({target.family, target.type, target.problem, variant, describe(entry.parameters),
+  recorder_.add_winner({entry.family, entry.type, entry.problem, entry.variant, describe(entry.parameters),
                         verdict.winner.timing.seconds,
                         verdict.defaults ? std::optional(verdict.defaults->timing.seconds) : std::nullopt,
-                        verdict.work.flops, entry.tuned_at});
+                        verdict.work.flops, entry.tuned_at, verdict.gain,
+                        plan_.is_for_user && (verdict.is_gain() || plan_.saves_without_gain)});
 }
 
 }  // namespace xs::apps

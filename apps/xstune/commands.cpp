@@ -14,8 +14,10 @@ std::vector<Command> commands() {
   all.insert(all.end(),
              {{std::string(ozaki::Products::kName), "Measure where emulated FP64 GEMM is faster", ozaki_command},
               {"results", "List what the tools have recorded", results_command},
-              {"compare", "Compare two runs or devices", compare_command},
+              {"compare", "Compare two runs, labels, hosts or devices; fail on a regression", compare_command},
               {"report", "Write one HTML page of charts", report_command},
+              {"params", "List the parameters in use, and where they come from", params_command},
+              {"reset", "Remove your tuned parameters", reset_command},
               {"export", "Write the tuned parameters to a file", export_command},
               {"import", "Take tuned parameters from a file", import_command},
               {"merge", "Join the results of ranks or machines", merge_command}});

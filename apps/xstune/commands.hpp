@@ -17,6 +17,8 @@ Exit ozaki_command(int argc, char** argv);
 Exit results_command(int argc, char** argv);
 Exit compare_command(int argc, char** argv);
 Exit report_command(int argc, char** argv);
+Exit params_command(int argc, char** argv);
+Exit reset_command(int argc, char** argv);
 Exit export_command(int argc, char** argv);
 Exit import_command(int argc, char** argv);
 Exit merge_command(int argc, char** argv);

@@ -86,6 +86,8 @@ Exit ozaki_command(int argc, char** argv) {
   command_line.option("sizes", "N", sizes, "Of square matrices (default 256 to 8192, until a product takes 0.3 s)");
   command_line.choice("--type", letter, {"d", "z"}, "Only real, or only complex");
   const Family& family = family_named(ozaki::Products::kName);
+  InstallOptions saving;
+  saving.add_to(command_line, "Measure and record, but save no parameters");
   common.add_to(command_line, family.variants);
   if (!command_line.parse(argc, argv)) return Exit::done;
 
@@ -93,7 +95,7 @@ Exit ozaki_command(int argc, char** argv) {
   require_usable(device.info(), ElementType::real8);
   family.require_variant(lowercase(common.variant), device.info(), ElementType::real8);
   const std::vector<int> sides = sides_of(sizes, room_for_a_matrix(device.info()));
-  const std::filesystem::path folder = folder_for_winners();
+  const std::filesystem::path folder = saving.folder();
   const ScopedStream stream(device, "xstune");
   Report report("xstune");
   report.add_device(device.info());
@@ -116,7 +118,7 @@ Exit ozaki_command(int argc, char** argv) {
     }
   }
   report.print(common.json);
-  install(entries, folder);
+  if (!saving.is_dry_run) install(entries, folder);
   return recorder.finish(Exit::done);
 }
 

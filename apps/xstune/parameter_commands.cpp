@@ -12,6 +12,7 @@
 #include "support/usage_error.hpp"
 #include "tuning/tuned_files.hpp"
 #include "xstune/commands.hpp"
+#include "xstune/entry_rows.hpp"
 
 namespace xs::apps {
 namespace {
@@ -23,9 +24,24 @@ Exit summarize_as(const Record& counts, bool as_json) {
   return Exit::done;
 }
 
+// What a dry run prints: the entries that would be installed, and `counts` with their number under `key`.
+Exit summarize_dry_run(const ParameterEntries& entries, const InstallOptions& saving, Record counts, const char* key,
+                       bool as_json) {
+  Report report("xstune");
+  Section& table = report.add({"entries", ""});
+  for (const ParameterEntry& entry :
+       newer_than_installed(entries, saving.to.empty() ? tuned_folder() : std::filesystem::path(saving.to)))
+    table.records.push_back(row_of(entry));
+  counts.push_back({key, "entries to install", static_cast<long>(table.records.size())});
+  report.add({"summary", "Nothing is written in a dry run", Section::Form::record, {counts}});
+  report.print(as_json);
+  return Exit::done;
+}
+
 ParameterEntries winners_in(Store& store) {
   ParameterEntries entries;
   for (const WinnerRow& winner : store.winners()) {
+    if (!winner.is_installed) continue;
     entries.push_back({winner.device, winner.family, winner.type, winner.problem, winner.variant,
                        parse_parameter_list(winner.parameters), winner.tuned_at});
   }
@@ -71,6 +87,8 @@ Exit import_command(int argc, char** argv) {
   std::string file;
   bool json = false;
   command_line.required("file", file, "A file from xstune export");
+  InstallOptions saving;
+  saving.add_to(command_line, "Check the file and list its entries, but install nothing");
   command_line.flag("--json", json, "Print the summary as JSON");
   if (!command_line.parse(argc, argv)) return Exit::done;
 
@@ -81,8 +99,8 @@ Exit import_command(int argc, char** argv) {
   }
   const std::string now = timestamp();
   for (ParameterEntry& entry : entries) entry.tuned_at = now;
-  return summarize_as({{"imported", "entries imported", static_cast<long>(install(entries, folder_for_winners()))}},
-                      json);
+  if (saving.is_dry_run) return summarize_dry_run(entries, saving, {}, "imported", json);
+  return summarize_as({{"imported", "entries imported", static_cast<long>(install(entries, saving.folder()))}}, json);
 }
 
 Exit merge_command(int argc, char** argv) {
@@ -92,6 +110,10 @@ Exit merge_command(int argc, char** argv) {
   std::vector<std::string> sources;
   CommonOptions common;
   command_line.option("databases", "DB", sources, "The files to read; they are not changed");
+  bool no_install = false;
+  InstallOptions saving;
+  command_line.flag("--no-install", no_install, "Add the rows, but install no winners");
+  saving.add_to(command_line, "List the winners that would be installed, and write nothing");
   common.add_store_options_to(command_line);
   if (!command_line.parse(argc, argv)) return Exit::done;
   if (sources.empty()) refuse("name the databases to merge; see --help");
@@ -101,8 +123,16 @@ Exit merge_command(int argc, char** argv) {
   Store all("", Store::Access::write);
   for (const std::string& source : sources) merge_whole_store(source, all);
   const std::filesystem::path target = store_path(common);
-  const ParameterEntries winners = winners_in(all);
-  const std::filesystem::path folder = winners.empty() ? "" : folder_for_winners();
+  const ParameterEntries winners = no_install ? ParameterEntries() : winners_in(all);
+  if (saving.is_dry_run) {
+    Store copy("", Store::Access::write);
+    if (has_files(target)) {
+      Store present = read_whole_store(target);
+      copy.merge(present);
+    }
+    return summarize_dry_run(winners, saving, {{"rows", "rows to add", copy.merge(all)}}, "winners", common.json);
+  }
+  const std::filesystem::path folder = winners.empty() ? "" : saving.folder();
   const long added = merge_into(batch_job().task.empty() ? target : path_for_task(target), all);
   return summarize_as(
       {{"rows", "rows added", added}, {"winners", "winners installed", static_cast<long>(install(winners, folder))}},

@@ -17,7 +17,7 @@ Exit report_command(int argc, char** argv) {
 
   Store store = open_store(common);
   refuse_to_replace_database(file);
-  write_file_atomically(file, html_report(results_by_device(store, device)));
+  write_file_atomically(file, html_report(store, device));
   Report report("xstune");
   report.add({"summary", "", Section::Form::record, {{{"file", "written", file}}}});
   report.print(common.json);

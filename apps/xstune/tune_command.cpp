@@ -21,6 +21,7 @@ constexpr const char* kExamples = R"(  LIBXSTREAM_PROFILE=run.json ./my_dbcsr_pr
   xstune --profile run.json --budget 60s
   xstune 23x23x23 5x13x13 mixed
   xstune --triplets "5 13, 23" --per-shape 2s
+  xstune --blocks 5,13,23 --dry-run
   mpirun -n 4 xstune --set 0
 )";
 
@@ -32,11 +33,15 @@ struct TuneOptions {
     command_line.flag("--exhaustive", exhaustive, "Try every promising program, whatever it takes");
     command_line.duration("--time-limit", time_limit, "After this a candidate counts as hung (default 10s)");
     command_line.option("--workers", workers, "Processes that compile (default: one for each core)");
+    command_line.flag("--save-all", saves_all,
+                      "Also save winners that gain nothing, which pins them against later releases");
+    install.add_to(command_line, "Tune and record, but save no parameters");
   }
 
   double budget = 0, per_shape = 5, time_limit = 10;  // in seconds
-  bool exhaustive = false;
+  bool exhaustive = false, saves_all = false;
   int workers = 0;
+  InstallOptions install;
 };
 
 // Each worker has a context on the device, so there is at most one for every 2 GiB of its memory.
@@ -49,8 +54,13 @@ CampaignPlan plan_of(std::vector<Target> targets, const TuneOptions& options, co
   if (const auto& rank = settings().rank) targets = share_of(targets, *rank);
   for (Target& target : targets) target.forced_variant = common.forced_variant();
   const double budget = options.budget > 0 ? options.budget : options.per_shape * static_cast<double>(targets.size());
-  return {targets, options.exhaustive ? std::numeric_limits<double>::infinity() : budget, started_at,
-          folder_for_winners(), options.budget == 0};
+  return {targets,
+          options.exhaustive ? std::numeric_limits<double>::infinity() : budget,
+          started_at,
+          options.install.folder(),
+          options.budget == 0,
+          options.saves_all,
+          !options.install.is_dry_run && options.install.to.empty()};
 }
 
 Exit tune(const std::vector<Target>& targets, const TuneOptions& options, const CommonOptions& common,
@@ -78,14 +88,16 @@ Exit tune(const std::vector<Target>& targets, const TuneOptions& options, const 
   report.add_device(device);
   Section& results = report.add({"results", ""});
   bool all_won = false;
+  Campaign campaign(plan, device, workers, recorder);
   try {
-    all_won = Campaign(plan, device, workers, recorder).run(results);
+    all_won = campaign.run(results);
   } catch (const std::exception&) {
     if (!results.records.empty()) report.print(common.json);
     throw;
   }
   report.print(common.json);
-  if (all_won && !results.records.empty()) say("the winners are in " + plan.parameter_folder.string());
+  if (campaign.saved_count() > 0) say("the winners are in " + plan.parameter_folder.string());
+  if (options.install.is_dry_run) say("this was a dry run, and no parameters are saved");
   return recorder.finish(all_won ? Exit::done : Exit::failed);
 }
 

@@ -60,7 +60,7 @@ def measure_store(setting: Setting) -> Results:
         database.execute("""
             WITH RECURSIVE counter(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM counter WHERE i < 1000000)
             INSERT INTO measurements SELECT NULL, run, position + 1000 + i, routine, type, (i % 200 + 1) || 'x5x5',
-              size, variant, origin, parameters, seconds, spread, repeats, flops, bytes, error, is_right
+              size, variant, origin, parameters, seconds, spread, repeats, flops, bytes, error, is_right, message
             FROM counter, (SELECT * FROM measurements WHERE routine = 'smm' LIMIT 1)""")
     results: Results = {}
     for arguments in (["results"], ["report", str(setting.scratch / "report.html")]):
