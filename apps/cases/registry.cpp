@@ -10,6 +10,7 @@
 #include "cases/norms_case.hpp"
 #include "cases/stack_case.hpp"
 #include "cases/transpose_case.hpp"
+#include "dense/crossover.hpp"
 #include "io/text_lines.hpp"
 
 #ifdef XS_HAS_LAYERS
@@ -62,6 +63,7 @@ const Tuning& tuning_of(const Target& target) {
 }
 
 std::string validate_entry(const ParameterEntry& entry) {
+  if (entry.family == dense::kOffloadFamily) return dense::validate_entry(entry);
   const auto found = std::ranges::find(families(), entry.family, &Family::name);
   if (found == families().end()) return formatted("there is no family '{}'", entry.family);
   return found->validate_entry != nullptr ? found->validate_entry(entry)

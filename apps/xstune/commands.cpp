@@ -11,6 +11,9 @@ std::vector<Command> commands() {
       all.push_back(
           {family.name, "Tune " + family.tuning->subject, std::bind_front(family_command, std::cref(family))});
   }
+#ifdef XS_HAS_LAYERS
+  all.push_back({"offload", "Measure from which size the preloaded BLAS and LAPACK pay", offload_command});
+#endif
   all.insert(all.end(),
              {{std::string(ozaki::Products::kName), "Measure where emulated FP64 GEMM is faster", ozaki_command},
               {"results", "List what the tools have recorded", results_command},

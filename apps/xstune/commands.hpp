@@ -14,6 +14,7 @@ Exit tune_command(int argc, char** argv);
 Exit family_command(const Family& family, int argc, char** argv);
 Exit worker_command(int argc, char** argv);
 Exit ozaki_command(int argc, char** argv);
+Exit offload_command(int argc, char** argv);
 Exit results_command(int argc, char** argv);
 Exit compare_command(int argc, char** argv);
 Exit report_command(int argc, char** argv);

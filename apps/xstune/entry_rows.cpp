@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cases/registry.hpp"
+#include "dense/crossover.hpp"
 #include "support/text.hpp"
 
 namespace xs::apps {
@@ -17,13 +18,18 @@ Record row_of(const ParameterEntry& entry) {
           {"tuned_at", "", unless_empty(entry.tuned_at)}};
 }
 
-void EntryFilter::add_to(CommandLine& command_line) {
+std::vector<std::string> families_with_parameters() {
   std::vector<std::string> names;
   for (const Family& known : families()) {
     if (known.validate_entry != nullptr) names.push_back(known.name);
   }
+  names.emplace_back(dense::kOffloadFamily);
+  return names;
+}
+
+void EntryFilter::add_to(CommandLine& command_line) {
   command_line.option("problem", "PROBLEM", problems, "Only these shapes or classes, such as 23x23x23 or large");
-  command_line.choice("--family", family, names, "Only this family");
+  command_line.choice("--family", family, families_with_parameters(), "Only this family");
   command_line.choice("--type", type, {"s", "d", "c", "z"}, "Only this element type");
 }
 

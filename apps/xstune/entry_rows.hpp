@@ -12,6 +12,8 @@ namespace xs::apps {
 
 Record row_of(const ParameterEntry& entry);
 
+std::vector<std::string> families_with_parameters();
+
 // An empty filter lets every entry pass.
 struct EntryFilter {
   void add_to(CommandLine& command_line);

@@ -2,11 +2,13 @@
 #include <algorithm>
 #include <map>
 
+#include "dense/crossover.hpp"
 #include "io/shapes.hpp"
 #include "io/stack.hpp"
 #include "runtime/runtime.hpp"
 #include "select/parameter_sources.hpp"
 #include "smm/stacks.hpp"
+#include "support/cores.hpp"
 #include "support/text.hpp"
 #include "support/usage_error.hpp"
 #include "xstune/commands.hpp"
@@ -32,9 +34,9 @@ using Problems = std::map<std::tuple<std::string, std::string, std::string>, std
 Problems entries_for(const DeviceInfo& device, const EntryFilter& only) {
   Problems problems;
   for (const ParameterSource& source : parameter_sources()) {
-    for (const Family& family : families()) {
-      for (const ElementType type : family.types) {
-        for (const ParameterEntry* entry : source.find_by_start(device, family.name, name_of(type))) {
+    for (const std::string& family : families_with_parameters()) {
+      for (const ElementType type : kElementTypes) {
+        for (const ParameterEntry* entry : source.find_by_start(device, family, name_of(type))) {
           if (only.passes(*entry))
             problems[{entry->family, entry->type, entry->problem}].push_back({*entry, source.origin()});
         }
@@ -55,11 +57,13 @@ bool is_problem_of_family(const DeviceInfo& device, const Target& target) try {
 void add_named(Problems& problems, const DeviceInfo& device, const EntryFilter& only) {
   const ElementType type = parse_type(only.type).value_or(ElementType::real8);
   for (const std::string& word : only.problems) {
-    const bool is_shape = word.find_first_not_of("0123456789xX") == std::string::npos;
+    // A shape is that of a stack, unless dense products are asked for.
+    const bool is_shape = only.family != "gemm" && word.find_first_not_of("0123456789xX") == std::string::npos;
     const std::string problem = is_shape ? describe(uniform_problem(type, parse_shape(word))) : lowercase(word);
     bool is_known = std::ranges::any_of(problems, [&](const auto& one) { return std::get<2>(one.first) == problem; });
     for (const Family& family : families()) {
       if (!family.tuning || (!only.family.empty() && only.family != family.name)) continue;
+      if (is_shape && family.name == "gemm") continue;
       const Target target{family.name, std::string(name_of(type)), problem};
       if (!is_problem_of_family(device, target)) continue;
       problems[{target.family, target.type, target.problem}];
@@ -109,6 +113,16 @@ void judge_measured(std::vector<Listed>& entries, const DeviceInfo& device, cons
   }
 }
 
+void judge_crossovers(std::vector<Listed>& entries, const DeviceInfo& device, const Target& target) {
+  const std::string routine = target.problem.substr(0, target.problem.find(' '));
+  const ParameterEntry* used = dense::measured_entry({routine, *parse_type(target.type), usable_cores()}, device);
+  for (Listed& one : entries) {
+    if (!one.status.empty()) continue;
+    const bool is_used = one.entry.key() == used->key() && one.entry.file == used->file;
+    one.status = is_used ? "in use" : one.entry.problem == used->problem ? "hidden" : "for another count of cores";
+  }
+}
+
 void judge(std::vector<Listed>& entries, const DeviceInfo& device, const Target& target) {
   const std::string lacking = unsupported_type_reason(device, *parse_type(target.type));
   for (Listed& one : entries) {
@@ -116,6 +130,7 @@ void judge(std::vector<Listed>& entries, const DeviceInfo& device, const Target&
       one.status = "invalid: " + fault;
   }
   if (!lacking.empty()) return;
+  if (target.family == dense::kOffloadFamily) return judge_crossovers(entries, device, target);
   if (!family_named(target.family).tuning) return judge_measured(entries, device, target);
   if (is_problem_of_family(device, target)) judge_tunable(entries, device, target);
 }

@@ -23,7 +23,8 @@ void solve_eigenproblem(Workspace& work, const ProblemIn<Place>& problem) {
   work.send(solution.values, values);
   std::vector<Result<Place>> results = {{values, {problem.w, values.type, work.n, 1, 1, work.n}}};
   if (const auto& vectors = solution.vectors)
-    results.push_back({problem.triangle == blas::kUpper ? vectors->conjugated() : *vectors, problem.a});
+    results.push_back(
+        {problem.triangle == blas::kUpper ? vectors->conjugated() : *vectors, problem.vectors.value_or(problem.a)});
   if (b) results.push_back({*b, *problem.b, problem.triangle});
   store(work, results);
 }

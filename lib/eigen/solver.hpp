@@ -45,7 +45,8 @@ struct ProblemIn {
   Place w{};  // gets the real eigenvalues, ascending
   Task task = Task::vectors;
   blas::Band triangle = blas::kLower;
-  bool has_unit_diagonal = false;  // for trtri
+  bool has_unit_diagonal = false;                  // for trtri
+  std::optional<blas::MatrixIn<Place>> vectors{};  // where the eigenvectors go, if not to `a`
 };
 
 using Problem = ProblemIn<BufferView>;

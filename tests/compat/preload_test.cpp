@@ -3,6 +3,7 @@
 
 #include <sstream>
 
+#include "support/files.hpp"
 #include "support/tools.hpp"
 
 namespace xs::test {
@@ -94,6 +95,44 @@ TEST_F(PreloadedInAHost, OffloadsWithIntegersOfEitherWidth) {
   client_ = "preload_client_64";
   expect_as_without_us("open:64 multiply:64 forward_64:64", "blas_64 blas_64 ");
   EXPECT_EQ(offloading("open:64 multiply:64").out, "");
+}
+
+TEST_F(PreloadedInAHost, KnowsTheNamesInPythonsWheels) {
+  const std::string commands = "open:a open:wheel multiply:wheel solve:wheel multiply:a solve:a";
+  expect_as_without_us(commands, "blas_wheel blas_wheel blas_a blas_a ");
+  EXPECT_EQ(offloading(commands).out, "");
+}
+
+TEST_F(PreloadedInAHost, LeavesToLapackWhatItMustAnswerAndSaysWhy) {
+  const Outcome outcome = client(
+      "open:a solve:a ask_for_workspace:a solve_with_short_workspace:a solve_with_short_columns:a solve_with_nan:a "
+      "factor_indefinite:a",
+      {preload(), "LIBXSTREAM_BLAS_MIN=0", "LIBXSTREAM_PROFILE=" + file("profile.json")});
+  EXPECT_EQ(outcome.out, "blas_a blas_a blas_a blas_a blas_a ");
+  EXPECT_THAT(outcome.err, testing::Not(HasSubstr("takes over")));
+  EXPECT_THAT(read_file(file("profile.json")).value_or(""),
+              testing::AllOf(HasSubstr("is invalid"), HasSubstr("not finite"), HasSubstr("not positive definite")));
+}
+
+TEST_F(PreloadedInAHost, LeavesToLapackACallThatFailsOnTheDevice) {
+  const Outcome outcome = client("open:a solve:a", {preload(), "LIBXSTREAM_BLAS_MIN=0", "LIBXSTREAM_WORKSPACE=100"});
+  EXPECT_EQ(outcome.out, "blas_a ");
+  EXPECT_THAT(outcome.err, HasSubstr("takes over a call of syevd"));
+}
+
+TEST_F(PreloadedInAHost, OffloadsFromTheMeasuredOrderOn) {
+  const auto with_crossover = [&](const std::string& order) {
+    const std::string path = home_.write("p.json", R"({"format": "libxstream-parameters", "version": 1, "entries": [
+        {"device": "*", "family": "offload", "type": "d", "problem": "gemm cores=4096", "variant": "staged",
+         "parameters": {"from_order": )" + order + "}}]}");
+    return client("open:a multiply_order_130:a", {preload(), "LIBXSTREAM_PARAMS=" + path, "LIBXSTREAM_PROFILE=1"});
+  };
+  EXPECT_EQ(with_crossover("130").out, "");
+  for (const char* order : {"131", "0"}) {
+    const Outcome outcome = with_crossover(order);
+    EXPECT_EQ(outcome.out, "blas_a ");
+    EXPECT_THAT(outcome.err, HasSubstr("too small"));
+  }
 }
 
 TEST_F(PreloadedInAHost, ReadsAllOfA64BitInteger) {

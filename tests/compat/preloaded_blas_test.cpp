@@ -72,6 +72,26 @@ TEST_P(PreloadedBlas, PassesNetlibsTestsOnTheDevice) {
 INSTANTIATE_TEST_SUITE_P(Netlib, PreloadedBlas, testing::Values("s", "d", "c", "z"),
                          [](const auto& info) { return info.param; });
 
+TEST_F(PreloadedBlas, PassesNetlibsTestsOfCblas) {
+  for (const std::string type : is_full_run() ? std::vector{"s", "d", "c", "z"} : std::vector{"d", "z"}) {
+    // Two sizes in place of six.
+    const std::string all = read_file(netlib_folder() / (type + "in3")).value();
+    const std::string input =
+        is_full_run() ? all
+                      : std::regex_replace(all, std::regex(R"(\d+( +NUMBER OF VALUES OF N\n)[\d ]+)"), "2$01 2 5 ");
+    const Outcome outcome =
+        run({"/bin/sh", "-c", R"(cd "$0" && LD_LIBRARY_PATH=$2:$LD_LIBRARY_PATH LD_PRELOAD=$1 "$2/$3" <"$4")",
+             home_.path(), program_folder().parent_path() / "lib/libxstream_blas.so.0", netlib_folder(),
+             "x" + type + "cblat3", home_.write("input", input)},
+            {"LIBXSTREAM_BLAS_MIN=0", "LIBXSTREAM_PROFILE=1"});
+    EXPECT_THAT(outcome.out,
+                testing::AllOf(testing::HasSubstr("PASSED THE ROW-MAJOR"), testing::HasSubstr("END OF TESTS"),
+                               testing::Not(testing::ContainsRegex("FAIL|FATAL|SUSPECT|ILLEGAL"))));
+    EXPECT_THAT(outcome.err, testing::AllOf(testing::ContainsRegex("trsm[^\n]*<= "),
+                                            testing::Not(testing::HasSubstr("the host's BLAS"))));
+  }
+}
+
 TEST_F(PreloadedBlas, PassesNetlibsTestsWithEmulatedGemm) {
   if (!is_full_run()) GTEST_SKIP() << "each of the many tiny products takes a whole tile";
   for (const char* type : {"d", "z"}) {

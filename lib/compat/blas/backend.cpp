@@ -1,13 +1,12 @@
-// libxstream_blas_backend.so: the calls that the preloaded BLAS finds large enough.
+// libxstream_blas_backend.so: the calls that the preloaded library finds large enough.
 #include "compat/blas/backend.h"
 
-#include <algorithm>
 #include <cstdlib>
 #include <string_view>
 
-#include "blas/arguments.hpp"
+#include "compat/blas/requests.hpp"
+#include "dense/crossover.hpp"
 #include "dense/offload.hpp"
-#include "runtime/error.hpp"
 #include "runtime/profile/profile.hpp"
 #include "runtime/runtime.hpp"
 #include "support/cores.hpp"
@@ -18,78 +17,66 @@
 namespace xs::compat::blas {
 namespace {
 
-using xs::blas::Arguments;
-using xs::blas::Index;
-using xs::blas::Routine;
+static_assert(kSmallestOrderThatPays == dense::kSmallestCrossover);
 
-Routine routine_of(const FortranCall& call) {
-  constexpr std::array kRoutines = {Routine::gemm,  Routine::symm,  Routine::hemm, Routine::syrk, Routine::herk,
-                                    Routine::syr2k, Routine::her2k, Routine::trmm, Routine::trsm};
-  return kRoutines.at(call.routine);
+// Why a call stays on the host, in the profile's words; empty if it does not.
+using Reason = std::string_view;
+constexpr Reason kTooSmall = "too small to pay for the copies", kInvalid = "an argument is invalid";
+
+std::string_view name_of(const FortranCall& call) {
+  if (call.lapack == nullptr) return xs::blas::name_of(blas_routine_of(call));
+  return routine_name(task_of(call), type_of(call), call.routine == kHegvd);
 }
 
-// Empty for what reference BLAS rejects, which the next BLAS then reports in its own way.
-std::optional<Arguments> valid_arguments(const FortranCall& call) {
-  const auto index_of = [](const char* letter, std::string_view letters) {
-    return letter == nullptr ? 0 : static_cast<int>(letters.find(static_cast<char>(*letter & ~' ')));
-  };
-  // The letters are in the order of the enumerators.
-  const std::array indices = {index_of(call.side, "LR"), index_of(call.triangle, "UL"), index_of(call.trans_a, "NTC"),
-                              index_of(call.diagonal, "NU"), index_of(call.trans_b, "NTC")};
-  if (std::count(indices.begin(), indices.end(), -1) > 0) return std::nullopt;
+dense::Crossover crossover_of(const FortranCall& call) {
+  static const int cores = usable_cores();
+  const bool is_eigenproblem = call.lapack != nullptr && call.lapack->job != nullptr;
+  const std::string_view routine = !is_eigenproblem           ? name_of(call)
+                                   : wants_values_only(&call) ? "eigenvalues"
+                                   : call.routine == kHegvd   ? "generalized"
+                                                              : "eigenvectors";
+  return {std::string(routine), type_of(call), cores};
+}
 
-  const auto values_of = [&](const void* const* integers) {
-    std::array<Index, 3> values{};
-    std::transform(integers, integers + 3, values.begin(),
-                   [&](const void* integer) { return integer != nullptr ? integer_of(&call, integer) : 1; });
-    return values;
-  };
-  Arguments arguments = xs::blas::arguments_for(
-      routine_of(call), kElementTypes.at(std::string_view("sdcz").find(call.type)),
-      {LIBXSTREAM_COLUMN_MAJOR, LIBXSTREAM_LEFT + indices[0], LIBXSTREAM_UPPER + indices[1],
-       LIBXSTREAM_NO_TRANSPOSE + indices[2], LIBXSTREAM_NON_UNIT + indices[3], LIBXSTREAM_NO_TRANSPOSE + indices[4]},
-      values_of(call.extents), values_of(call.strides));
-  arguments.read_scalars(call.alpha, call.beta);
-  if (!validate(arguments).empty()) return std::nullopt;
-  for (const xs::blas::Storage& storage : storage_of(arguments)) {
-    if (storage.name != 0 && (storage.stride < 1 || storage.bytes(arguments.type) == SIZE_MAX)) return std::nullopt;
-  }
-  return arguments;
+// Why the device should not take a call that the next library could.
+Reason reason_against(const FortranCall& call) {
+  const DeviceInfo& device = runtime().inventory().devices[runtime().active_index()];
+  const dense::Crossover crossover = crossover_of(call);
+  const int measured = measured_order(crossover, device);
+  if (measured == dense::kNever) return "the host was measured to be faster";
+  if (!reaches(&call, measured > 0 ? -measured : -cautious_order(crossover))) return kTooSmall;
+  if (measured > 0 || device.kind != DeviceKind::cpu) return "";
+  if (runtime().selection().is_unasked_cpu)
+    warn_once("no GPU was found, so the host's BLAS does all work. xsinfo says why");
+  return "the device is a CPU";
 }
 
 // Each calling thread borrows an Offload of its own.
 class Offloads {
  public:
-  // Empty if the device can be used.
-  [[nodiscard]] std::string_view why_unusable(bool is_needed) const {
+  Reason run(const FortranCall& call, bool is_needed, const std::function<void(dense::Offload&)>& work) {
     if (is_forked_child) return kForkedChild;
     if (runtime().device_count() == 0) {
       warn_once(formatted("the host's BLAS does all work: {}", runtime().selection().why_none));
-      return runtime().selection().why_none;
+      return "there is no device";
     }
-    const bool is_cpu = runtime().inventory().devices[runtime().active_index()].kind == DeviceKind::cpu;
-    if (is_cpu && !is_needed && !settings().blas_min) {
-      if (runtime().selection().is_unasked_cpu)
-        warn_once("no GPU was found, so the host's BLAS does all work. xsinfo says why");
-      return "the device is a CPU";
-    }
+    if (const Reason reason = is_needed || settings().blas_min ? "" : reason_against(call); !reason.empty())
+      return reason;
     warn_if_on_unasked_cpu("the preloaded BLAS runs");
-    return "";
-  }
-
-  void run(const xs::blas::HostCall& call) {
     Device& device = runtime().active_device();
     std::unique_lock lock(mutex_);
     auto borrowed = idle_.extract(&device);
     lock.unlock();
     auto offload = borrowed ? std::move(borrowed.mapped()) : std::make_unique<dense::Offload>(device);
-    offload->run(call);
-    lock.lock();
+    work(*offload);
     try {
+      offload->stream().scratch().release();  // to the pool, which bounds what an idle process holds
+      lock.lock();
       idle_.emplace(&device, std::move(offload));
-    } catch (const std::bad_alloc&) {
+    } catch (const std::exception&) {
       // The call has succeeded. An exception would make the host's BLAS repeat it.
     }
+    return "";
   }
 
  private:
@@ -97,57 +84,80 @@ class Offloads {
   std::multimap<const Device*, std::unique_ptr<dense::Offload>> idle_;
 };
 
-// Returns false, as offload() then does.
-bool leave_to_host(const FortranCall& call, std::string_view reason) {
-  count_host_call({.routine = name_of(routine_of(call)), .type = {&call.type, 1}, .reason = reason});
-  return false;
+Reason offload_blas(const FortranCall& call, bool is_needed) {
+  const auto request = blas_request(call);
+  if (!request) return kInvalid;
+  if (!is_needed && !request->reads_operands() && settings().blas_min != 0) return "it only scales";
+  return immortal<Offloads>().run(call, is_needed, [&](dense::Offload& offload) { offload.run(*request); });
 }
 
-bool count_small_call(const FortranCall* call) noexcept {
-  return as_guest([&] {
-    leave_to_host(*call, "too small to pay for the copies, or below LIBXSTREAM_BLAS_MIN");
-    return is_profiling();
-  });
+// The next library also gets the calls that end with an `info` other than 0, so that it leaves what it always has.
+Reason offload_lapack(const FortranCall& call, bool is_needed) {
+  const auto request = lapack_request(call);
+  if (!request) return kInvalid;
+  if (is_workspace_query(call)) {
+    if (is_needed) answer(call, 0);
+    return is_needed ? "" : "it asks for the workspace's size";
+  }
+  if (!is_supported(call)) return "only whole spectra of A x = w x and A x = w B x are offloaded";
+  if (!is_needed && request->a.is_empty()) return kTooSmall;
+  try {
+    return immortal<Offloads>().run(call, is_needed, [&](dense::Offload& offload) {
+      eigen::solve(offload.stream(), *request);
+      complete(call);
+    });
+  } catch (const eigen::BadPivot& bad) {
+    if (is_needed) answer(call, bad.order + (request->b ? request->a.rows : 0));
+    return is_needed ? "" : "the matrix is singular or not positive definite";
+  } catch (const Error& error) {
+    if (error.status() != Status::argument) throw;
+    return "the matrix or its eigenvalues are not finite";
+  }
 }
 
-bool try_offload(const FortranCall& call, bool is_needed) {
-  const std::optional<Arguments> arguments = valid_arguments(call);
-  if (!arguments) return leave_to_host(call, "an argument is invalid");
-  const auto place = [&](std::size_t operand) {
-    return xs::blas::HostView{static_cast<std::byte*>(const_cast<void*>(call.operands[operand]))};
-  };
-  const xs::blas::HostCall normal = normal_form(*arguments, std::array{place(0), place(1), place(2)});
-  if (!is_needed && !normal.reads_operands() && settings().blas_min != 0)
-    return leave_to_host(call, "it only scales the result");
-  if (const std::string_view reason = immortal<Offloads>().why_unusable(is_needed); !reason.empty())
-    return leave_to_host(call, reason);
-  immortal<Offloads>().run(normal);
-  return true;
+void count(const FortranCall& call, Reason reason) noexcept try {
+  if (!is_profiling()) return;
+  double flops = 0;
+  if (call.lapack == nullptr) {
+    if (const auto request = blas_request(call)) flops = request->flops();
+  } else if (is_workspace_query(call)) {
+    return;
+  } else if (const auto request = lapack_request(call)) {
+    flops = flops_of(request->task, request->a.type, request->b.has_value(), request->a.rows);
+  }
+  count_host_call({.routine = name_of(call), .type = {&call.type, 1}, .reason = reason}, flops);
+} catch (const std::exception&) {
+  // Only the profile misses a call.
 }
 
 bool offload(const FortranCall* call, bool is_needed) noexcept {
   return as_guest([&] {
-    const std::string_view name = name_of(routine_of(*call));
     const Span span(Activity::call, "preloaded BLAS");
+    Reason reason = "it failed on the device";
     try {
-      return try_offload(*call, is_needed);
+      reason = call->lapack != nullptr ? offload_lapack(*call, is_needed) : offload_blas(*call, is_needed);
     } catch (const SpoiledResult& error) {
-      // BLAS has no way to report this, and the program would go on with wrong numbers.
-      report_error_once(formatted("{}: {}", name, error.what()));
+      // Neither BLAS nor LAPACK has a way to report this, and the program would go on with wrong numbers.
+      report_error_once(formatted("{}: {}", name_of(*call), error.what()));
       std::abort();
     } catch (const std::exception&) {
-      warn_once(formatted("the host's BLAS takes over a call of {}: {}", name, current_error().what()));
-      return leave_to_host(*call, current_error().what());
+      warn_once(formatted("the host's BLAS takes over a call of {}: {}", name_of(*call), current_error().what()));
     }
+    if (!reason.empty()) count(*call, reason);
+    return reason.empty();
   });
 }
 
-Threshold threshold() noexcept {
-  return as_guest([] {
+void count_unoffered(const FortranCall* call, bool is_small) noexcept {
+  as_guest([&] { count(*call, is_small ? kTooSmall : "the width of the library's integers is not known"); });
+}
+
+Threshold threshold(const FortranCall* call) noexcept {
+  return as_guest([&] {
     try {
-      return settings().blas_min ? *settings().blas_min : -break_even_order(usable_cores());
+      return settings().blas_min ? *settings().blas_min : -lowest_order(crossover_of(*call));
     } catch (const std::exception&) {
-      return -break_even_order(1);
+      return -dense::kSmallestCrossover;
     }
   });
 }
@@ -156,4 +166,4 @@ Threshold threshold() noexcept {
 }  // namespace xs::compat::blas
 
 extern "C" const BlasBackend xstream_blas_backend_2 = {xs::compat::blas::threshold, xs::compat::blas::offload,
-                                                       xs::compat::blas::count_small_call};
+                                                       xs::compat::blas::count_unoffered};

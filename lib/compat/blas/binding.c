@@ -23,7 +23,7 @@ int integer_bits_of(Binding binding) {
 typedef struct {
   Objects objects;
   const Object* ours;
-  const char* name;
+  const Symbol* symbol;
   void* global; /* the next definition in the global scope */
 } Search;
 
@@ -37,13 +37,13 @@ static void* look_up(const char* path, const char* name) {
 }
 
 static void* definition_under(const Search* search, const Object* object) {
-  void* address = object != search->objects.at ? look_up(object->path, search->name) : NULL;
+  void* address = object != search->objects.at ? look_up(object->path, search->symbol->name) : NULL;
   return object_at(&search->objects, address) != search->ours ? address : NULL;
 }
 
 /* A lookup in `root` is enough, unless `root` links this library ahead of its BLAS and so finds us. */
 static void* definition_in_scope(const Search* search, const Object* root) {
-  if (root == search->objects.at || look_up(root->path, search->name) == NULL) return NULL;
+  if (root == search->objects.at || look_up(root->path, search->symbol->name) == NULL) return NULL;
   const Object** scope = scope_of(&search->objects, root);
   void* address = NULL;
   for (size_t i = 0; scope != NULL && scope[i] != NULL && address == NULL; ++i)
@@ -55,9 +55,9 @@ static void* definition_in_scope(const Search* search, const Object* root) {
 static Binding binding_to(const Search* search, void* routine) {
   if (routine == NULL) return (Binding){NULL, NULL};
   const Object* blas = object_at(&search->objects, routine);
-  void* dcopy = blas != NULL ? look_up(blas->path, "dcopy_") : NULL;
+  void* dcopy = blas != NULL ? look_up(blas->path, search->symbol->dcopy_name) : NULL;
   /* A profiler may stand in for some routines of the global BLAS. */
-  if (dcopy == NULL && routine == search->global) dcopy = look_up(NULL, "dcopy_");
+  if (dcopy == NULL && routine == search->global) dcopy = look_up(NULL, search->symbol->dcopy_name);
   return (Binding){routine, dcopy};
 }
 
@@ -70,32 +70,37 @@ static Binding binding_of(const Search* search, const Object* caller) {
   return binding_to(search, is_local ? local : search->global);
 }
 
+static bool has_usual_integers(const Search* search, Binding binding) {
+  const int bits = integer_bits_of(binding);
+  return binding.routine != NULL && (bits == 0 || bits == search->symbol->usual_bits);
+}
+
 /* After a tail call from a function that was called through a pointer, any importer may be the caller. A BLAS with
  * 32-bit integers is preferred, since it reads the low halves of 64-bit ones, while the reverse reads rubbish. */
 static Binding binding_of_any_importer(const Search* search) {
   Binding first = {NULL, NULL};
   for (size_t i = 0; i < search->objects.count; ++i) {
     const Object* object = &search->objects.at[i];
-    if (!imports(object, search->name)) continue;
+    if (!imports(object, search->symbol->name)) continue;
     const Binding binding = binding_of(search, object);
-    if (binding.routine != NULL && integer_bits_of(binding) != 64) return binding;
+    if (has_usual_integers(search, binding)) return binding;
     if (first.routine == NULL) first = binding;
   }
   return first;
 }
 
-/* For a caller that has this library as its only BLAS, and so has 32-bit integers. */
+/* For a caller that has this library as its only BLAS, and so has the integers that the name implies. */
 static Binding any_binding(const Search* search) {
   if (search->global != NULL) return binding_to(search, search->global);
   for (size_t i = 0; i < search->objects.count; ++i) {
     const Binding binding = binding_to(search, definition_under(search, &search->objects.at[i]));
-    if (binding.routine != NULL && integer_bits_of(binding) != 64) return binding;
+    if (has_usual_integers(search, binding)) return binding;
   }
-  void* library = dlopen("libblas.so.3", RTLD_LAZY);
+  void* library = dlopen(search->symbol->library, RTLD_LAZY);
   if (library == NULL) return (Binding){NULL, NULL};
-  const Binding binding = {dlsym(library, search->name), dlsym(library, "dcopy_")};
+  const Binding binding = {dlsym(library, search->symbol->name), dlsym(library, search->symbol->dcopy_name)};
   const bool is_ours = search->ours != NULL && object_at(&search->objects, binding.routine) == search->ours;
-  if (binding.routine != NULL && !is_ours && integer_bits_of(binding) != 64) return binding;
+  if (!is_ours && has_usual_integers(search, binding)) return binding;
   dlclose(library);
   return (Binding){NULL, NULL};
 }
@@ -104,8 +109,8 @@ static Binding binding_at(const Search* search, const void* return_address) {
   const Object* site = object_at(&search->objects, return_address);
   const Object* called =
       site != NULL ? object_at(&search->objects, function_called_before(site, return_address)) : NULL;
-  if (called != NULL && imports(called, search->name)) return binding_of(search, called);
-  if (site != NULL && imports(site, search->name)) return binding_of(search, site);
+  if (called != NULL && imports(called, search->symbol->name)) return binding_of(search, called);
+  if (site != NULL && imports(site, search->symbol->name)) return binding_of(search, site);
   return binding_of_any_importer(search);
 }
 
@@ -118,12 +123,12 @@ static bool is_loaded_with_program(const Objects* objects, const Object* object)
   return is_early;
 }
 
-Binding find_binding(const char* name, const void* return_address, bool* is_final) {
+Binding find_binding(const Symbol* symbol, const void* return_address, bool* is_final) {
   static const char marker = 0;
-  Search search = {.objects = list_objects(), .name = name};
+  Search search = {.objects = list_objects(), .symbol = symbol};
   search.ours = object_at(&search.objects, &marker);
   /* If this library was itself loaded privately, RTLD_NEXT looks in the scope of whoever loaded it first. */
-  search.global = look_up(NULL, name) != NULL ? dlsym(RTLD_NEXT, name) : NULL;
+  search.global = look_up(NULL, symbol->name) != NULL ? dlsym(RTLD_NEXT, symbol->name) : NULL;
   *is_final = is_loaded_with_program(&search.objects, object_at(&search.objects, search.global));
   Binding binding = *is_final ? binding_to(&search, search.global) : binding_at(&search, return_address);
   if (binding.routine == NULL) binding = any_binding(&search);

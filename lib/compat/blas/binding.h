@@ -4,14 +4,16 @@
 
 #include <stdbool.h>
 
+#include "compat/blas/symbol.h"
+
 typedef struct {
   void* routine; /* null if the process has no other BLAS */
   void* dcopy;   /* of the same BLAS; may be null */
 } Binding;
 
-/* For the call of `name` that returns to `return_address`. Sets `is_final` if the result holds for every caller from
+/* For the call of `symbol` that returns to `return_address`. Sets `is_final` if the result holds for every caller from
  * now on. Slow, and needs much stack. */
-Binding find_binding(const char* name, const void* return_address, bool* is_final);
+Binding find_binding(const Symbol* symbol, const void* return_address, bool* is_final);
 
 /* The width of that BLAS's integers: 32 or 64, or 0 if it does not tell. */
 int integer_bits_of(Binding binding);

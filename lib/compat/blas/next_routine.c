@@ -40,7 +40,7 @@ typedef struct {
 
 static void look_up(void* argument) {
   Lookup* lookup = argument;
-  lookup->site.binding = find_binding(lookup->site.symbol->name, lookup->site.return_address, &lookup->is_final);
+  lookup->site.binding = find_binding(lookup->site.symbol, lookup->site.return_address, &lookup->is_final);
 }
 
 static Binding find_and_remember(Symbol* symbol, const void* return_address, unsigned long long loads) {

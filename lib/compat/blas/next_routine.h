@@ -4,14 +4,6 @@
 
 #include "compat/blas/binding.h"
 
-/* One for each exported routine. */
-typedef struct {
-  const char* name;
-  /* Set where the BLAS was loaded with the program. All callers reach that one, and need no lock. */
-  void* _Atomic routine;
-  void* _Atomic dcopy;
-} Symbol;
-
 Binding next_routine(Symbol* symbol, const void* return_address);
 
 #endif

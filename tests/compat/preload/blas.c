@@ -35,3 +35,17 @@ int multiply_inside(void) {
   Gemm* volatile gemm = dgemm_;
   return is_product_right(gemm, BITS);
 }
+
+/* These only show that they were reached, and that the strings' lengths have come along. */
+void dpotrf_(const char* triangle, const void* n, double* a, const void* lda, int32_t* info, size_t triangle_length) {
+  (void)triangle, (void)n, (void)a, (void)lda;
+  fputs(triangle_length == 1 ? NAME " " : "wrong-lengths ", stdout);
+  *info = 99;
+}
+
+void dsyev_(const char* job, const char* triangle, const void* n, double* a, const void* lda, double* w, double* work,
+            const void* lwork, int32_t* info, size_t job_length, size_t triangle_length) {
+  (void)job, (void)triangle, (void)n, (void)a, (void)lda, (void)w, (void)work, (void)lwork;
+  fputs(job_length == 1 && triangle_length == 1 ? NAME " " : "wrong-lengths ", stdout);
+  *info = 99;
+}

@@ -27,3 +27,36 @@ int multiply_wrongly(void) {
   dgemm_("N", "N", &order, &order, &order, &one, &one, &leading, &one, &leading, &zero, &c, &leading, 1, 1);
   return c == 1;
 }
+
+int multiply_order_130(void) {
+  static double zeros[130 * 130], c[130 * 130] = {1};
+  const int64_t n = 130;
+  const double one = 1, zero = 0;
+  dgemm_("N", "N", &n, &n, &n, &one, zeros, &n, zeros, &n, &zero, c, &n, 1, 1);
+  return c[0] == 0;
+}
+
+/* Whether the device has solved the problem, or else the mock has been given the matrix as it was. */
+static int has_eigenvalues(double corner, int64_t lwork, int64_t lda) {
+  const int64_t n = 2;
+  double a[] = {5, 3, -1, corner}, given[4], w[2] = {0}, work[5];
+  int64_t info = 0;
+  memcpy(given, a, sizeof a);
+  dsyev_("N", "L", &n, a, &lda, w, work, &lwork, (int32_t*)&info, 1, 1);
+  if (info == 99) return memcmp(given, a, sizeof a) == 0; /* NOLINT(bugprone-suspicious-memory-comparison): with NaN */
+  return info == 0 && w[0] > 1.999999 && w[0] < 2.000001 && w[1] > 7.999999 && w[1] < 8.000001;
+}
+
+int solve(void) { return has_eigenvalues(5, 5, 2); }
+int solve_with_nan(void) { return has_eigenvalues(__builtin_nan(""), 5, 2); }
+int solve_with_short_workspace(void) { return has_eigenvalues(5, 4, 2); }
+int solve_with_short_columns(void) { return has_eigenvalues(5, 5, 1); }
+int ask_for_workspace(void) { return has_eigenvalues(5, -1, 2); }
+
+int factor_indefinite(void) {
+  const int64_t n = 2;
+  double a[] = {4, 2, -1, -3};
+  int32_t info[2] = {0};
+  dpotrf_("L", &n, a, &n, info, 1);
+  return info[0] == 99 && a[0] == 4 && a[1] == 2 && a[3] == -3;
+}

@@ -14,6 +14,9 @@ typedef void Gemm(const char* trans_a, const char* trans_b, const void* m, const
                   const double* alpha, const double* a, const void* lda, const double* b, const void* ldb,
                   const double* beta, double* c, const void* ldc, size_t trans_a_length, size_t trans_b_length);
 Gemm dgemm_;
+void dpotrf_(const char* triangle, const void* n, double* a, const void* lda, int32_t* info, size_t triangle_length);
+void dsyev_(const char* job, const char* triangle, const void* n, double* a, const void* lda, double* w, double* work,
+            const void* lwork, int32_t* info, size_t job_length, size_t triangle_length);
 
 /* Returns whether C is right. It has no floating-point arithmetic, so that it can run with traps. Inlined, so that the
  * call of `gemm` is a direct one where that is a constant. */
