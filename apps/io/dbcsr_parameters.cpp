@@ -23,7 +23,8 @@ int extent_of(const Json& entry, const std::string& key) {
 }  // namespace
 
 // A list of shapes may have a title in brackets, but no brace follows there.
-bool is_dbcsr_parameters(std::string_view text) {
+bool is_dbcsr_parameters(const std::string& name, std::string_view text) {
+  if (lowercase(name).ends_with(".json")) return true;
   constexpr std::string_view kBlanks = " \t\r\n", kBlanksAndBom = " \t\r\n\xEF\xBB\xBF";
   const std::size_t first = text.find_first_not_of(kBlanksAndBom);
   if (first == std::string_view::npos || text[first] != '[') return false;
@@ -33,7 +34,10 @@ bool is_dbcsr_parameters(std::string_view text) {
 
 void for_each_dbcsr_shape(const std::string& name, std::string_view text, const std::function<void(Shape)>& visit) {
   if (text.size() > kLargestDocument) refuse("{}: it is larger than {}", name, describe_bytes(kLargestDocument));
-  for (int number = 1; const Json& entry : parse_json(name, text)) {
+  const Json entries = parse_json(name, text);
+  if (!entries.is_array())
+    refuse(R"({}: expected a list of objects with "m", "n" and "k", as in DBCSR's parameters_*.json)", name);
+  for (int number = 1; const Json& entry : entries) {
     try {
       visit(checked({extent_of(entry, "m"), extent_of(entry, "n"), extent_of(entry, "k")}));
     } catch (const UsageError& error) {

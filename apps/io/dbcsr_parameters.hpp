@@ -10,8 +10,8 @@
 
 namespace xs::apps {
 
-// Whether the text begins like such a file.
-bool is_dbcsr_parameters(std::string_view text);
+// Whether the file is named or begins like one.
+bool is_dbcsr_parameters(const std::string& name, std::string_view text);
 
 // Throws UsageError, naming the file and the entry.
 void for_each_dbcsr_shape(const std::string& name, std::string_view text, const std::function<void(Shape)>& visit);

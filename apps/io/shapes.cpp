@@ -111,7 +111,7 @@ std::vector<Shape> read_shapes(const std::string& path) {
     }
     std::ranges::for_each(found, add);
   };
-  if (const std::string text = read_text(path); is_dbcsr_parameters(text)) {
+  if (const std::string text = read_text(path); is_dbcsr_parameters(path, text)) {
     for_each_dbcsr_shape(path, text, add);
   } else {
     columns.for_each_row(path, text, add_row, mentions_shape);

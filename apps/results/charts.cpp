@@ -39,7 +39,7 @@ class Scale {
       : is_logarithmic_(axis.is_logarithmic), from_(from), to_(to) {
     const auto [least, most] = std::minmax_element(values.begin(), values.end());
     low_ = is_logarithmic_ ? std::floor(std::log10(*least)) : 0;
-    const double span = std::max(is_logarithmic_ ? std::log10(*most) - low_ : *most, 1e-9);
+    const double span = std::max(is_logarithmic_ ? std::log10(*most) - low_ : *most > 0 ? *most : 1, 1e-9);
     const double decade = std::pow(10, std::floor(std::log10(span / 7)));
     step_ = is_logarithmic_ ? std::ceil(span / 10) : decade * (span / decade <= 14 ? 2 : span / decade <= 35 ? 5 : 10);
     steps_ = static_cast<int>(std::ceil(span / step_));

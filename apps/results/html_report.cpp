@@ -8,6 +8,7 @@
 #include "results/device_results.hpp"
 #include "results/overview_html.hpp"
 #include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace xs::apps {
 namespace {
@@ -21,7 +22,7 @@ h3 { margin-bottom: 0; }
 p { color: #555; margin: .3em 0 .8em; }
 svg { width: 100%; font-size: 13px; fill: #222; }
 svg.spark { width: 300px; display: block; }
-nav a { margin-right: 1em; overflow-wrap: anywhere; }
+nav { display: flex; flex-wrap: wrap; gap: 0 1.2em; overflow-wrap: anywhere; }
 table { border-collapse: collapse; width: 100%; margin-bottom: 1em; font-size: 14px; }
 th, td { text-align: left; vertical-align: top; padding: .25em .5em; border-bottom: 1px solid #e4e4e4; overflow-wrap: anywhere; }
 th { border-bottom-color: #888; }
@@ -29,6 +30,9 @@ small { display: block; color: #666; font-weight: normal; }
 .number, .columns th + th { text-align: right; }
 .number, .outlier { white-space: nowrap; }
 .columns { overflow-x: auto; }
+.columns table { table-layout: fixed; width: 0; }
+.columns th { width: 132px; box-sizing: border-box; }
+.columns th:first-child { width: 240px; }
 .outlier { background: #fde3d3; }
 .outlier, .outlier small { color: #9c3400; font-weight: 600; }
 </style></head><body><h1>libxstream results</h1>
@@ -75,7 +79,8 @@ std::string roofline(const Measurements& latest) {
 std::string transfers(const Measurements& latest) {
   std::map<std::string, Series> by_kind;
   for (const Measurement& m : latest) {
-    if (m.routine != "transfer") continue;
+    // The legend has room for one peer.
+    if (m.routine != "transfer" || (m.problem.starts_with("peer") && m.problem != "peer+1")) continue;
     const double rate = gbytes_per_second(m);
     by_kind[m.problem].points.push_back({static_cast<double>(m.size) / 1024, rate, formatted("{:.2f} GB/s", rate)});
   }
@@ -145,11 +150,23 @@ std::string emulation_by_count(const Measurements& sweep) {
          plot_by_count(sweep, "TFLOP/s", [](const Measurement& m) { return 1e-3 * gflops(m); });
 }
 
-std::string section(const char* title, const char* caption, const std::string& chart, const char* command) {
-  return formatted("<h3>{}</h3>\n{}\n", title,
-                   chart.empty() ? formatted("<p>Nothing recorded yet: run <code>{}</code>.</p>", command)
-                                 : formatted("<p>{}</p>\n{}", caption, chart));
-}
+// A device's charts, and one closing line for those that have nothing to show.
+class Charts {
+ public:
+  void add(const char* title, const char* caption, const std::string& chart, const char* command) {
+    if (chart.empty()) return absent_.push_back(formatted("{} (<code>{}</code>)", title, command));
+    html_ += formatted("<h3>{}</h3>\n<p>{}</p>\n{}\n", title, caption, chart);
+  }
+
+  [[nodiscard]] std::string html() const {
+    return html_ +
+           (absent_.empty() ? "" : formatted("<p>Nothing is recorded yet for: {}.</p>\n", joined(absent_, ", ")));
+  }
+
+ private:
+  std::string html_;
+  std::vector<std::string> absent_;
+};
 
 }  // namespace
 
@@ -170,22 +187,24 @@ std::string html_report(Store& store, const std::string& part_of_name) {
         "host.</p>\n",
         number++, escape_html(device.name), escape_html(device.driver), device.runs,
         escape_html(device.last_started_at));
-    page += section("Roofline",
-                    "Each block counts once, so operands that stay in cache can lie above the memory limit. Point at a "
-                    "dot for its shape.",
-                    roofline(latest), "xssmm");
-    page += section("Speed by shape", "Default and tuned parameters, timed in turn on the same stack.",
-                    speed_by_shape(winners), "xstune");
-    page += section("Progress of the search",
-                    "The latest searches. A gain counts only if it held when the winner was timed again, in turn with "
-                    "the parameters that apply without it.",
-                    search_progress(searches), "xstune");
-    page += section("Emulated GEMM by size", "With the guard, all phases counted. Point at a dot for its count.",
-                    emulation_by_size(latest), "xsozaki 2048");
-    page += section("Emulated GEMM by count", "Accuracy and speed without the guard, in the latest sweep.",
-                    emulation_by_count(sweep), "xsozaki 2048 --sweep");
-    page += section("Transfers", "On the device, bytes read and bytes written both count.", transfers(latest),
-                    "xsinfo --bench");
+    Charts charts;
+    charts.add("Roofline",
+               "Each block counts once, so operands that stay in cache can lie above the memory limit. Point at a "
+               "dot for its shape.",
+               roofline(latest), "xssmm");
+    charts.add("Speed by shape", "Default and tuned parameters, timed in turn on the same stack.",
+               speed_by_shape(winners), "xstune");
+    charts.add("Progress of the search",
+               "The latest searches. A gain counts only if it held when the winner was timed again, in turn with "
+               "the parameters that apply without it.",
+               search_progress(searches), "xstune");
+    charts.add("Emulated GEMM by size", "With the guard, all phases counted. Point at a dot for its count.",
+               emulation_by_size(latest), "xsozaki 2048");
+    charts.add("Emulated GEMM by count", "Accuracy and speed without the guard, in the latest sweep.",
+               emulation_by_count(sweep), "xsozaki 2048 --sweep");
+    charts.add("Transfers", "On the device, bytes read and bytes written both count.", transfers(latest),
+               "xsinfo --bench");
+    page += charts.html();
   }
   return page + "</body></html>\n";
 }

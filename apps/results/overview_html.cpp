@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <set>
 #include <span>
 
 #include "results/charts.hpp"
@@ -12,7 +14,7 @@ namespace xs::apps {
 namespace {
 
 // These keep the page short. What is marked comes first, and so is the last to be left out.
-constexpr std::size_t kMaxFailures = 100, kMaxCases = 24, kMaxDevices = 24, kDevicesInATable = 6, kMaxHistories = 24;
+constexpr std::size_t kMaxFailures = 100, kMaxCases = 24, kMaxDevices = 24, kDevicesInATable = 5, kMaxHistories = 24;
 
 std::string name_of(const CaseKey& key) {
   std::string name = joined({key.routine, key.type, key.problem}, " ");
@@ -36,12 +38,16 @@ std::string name_of(const RunRow& run) {
 }
 
 std::string device_cell(const char* tag, const RunRow& run) {
+  // A long host name breaks at its dots.
+  std::string location;
+  for (const char c : escape_html(run.location())) (location += c) += c == '.' ? "<wbr>" : "";
   return formatted(R"(<{0} title="{1}">{2}<small>{3}</small></{0}>)", tag,
-                   escape_html(trimmed(run.identity.pci_address + ' ' + run.identity.uuid)),
-                   escape_html(run.location()), escape_html(run.device));
+                   escape_html(trimmed(run.identity.pci_address + ' ' + run.identity.uuid)), location,
+                   escape_html(run.device));
 }
 
 std::string speed_of(const CaseHistory& history, double seconds) {
+  if (history.flops > 1e12 * seconds) return short_number(1e-12 * history.flops / seconds) + " TFLOP/s";
   if (history.flops > 0) return short_number(1e-9 * history.flops / seconds) + " GFLOP/s";
   return history.bytes > 0 ? short_number(1e-9 * history.bytes / seconds) + " GB/s"
                            : short_number(1e6 * seconds) + " µs";
@@ -49,9 +55,9 @@ std::string speed_of(const CaseHistory& history, double seconds) {
 
 // An outlier is told by its words too, not by colour alone.
 std::string speed_cell(const CaseHistory& history, const std::optional<Change>& change) {
-  const std::string note = !change              ? ""
-                           : is_outlier(change) ? formatted("{:.0f}% slower", 100 * change->slowdown())
-                                                : formatted("{:+.1f}% time", 100 * change->slowdown());
+  const std::string note =
+      !change ? ""
+              : formatted("{}{:+d}% time", is_outlier(change) ? "slow: " : "", std::lround(100 * change->slowdown()));
   return formatted(R"(<td class="number{}" title="{}">{}<small>{}</small></td>)", is_outlier(change) ? " outlier" : "",
                    escape_html(name_of(*history.samples.front().run)), speed_of(history, history.latest.seconds), note);
 }
@@ -103,35 +109,50 @@ std::string devices_table(const std::vector<CaseKey>& cases, std::span<const Dev
   return "<div class=\"columns\">" + table(head, rows) + "</div>\n";
 }
 
-std::string side_by_side(const std::vector<DeviceHistory>& all) {
-  struct Tally {
-    int devices = 0;
-    bool has_outlier = false;
-  };
-  std::map<CaseKey, Tally> tallies;
-  std::vector<const DeviceHistory*> devices;
-  for (const DeviceHistory& device : all) {
+// The cases that several devices have run, those with an outlier first. Of a kind of transfer, a smaller size is shown
+// only if it marks another device.
+std::vector<CaseKey> shared_cases(const std::vector<DeviceHistory>& devices) {
+  std::map<CaseKey, int> counts;
+  std::map<CaseKey, std::vector<const DeviceHistory*>> outliers;
+  for (const DeviceHistory& device : devices) {
     for (const auto& [key, history] : device.cases) {
-      ++tallies[key].devices;
-      tallies[key].has_outlier |= is_outlier(history.against_like_devices);
+      ++counts[key];
+      if (is_outlier(history.against_like_devices)) outliers[key].push_back(&device);
     }
   }
-  std::vector<CaseKey> cases;
-  for (const auto& [key, tally] : tallies) {
-    if (tally.devices > 1) cases.push_back(key);
+  std::vector<CaseKey> cases, shown;
+  for (const auto& [key, count] : counts) {
+    if (count > 1) cases.push_back(key);
   }
+  std::ranges::stable_sort(cases, {},
+                           [&](const CaseKey& key) { return std::pair(!outliers.contains(key), rank_of(key)); });
+  std::map<std::string, std::set<const DeviceHistory*>> marked_by_kind;
+  for (const CaseKey& key : cases) {
+    auto [kind, is_news] = marked_by_kind.try_emplace(key.problem);
+    for (const DeviceHistory* device : outliers[key]) is_news |= kind->second.insert(device).second;
+    if (is_news || key.routine != "transfer") shown.push_back(key);
+  }
+  return shown;
+}
+
+std::string side_by_side(const std::vector<DeviceHistory>& all) {
+  std::vector<CaseKey> cases = shared_cases(all);
   if (cases.empty())
     return "<p>No case has run on two devices yet: try <code>xssmm --device all</code>, or <code>xstune "
            "merge</code>.</p>\n";
-  std::ranges::stable_sort(cases, {},
-                           [&](const CaseKey& key) { return std::pair(!tallies[key].has_outlier, rank_of(key)); });
+  std::vector<const DeviceHistory*> devices;
   for (const DeviceHistory& device : all) {
-    if (std::ranges::any_of(device.cases, [&](const auto& one) { return tallies[one.first].devices > 1; }))
+    if (std::ranges::any_of(cases, [&](const CaseKey& key) { return device.cases.contains(key); }))
       devices.push_back(&device);
   }
-  const auto sound = std::ranges::stable_partition(devices, [](const DeviceHistory* device) {
-    return std::ranges::any_of(device->cases,
-                               [](const auto& one) { return is_outlier(one.second.against_like_devices); });
+  const auto sound = std::ranges::stable_partition(devices, [&](const DeviceHistory* device) {
+    return std::ranges::any_of(cases, [&](const CaseKey& key) {
+      return device->cases.contains(key) && is_outlier(device->cases.at(key).against_like_devices);
+    });
+  });
+  // Sound devices of the same name follow the outliers.
+  std::ranges::stable_partition(sound, [name = devices.front()->latest->device](const DeviceHistory* device) {
+    return device->latest->device == name;
   });
   std::string html = formatted(
       "<p>The latest result of each case, and its time against the median of the other devices of the same name. "
