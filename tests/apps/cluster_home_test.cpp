@@ -132,7 +132,7 @@ TEST_F(ClusterHome, WithoutLocksAllIsRecordedAndCanBeMerged) {
     EXPECT_EQ(json_of(merge)["summary"]["rows"], 4 * 5);
     EXPECT_EQ(json_of(merge)["summary"]["rows"], 0);
     for (const int winners : {1, 0})
-      EXPECT_EQ(json_of({"xstune", "merge", data_file("results-v1.db")},
+      EXPECT_EQ(json_of({"xstune", "merge", data_file("version-1/results.db")},
                         {"XDG_DATA_HOME=" + file("other")})["summary"]["winners"],
                 winners);
   }).join();
@@ -173,7 +173,7 @@ TEST_F(ClusterHome, WithAReadOnlyHomeTheWinnersGoToTheWorkingFolder) {
                                               "TMPDIR=/nonexistent"};
   const auto tune_in = [&](const std::string& folder) {
     return run({"env", "-C", folder, program("xstune"), "2x2x2", "--size", "100", "--budget", "1s", "--workers", "1",
-                "--db", file("kept.db")},
+                "--db", file("kept.db"), "--save-all"},
                read_only);
   };
   const Outcome refused = tune_in("/proc");

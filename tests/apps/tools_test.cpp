@@ -4,6 +4,7 @@
 #include "cases/eigen_case.hpp"
 #include "cases/gemm_case.hpp"
 #include "cases/helper_case.hpp"
+#include "cases/link_cases.hpp"
 #include "cases/norms_case.hpp"
 #include "cases/reduce_case.hpp"
 #include "cases/registry.hpp"
@@ -114,7 +115,7 @@ TEST_F(Xssmm, ItsCheckNoticesAWrongKernel) {
 
 // A run that does nothing must not pass on what an earlier run has left.
 template <class C, class... Arguments>
-void expect_idle_run_to_be_wrong(Arguments... arguments) {
+void expect_idle_run_to_be_wrong(Arguments&&... arguments) {
   struct Idle : C {
     using C::C;
     void run() override {
@@ -132,6 +133,8 @@ void expect_idle_run_to_be_wrong(Arguments... arguments) {
 TEST(Cases, NoticeARunThatDoesNothing) {
   constexpr ElementType kType = ElementType::real8;
   expect_idle_run_to_be_wrong<apps::TransferCase>(1001U, 13U);
+  expect_idle_run_to_be_wrong<apps::TwoWayCase>(1001U);
+  expect_idle_run_to_be_wrong<apps::PeerCase>(device(), "peer", 1001U);
   expect_idle_run_to_be_wrong<apps::TransposeCase>(kType, 13, 23, 3);
   expect_idle_run_to_be_wrong<apps::NormsCase>(5);
   expect_idle_run_to_be_wrong<apps::GemmCase>(apps::random_problem(apps::plain_product(kType, 9, 8, 7)));

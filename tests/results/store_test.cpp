@@ -1,7 +1,9 @@
 #include "results/store.hpp"
 
+#include <sstream>
 #include <thread>
 
+#include "io/text_file.hpp"
 #include "results/recorder.hpp"
 #include "support/files.hpp"
 #include "support/tools.hpp"
@@ -242,7 +244,45 @@ TEST_F(Results, StoreOfVersion1Opens) {
       json_of({"xstune", "results", "--db", database_, "--tool", "xssmm", "--routine", "smm"})["measurements"];
   EXPECT_EQ(measured.at(0)["case"], "5x5x5");
   EXPECT_EQ(json_of({"xstune", "results", "--db", database_, "--trials"})["trials"].at(0)["case"], "2x2x2");
-  EXPECT_EQ(json_of({"xstune", "merge", database_})["summary"]["winners"], 1);
+  // Its winner is the default, which is kept as a row and not installed.
+  EXPECT_EQ(json_of({"xstune", "merge", database_})["summary"]["winners"], 0);
+  EXPECT_THAT(Store(file("libxstream/results.db"), Store::Access::read).select("SELECT problem, gain FROM winners"),
+              ElementsAre(Row{"2x2x2", 1.0}));
+}
+
+// All four tools of commit dc9abfc wrote these files, and its `xstune results --csv` the lists.
+TEST_F(Results, AllThatVersion1HasWrittenOpensWholeAndIsMigratedOnlyByAWriter) {
+  const std::string original = read_file(test::data_file("version-1/results.db")).value();
+  write_file_atomically(database_, original);
+  const auto expect_whole = [&] {
+    for (const std::string table : {"measurements", "runs", "trials"}) {
+      std::istringstream before(read_text(test::data_file("version-1/" + table + ".csv.gz")));
+      std::istringstream now(tool({"xstune", "results", table == "measurements" ? "--all" : "--" + table, "--csv",
+                                   "--host", "node1", "--db", database_})
+                                 .out);
+      std::string expected, found;
+      while (std::getline(before, expected) && std::getline(now, found))
+        EXPECT_THAT(found, testing::StartsWith(expected + ','));
+      EXPECT_TRUE(before.eof() && !std::getline(now, found)) << table;
+    }
+  };
+
+  expect_whole();
+  EXPECT_EQ(
+      json_of({"xstune", "compare", "1", "2", "--max-slowdown", "1000%", "--db", database_})["summary"]["compared"], 2);
+  EXPECT_EQ(tool({"xstune", "report", file("page.html"), "--db", database_}).status, 0);
+  EXPECT_EQ(read_file(database_), original);
+  record("card", 1, 1);
+  open().execute("UPDATE runs SET host = 'new' WHERE device = 'card'");
+  EXPECT_THAT(open().select("PRAGMA user_version"), ElementsAre(Row{static_cast<long>(schema_steps().size())}));
+  expect_whole();
+
+  const std::string parameters = read_file(test::data_file("version-1/parameters.json")).value();
+  std::filesystem::create_directories(file("libxstream/params"));
+  write_file_atomically(file("libxstream/params/old.json"), parameters);
+  EXPECT_EQ(tool({"xstune", "export", file("again.json")}).err, "");
+  EXPECT_EQ(read_file(file("again.json")), parameters);
+  EXPECT_EQ(tool({"xstune", "import", file("again.json"), "--dry-run"}).status, 0);
 }
 
 }  // namespace

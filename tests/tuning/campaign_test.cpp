@@ -50,7 +50,8 @@ TEST_F(Campaigns, HangCrashAndWrongResultAreLoggedAndTheSearchGoesOn) {
 TEST_F(Campaigns, LuckyTimingsDoNotBeatTheIncumbent) {
   tune({{"toy", "d", "noisy"}}, 600);
   EXPECT_THAT(column("SELECT substr(parameters, 1, 3) FROM trials ORDER BY seconds LIMIT 1"), ElementsAre("x=5"));
-  EXPECT_EQ(winner(), "x=1 y=1 z=1");
+  EXPECT_THAT(column("SELECT parameters FROM winners"), ElementsAre("x=1 y=1 z=1"));
+  EXPECT_THAT(read_parameter_folder(folder_.path() / "params"), testing::IsEmpty());
 }
 
 TEST_F(Campaigns, BudgetEndsTheSearchAndFollowsTheWeights) {

@@ -45,7 +45,8 @@ TEST_F(Xstune, ProfileThenTuneThenRunUsesTheWinner) {
               testing::Not(HasSubstr("with tuned parameters")));
   const std::optional<std::string> profile = read_file(file("run.json"));
 
-  const json tuned = json_of({"xstune", "--profile", file("run.json"), "--budget", "6s"}, {profiling})["results"].at(0);
+  const json tuned =
+      json_of({"xstune", "--profile", file("run.json"), "--budget", "6s", "--save-all"}, {profiling})["results"].at(0);
 
   EXPECT_EQ(tuned["case"], "5x13x5");
   EXPECT_EQ(read_file(file("run.json")), profile);
@@ -60,7 +61,8 @@ TEST_F(Xstune, ProfileThenTuneThenRunUsesTheWinner) {
 // The first compilation takes longer than the time of both.
 TEST_F(Xstune, TunesBothKernelsOfAMixedStack) {
   const std::string stack = home_.write("a.stack", "5 5 5 1 1 1\n4 5 9 1 1 30\n26 5 5 1 1 100\n");
-  const json results = json_of({"xstune", "--stack", stack, "--per-shape", "0.1s", "--workers", "2"})["results"];
+  const json results =
+      json_of({"xstune", "--stack", stack, "--per-shape", "0.1s", "--workers", "2", "--save-all"})["results"];
   EXPECT_EQ(results.at(0)["case"], "mixed-small");
   EXPECT_EQ(results.at(1)["case"], "mixed-large");
   EXPECT_EQ(json_of({"xssmm", "--stack", stack})["results"][0]["parameter_source"], "tuned");
@@ -119,7 +121,7 @@ TEST_F(Xstune, CtrlCSaysHowToGoOn) {
 TEST_F(Xstune, RanksShareTheShapesAndMergeJoinsThem) {
   if (run({"mpirun", "--version"}).out.find("Open MPI") == std::string::npos) GTEST_SKIP() << "needs Open MPI";
   const Outcome outcome = run({"mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "2", program("xstune"),
-                               "2x2x2", "3x3x3", "--size", "100", "--budget", "1s"},
+                               "2x2x2", "3x3x3", "--size", "100", "--budget", "1s", "--save-all"},
                               {data_home(), "OMPI_MCA_plm_rsh_agent=false"});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   std::vector<std::string> merge = {"xstune", "merge"};
