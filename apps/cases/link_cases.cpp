@@ -8,8 +8,6 @@
 namespace xs::apps {
 namespace {
 
-constexpr unsigned char kPoison = 0xFF;
-
 bool holds(Stream& stream, const OwnedMemory& array, const std::vector<unsigned char>& pattern) {
   std::vector<unsigned char> found(pattern.size());
   download(stream, array.view(), found.data(), found.size());

@@ -9,7 +9,7 @@
 namespace xs::apps {
 namespace {
 
-constexpr unsigned char kPoison = 0xFF, kFilling = 0x5A;
+constexpr unsigned char kFilling = 0x5A;
 
 }  // namespace
 

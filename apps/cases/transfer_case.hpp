@@ -7,6 +7,9 @@
 
 namespace xs::apps {
 
+// What a target holds before a copy is checked.
+inline constexpr unsigned char kPoison = 0xFF;
+
 std::vector<unsigned char> random_bytes(std::size_t count);
 
 // Copies and fills of one size. Its arrays are large, so one case serves all the kinds in turn.

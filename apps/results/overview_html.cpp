@@ -145,19 +145,19 @@ std::string side_by_side(const std::vector<DeviceHistory>& all) {
     if (std::ranges::any_of(cases, [&](const CaseKey& key) { return device.cases.contains(key); }))
       devices.push_back(&device);
   }
-  const auto sound = std::ranges::stable_partition(devices, [&](const DeviceHistory* device) {
+  const auto sound = std::stable_partition(devices.begin(), devices.end(), [&](const DeviceHistory* device) {
     return std::ranges::any_of(cases, [&](const CaseKey& key) {
       return device->cases.contains(key) && is_outlier(device->cases.at(key).against_like_devices);
     });
   });
   // Sound devices of the same name follow the outliers.
-  std::ranges::stable_partition(sound, [name = devices.front()->latest->device](const DeviceHistory* device) {
+  std::stable_partition(sound, devices.end(), [name = devices.front()->latest->device](const DeviceHistory* device) {
     return device->latest->device == name;
   });
   std::string html = formatted(
       "<p>The latest result of each case, and its time against the median of the other devices of the same name. "
       "Devices with an outlier: <b>{} of {}</b>.</p>\n",
-      devices.size() - sound.size(), devices.size());
+      sound - devices.begin(), devices.size());
   const std::string notes = keep_first(devices, kMaxDevices, "devices") + keep_first(cases, kMaxCases, "cases");
   for (std::size_t first = 0; first < devices.size(); first += kDevicesInATable)
     html += devices_table(cases, std::span(devices).subspan(first, std::min(kDevicesInATable, devices.size() - first)));

@@ -72,7 +72,7 @@ Exit judge(std::vector<ComparedCase> cases, double limit_percent, Report& report
   const auto too_slow = [&](const ComparedCase& one) { return is_too_slow(one, limit_percent); };
   const auto fails = [&](const ComparedCase& one) { return is_wrong(one) || is_missing(one) || too_slow(one); };
   const auto count = [&](const auto& predicate) { return long{std::ranges::count_if(cases, predicate)}; };
-  std::ranges::stable_partition(cases, fails);
+  std::stable_partition(cases.begin(), cases.end(), fails);
   const bool shows_device = count([&](const ComparedCase& one) { return one.location != cases[0].location; }) > 0;
   Section& table = report.add({"cases", ""});
   for (const ComparedCase& one : cases) table.records.push_back(row_of(one, fails(one), shows_device));

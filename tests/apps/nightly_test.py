@@ -28,7 +28,7 @@ def copy_rows(database: sqlite3.Connection, table: str, where: str, **changes: o
 
 
 def stand_in_for_xssmm(real: str, arguments: list[str]) -> None:
-    """The first call is real, on short stacks. Later ones repeat its rows. All get made-up times, with PLANT in them."""
+    """The first call is real, on short stacks. Later ones repeat its rows. All get made-up times, and PLANT."""
     path = Path(os.environ["XDG_DATA_HOME"]) / "libxstream" / "results.db"
     is_first = not path.exists()
     if is_first:
@@ -63,8 +63,10 @@ class NightlyJob(unittest.TestCase):
         blocks = re.findall(r"```sh\n(.*?)```", MANUAL.read_text(), re.DOTALL)
         (cls.folder / "nightly.sh").write_text(next(block for block in blocks if block.startswith("#!")))
         stand_in = cls.folder / "xssmm"
-        stand_in.write_text(f'#!/bin/sh\n[ "$PLANT" = crash ] && [ ! -e crashed ] && touch crashed && exit 139\n'
-                            f'exec "{sys.executable}" -B "{Path(__file__).resolve()}" --as "{cls.build}/bin/xssmm" "$@"\n')
+        stand_in.write_text(f"""#!/bin/sh
+            [ "$PLANT" = crash ] && [ ! -e crashed ] && touch crashed && exit 139
+            exec "{sys.executable}" -B "{Path(__file__).resolve()}" --as "{cls.build}/bin/xssmm" "$@"
+            """)
         stand_in.chmod(0o755)
         first_night = cls.shell(next(block for block in blocks if "nightly.sh baseline" in block), "")
         if first_night.returncode != 0:
