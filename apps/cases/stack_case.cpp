@@ -36,7 +36,7 @@ void multiply_on_host(const Product& product, bool transposed, const double* a, 
 Stack stack_for(const DeviceInfo& device, const smm::Problem& problem, const Target& target) {
   // Enough for a few milliseconds: longer calls would only mean fewer trials.
   const double max_multiply_adds = device.kind == DeviceKind::cpu ? 5e7 : 2e9;
-  const smm::Shape shape = problem.is_uniform() ? problem.shape : smm::Shape{20, 20, 13};
+  const smm::Shape shape = problem.is_uniform() ? problem.shape : smm::Shape{24, 24, 24};
   const double affordable = std::max(16.0, max_multiply_adds / (1.0 * shape.m * shape.n * shape.k));
   const int wanted = target.size > 0 ? target.size : usual_stack_size(shape);
   const auto size = static_cast<int>(std::min(static_cast<double>(wanted), affordable));
@@ -45,7 +45,7 @@ Stack stack_for(const DeviceInfo& device, const smm::Problem& problem, const Tar
                                      : read_stack(target.stack_file);
 
   const bool wants_small = problem.kind == smm::StackKind::mixed_small;
-  const std::vector<int> sizes = wants_small ? std::vector{4, 5, 9, 13} : std::vector{4, 5, 9, 13, 22, 26};
+  const std::vector<int> sizes = wants_small ? std::vector{4, 5, 9, 13, 22, 26} : std::vector{5, 13, 26, 43, 64};
   Stack stack = target.stack_file.empty() ? mixed_stack(sizes, std::max(200, size)) : read_stack(target.stack_file);
   if (wants_small)
     std::erase_if(stack.products, [&](const Product& p) { return smm::size_class(p.m, p.n) != problem.kind; });

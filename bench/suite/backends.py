@@ -55,6 +55,8 @@ def synthetic_stack(shape: str, products: int, operands: int, run: int) -> str:
 def stacks() -> Iterator[tuple[str, str]]:
     for file in recorded_stacks():
         yield "recorded/" + file.name.split(".")[0], gzip.decompress(file.read_bytes()).decode()
+    for file in sorted((ROOT / "bench" / "stacks").glob("*/*.gz")):
+        yield f"jobs/{file.parent.name}/{file.name.split('.')[0]}", gzip.decompress(file.read_bytes()).decode()
     for shape in SCATTERED:
         yield "scattered/" + shape, synthetic_stack(shape, 30000, 18750, 16)
     for shape, (products, operands) in LARGE.items():

@@ -79,7 +79,17 @@ static void count_tasks(const task_list* list, enum grid_library_kernel orthorho
 
 static double* data_of(const offload_buffer* buffer) { return buffer != NULL ? buffer->host_buffer : NULL; }
 
+static void* device_data_of(const offload_buffer* buffer) { return buffer != NULL ? buffer->device_buffer : NULL; }
+
 static size_t length_of(const offload_buffer* buffer) { return buffer != NULL ? buffer->size / sizeof(double) : 0; }
+
+/* CP2K allocates device memory beside each of its arrays, so the list needs none of its own. */
+static void lend(const task_list* list, const offload_buffer* pab, const offload_buffer* hab, int nlevels,
+                 const offload_buffer* const* grids) {
+  void* on_device[nlevels];
+  for (int level = 0; level < nlevels; ++level) on_device[level] = device_data_of(grids[level]);
+  check(libxstream_grid_lend(list->on_device, device_data_of(pab), device_data_of(hab), on_device));
+}
 
 void grid_gpu_create_task_list(const bool ortho, const int ntasks, const int nlevels, const int natoms,
                                const int nkinds, const int nblocks, const int* block_offsets, const double* positions,
@@ -95,9 +105,9 @@ void grid_gpu_create_task_list(const bool ortho, const int ntasks, const int nle
   offload_activate_chosen_device();
   if (wants_device()) {
     const libxstream_grid_tasks_t tasks = {
-        ortho, ntasks, nlevels, natoms,      nkinds,     nblocks,     block_offsets, positions, kinds,
-        NULL,  level,  iatom,   jatom,       iset,       jset,        ipgf,          jpgf,      border_mask,
-        block, radius, rab,     npts_global, npts_local, shift_local, border_width,  dh,        dh_inv};
+        ortho, ntasks,      nlevels,    natoms,      nkinds,       nblocks, block_offsets, positions,   kinds, NULL,
+        level, iatom,       jatom,      iset,        jset,         ipgf,    jpgf,          border_mask, block, radius,
+        rab,   npts_global, npts_local, shift_local, border_width, dh,      dh_inv,        true};
     list->on_device = create_on_device(tasks, basis_sets);
   }
   if (list->on_device != NULL) return;
@@ -125,6 +135,7 @@ void grid_gpu_collocate_task_list(const grid_gpu_task_list* handle, const enum g
   }
   double* data[nlevels];
   for (int level = 0; level < nlevels; ++level) data[level] = data_of(grids[level]);
+  lend(list, pab, NULL, nlevels, (const offload_buffer* const*)grids);
   check(libxstream_grid_collocate(list->on_device, (int)func, data_of(pab), length_of(pab), data));
   count_tasks(list, GRID_COLLOCATE_ORTHO, GRID_COLLOCATE_GENERAL);
 }
@@ -140,6 +151,7 @@ void grid_gpu_integrate_task_list(const grid_gpu_task_list* handle, const bool t
   }
   const double* data[nlevels];
   for (int level = 0; level < nlevels; ++level) data[level] = data_of(grids[level]);
+  lend(list, pab, hab, nlevels, grids);
   check(libxstream_grid_integrate(list->on_device, tau, data_of(pab), length_of(pab), data, data_of(hab),
                                   length_of(hab), forces, virial));
   count_tasks(list, GRID_INTEGRATE_ORTHO, GRID_INTEGRATE_GENERAL);

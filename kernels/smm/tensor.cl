@@ -20,9 +20,13 @@ INLINE void multiply_blocks(tile* sum, global const element* a, global const ele
   }
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(STACK_ARGUMENTS, long share AND_EXTENTS) {
+// `division` is 256 times a team's share, plus the number of warps that work in each group.
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void multiply(STACK_ARGUMENTS, long division AND_EXTENTS) {
   OPEN_ARRAYS();
-  const uint warp = warp_id();
+  const long share = division >> 8;
+  const uint active = division & 255, in_group = (uint)get_local_id(0) / WARP;
+  if (in_group >= active) return;
+  const uint warp = (uint)get_group_id(0) * active + in_group;
   const uint team = warp / (TILES_M * TILES_N), begin = first_entry(team, share, size),
              end = first_entry(team + 1, share, size);
   const int row = warp % TILES_M * FRAGMENT * TILE_M, column = warp / TILES_M % TILES_N * FRAGMENT * TILE_N;

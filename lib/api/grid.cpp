@@ -72,6 +72,10 @@ int libxstream_grid_destroy(libxstream_grid_list_t* list) {
   });
 }
 
+int libxstream_grid_lend(libxstream_grid_list_t* list, void* dev_pab, void* dev_hab, void* const* dev_grids) {
+  return guarded(__func__, [&] { grid_lists().get(list)->lend(dev_pab, dev_hab, dev_grids); });
+}
+
 int libxstream_grid_count(libxstream_grid_list_t* list, libxstream_bool_t general, int degree, int* count) {
   return guarded(__func__, [&] {
     const auto rule = general != 0 ? xs::grid::Rule::general : xs::grid::Rule::orthorhombic;

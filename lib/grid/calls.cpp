@@ -98,6 +98,7 @@ void TaskList::collocate(const Plans& plans, int func, std::span<const double> p
   require_blocks(pab, "pab");
   require_grids(grids);
   run("collocate", plans, [&] {
+    find_arrays(true, false);
     if (blocks_length_ > 0) upload(*blocks_stream_, pab.data(), pab_, blocks_length_ * sizeof(double));
     finish_step("copies", *blocks_stream_);
     Event uploaded;
@@ -144,6 +145,7 @@ void TaskList::integrate(const Plans& plans, const Integration& call) {
   const std::size_t block_bytes = blocks_length_ * sizeof(double);
   std::vector<double> per_atom(derivatives > 0 ? atoms_ * kPerAtom : 0);
   run("integrate", plans, [&] {
+    find_arrays(derivatives > 0, true);
     if (block_bytes > 0) fill_zero(*blocks_stream_, hab_, block_bytes);
     if (!per_atom.empty()) fill_zero(*blocks_stream_, per_atom_, per_atom.size() * sizeof(double));
     if (derivatives > 0 && block_bytes > 0) upload(*blocks_stream_, call.pab.data(), pab_, block_bytes);

@@ -37,6 +37,7 @@ class TaskList {
   [[nodiscard]] std::size_t device_bytes() const { return device_bytes_; }
   [[nodiscard]] Plans plans(Selector<Gaussians>& selector) const;
 
+  void lend(void* pab, void* hab, void* const* grids);
   void collocate(const Plans& plans, int func, std::span<const double> pab, double* const* grids);
   void integrate(const Plans& plans, const Integration& call);
 
@@ -48,6 +49,7 @@ class TaskList {
     ScopedStream stream;
     std::size_t bytes = 0;     // of the grid
     std::size_t capacity = 0;  // of the workspace, in coefficients
+    void* grid_pointer = nullptr;
     BufferView grid, workspace;
 
     explicit OnLevel(Device& device) : stream(device, "grid level") {}
@@ -61,7 +63,8 @@ class TaskList {
     int spare;           // where the general rule has its Cartesian coefficients
   };
 
-  BufferView allocate(std::size_t bytes);
+  const OwnedMemory& allocate(std::size_t bytes);
+  void find_arrays(bool needs_pab, bool needs_hab);
   void upload_tables(const Layout& layout);
   [[nodiscard]] std::vector<Pass> passes(const Part& part, int raise) const;
   void require_blocks(std::span<const double> blocks, const char* name) const;
@@ -79,6 +82,8 @@ class TaskList {
   std::deque<OnLevel> levels_;
   Outline outline_;
   std::size_t atoms_, blocks_length_;
+  bool borrows_arrays_;
+  void *pab_pointer_ = nullptr, *hab_pointer_ = nullptr;
   BufferView tables_, pab_, hab_, per_atom_;
 };
 

@@ -39,6 +39,8 @@ typedef struct libxstream_grid_tasks_t {
 
   const int *npts_global, *npts_local, *shift_local, *border_width; /* [nlevels][3] */
   const double *dh, *dh_inv;                                        /* [nlevels][3][3] */
+
+  libxstream_bool_t borrows_arrays; /* whether libxstream_grid_lend will supply the device's blocks and grids */
 } libxstream_grid_tasks_t;
 
 typedef struct libxstream_grid_list_t libxstream_grid_list_t;
@@ -51,6 +53,10 @@ int libxstream_grid_is_worthwhile(libxstream_bool_t* is_worthwhile);
 int libxstream_grid_create(libxstream_grid_list_t** list_p, const libxstream_grid_tasks_t* tasks);
 /* A null list is ignored. */
 int libxstream_grid_destroy(libxstream_grid_list_t* list);
+
+/* For a list that `borrows_arrays`: device memory for the later calls, as large as their host arrays. They overwrite
+ * it. An array that those calls do not use may be null. */
+int libxstream_grid_lend(libxstream_grid_list_t* list, void* dev_pab, void* dev_hab, void* const* dev_grids);
 
 /* The number of tasks whose two lmax add up to `degree`, under the general rule or else the orthorhombic one. */
 int libxstream_grid_count(libxstream_grid_list_t* list, libxstream_bool_t general, int degree, int* count);

@@ -92,7 +92,8 @@ class Selector {
   std::shared_ptr<typename F::Plan> get_if_built(const typename F::Problem& problem, double work) {
     if (!settings().compiles_in_background) return get(problem);
     if (auto plan = plans_.find(problem)) return plan;
-    demands_.get(problem, [] { return std::make_shared<Demand>(); })->add(work, [this, problem] { get(problem); });
+    const auto make = [this] { return std::make_shared<Demand>(device_.info().kind == DeviceKind::cpu); };
+    demands_.get(problem, make)->add(work, [this, problem] { get(problem); });
     return nullptr;
   }
 

@@ -1,7 +1,6 @@
 #include "smm/mixed_stack.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <climits>
 #include <cstring>
 
@@ -11,10 +10,7 @@
 namespace xs::smm {
 namespace {
 
-using Fields = unsigned __attribute__((vector_size(16)));
-using Halves = unsigned long __attribute__((vector_size(16)));
-
-[[gnu::noinline]] void check_entry(const MixedStack& stack, const int* entry, const Lengths& lengths) {
+void check_entry(const MixedStack& stack, const int* entry, const Lengths& lengths) {
   const Shape shape{entry[0], entry[1], entry[2]};
   const auto fits = [&](long offset, long elements, long length) {
     return offset >= stack.base && offset - stack.base + elements <= length;
@@ -33,6 +29,48 @@ using Halves = unsigned long __attribute__((vector_size(16)));
   }
 }
 
+// An entry's six integers, and two more that mean nothing.
+using Fields = int __attribute__((vector_size(32)));
+using UnsignedFields = unsigned __attribute__((vector_size(32)));
+
+// Of each field over a stack. `ends` holds the largest offset plus block size, for A, B and C.
+struct Bounds {
+  Fields least, most;
+  UnsignedFields ends;
+};
+
+// This loop is most of a call's time, so it has no branch. An end can overflow only where an offset or an extent is
+// out of range, which `least` and `most` show.
+[[gnu::always_inline]] inline Bounds copy_with_bounds(const MixedStack& stack, long count, int* copy) {
+  Bounds bounds{Fields{} + INT_MAX, {}, {}};
+  const long stride = stack.stride;
+  for (const int *entry = stack.entries, *end = entry + stride * count; entry != end;
+       entry += stride, copy += kMixedEntryLength) {
+    Fields fields;
+    std::memcpy(&fields, entry, sizeof fields);
+    std::memcpy(copy, &fields, sizeof fields);
+    const auto plain = (UnsignedFields)fields;
+    const unsigned m = plain[0], n = plain[1], k = plain[2];
+    const UnsignedFields ends = plain + UnsignedFields{m, m, m, m, k, m, m, m} * UnsignedFields{m, m, m, k, n, n, m, m};
+    bounds = {fields < bounds.least ? fields : bounds.least, fields > bounds.most ? fields : bounds.most,
+              ends > bounds.ends ? ends : bounds.ends};
+  }
+  return bounds;
+}
+
+#ifdef __x86_64__
+[[gnu::target("avx2")]] Bounds copy_with_avx2(const MixedStack& stack, long count, int* copy) {
+  return copy_with_bounds(stack, count, copy);
+}
+#endif
+
+Bounds copy_with_best_vectors(const MixedStack& stack, long count, int* copy) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) return copy_with_avx2(stack, count, copy);
+#endif
+  return copy_with_bounds(stack, count, copy);
+}
+
 }  // namespace
 
 bool has_products(const MixedStack& stack) {
@@ -48,36 +86,32 @@ bool has_products(const MixedStack& stack) {
   return false;
 }
 
-// This loop is most of a call's time. An entry with extents up to kUsualExtent that starts far enough from the ends of
-// its arrays is in bounds, which two comparisons of vectors show. Only the others get the full check.
 StackKind copy_checked(const MixedStack& stack, const Lengths& lengths, int* copy) {
-  constexpr unsigned kUsualExtent = 64;
-  const auto safe_part = [](long length) {
-    return static_cast<unsigned>(std::clamp(length - long{kUsualExtent} * kUsualExtent, 0L, long{INT_MAX} - 1));
+  // The pass reads and writes past the end of an entry, so the last one is left to the full check.
+  const long last = stack.size - 1;
+  const Bounds bounds = copy_with_best_vectors(stack, last, copy);
+  const auto fits = [&](int field, long length) {
+    return bounds.least[field] >= stack.base && long{bounds.ends[field]} - stack.base <= length;
   };
-  const auto base = static_cast<unsigned>(stack.base);
-  const Fields least_front = {1, 1, 1, base}, least_back = {1, base, base, base};
-  const Fields range_front = {kUsualExtent, kUsualExtent, kUsualExtent, safe_part(lengths.a)};
-  const Fields range_back = {kUsualExtent, safe_part(lengths.a), safe_part(lengths.b), safe_part(lengths.c)};
-  const long stride = stack.stride;
+  const bool are_all_inside = std::min({bounds.least[0], bounds.least[1], bounds.least[2]}) >= 0 &&
+                              std::max({bounds.most[0], bounds.most[1], bounds.most[2]}) <= kLargestExtent &&
+                              fits(3, lengths.a) && fits(4, lengths.b) && fits(5, lengths.c);
+  for (long index = are_all_inside ? last : 0; index <= last; ++index)
+    check_entry(stack, stack.entries + index * stack.stride, lengths);
+  const int* entry = stack.entries + last * stack.stride;
+  std::copy_n(entry, kMixedEntryLength, copy + last * kMixedEntryLength);
+  return size_class(std::max(bounds.most[0], entry[0]), std::max(bounds.most[1], entry[1]));
+}
 
-  Fields extent_bits{};
-  for (const int *entry = stack.entries, *end = entry + stride * stack.size; entry != end;
-       entry += stride, copy += kMixedEntryLength) {
-    Fields front, back;  // m, n, k, A and k, A, B, C
-    std::memcpy(&front, entry, sizeof front);
-    std::memcpy(&back, entry + 2, sizeof back);
-    std::memcpy(copy, &front, sizeof front);
-    std::memcpy(copy + 2, &back, sizeof back);
-    extent_bits |= front - least_front;
-    const auto unusual =
-        std::bit_cast<Halves>((front - least_front >= range_front) | (back - least_back >= range_back));
-    if ((unusual[0] | unusual[1]) != 0) [[unlikely]]
-      check_entry(stack, entry, lengths);
+StackKind sampled_kind(const MixedStack& stack) {
+  constexpr long kSamples = 16;
+  if (stack.entries == nullptr) return StackKind::mixed_large;
+  StackKind kind = StackKind::mixed_small;
+  for (long sample = 0; sample < kSamples; ++sample) {
+    const int* entry = stack.entries + sample * stack.size / kSamples * stack.stride;
+    kind = std::max(kind, size_class(entry[0], entry[1]));
   }
-  // Numbers are all below a power of two exactly if the union of their bits is.
-  static_assert(std::has_single_bit(unsigned{kSmallExtent}));
-  return (extent_bits[0] | extent_bits[1]) < kSmallExtent ? StackKind::mixed_small : StackKind::mixed_large;
+  return kind;
 }
 
 Work work_of(const MixedStack& stack, ElementType type) {

@@ -35,6 +35,9 @@ struct Lengths {
 // Copies the entries in the device's layout, and checks each against the arrays. Returns the kernel that suits them.
 StackKind copy_checked(const MixedStack& stack, const Lengths& lengths, int* copy);
 
+// The kernel that suits a few of the entries, for a stack that is on the device. Either kernel is right for all.
+StackKind sampled_kind(const MixedStack& stack);
+
 // For the profile.
 Work work_of(const MixedStack& stack, ElementType type);
 

@@ -23,7 +23,7 @@ void run(Stream& stream, ElementType type, const MixedStack& stack, const Operan
   stream.throw_if_failed();
   if (stack.on_device) {
     check_array(stream, *stack.on_device, sizeof(int), long{kMixedEntryLength} * stack.size, "the stack");
-    if (stack.alpha != 0.0) launch(stream, *plan_for(StackKind::mixed_large), *stack.on_device, stack, operands);
+    if (stack.alpha != 0.0) launch(stream, *plan_for(sampled_kind(stack)), *stack.on_device, stack, operands);
     return;
   }
   const auto length = [&](const BufferView& array) { return static_cast<long>(array.size / element); };
@@ -42,7 +42,8 @@ void multiply_mixed(Stream& stream, ElementType type, const MixedStack& stack, c
   run(stream, type, stack, operands, [&](StackKind kind) {
     auto& selector = stream.device().state<Selector<Stacks>>();
     const Problem general = general_problem(type);
-    const auto own = kind != general.kind ? selector.get_if_built({type, kind}, work_for({}, stack.size)) : nullptr;
+    constexpr Shape kLarge{kSmallExtent, kSmallExtent, kSmallExtent};
+    const auto own = kind != general.kind ? selector.get_if_built({type, kind}, work_for(kLarge, stack.size)) : nullptr;
     return own ? own : selector.get(general);
   });
 }

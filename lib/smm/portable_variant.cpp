@@ -85,13 +85,25 @@ bool is_worth_tuning(const DeviceInfo& /*device*/, const Problem& problem, const
          parameters.at("resident") >= parameters.at("group");
 }
 
+// One wave of teams: the longer a team's share, the fewer runs of C are cut and added twice.
+Schedule schedule(const DeviceInfo& device, const Problem& problem, const Parameters& parameters) {
+  const int group = parameters.at("group");
+  const long team_items =
+      long{ceil_div(problem.shape.m, parameters.at("tile_m"))} * ceil_div(problem.shape.n, parameters.at("tile_n"));
+  const long most_teams = std::max(1L, long{device.compute_units} * parameters.at("resident") / team_items);
+  return [=](int size) {
+    const long teams = std::min<long>(size, most_teams);
+    return StackGrid{grid_for(teams * team_items, group), ceil_div(long{size} << 16U, teams)};
+  };
+}
+
 StackRecipe recipe(const DeviceInfo& device, const Problem& problem, const Parameters& parameters) {
   ProgramSource source = begin_source(problem, parameters, "resident");
   source.add_atomics(device).add(
       {"smm/portable_tile.cl", problem.is_uniform() ? "smm/portable.cl" : "smm/portable_mixed.cl"});
   if (!problem.is_uniform())
     return {source, mixed_schedule(device, parameters, {1, 1, problem.kind == StackKind::mixed_small ? 16 : 32})};
-  return {source, uniform_schedule(device, problem, parameters, parameters.at("tile_m"), parameters.at("tile_n"), 1)};
+  return {source, schedule(device, problem, parameters)};
 }
 
 }  // namespace

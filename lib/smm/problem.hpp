@@ -16,7 +16,7 @@ namespace xs::smm {
 // Keeps every index inside a block within 32 bits.
 inline constexpr int kLargestExtent = 32768;
 // A mixed stack is small if none of its C-blocks has a longer side than this.
-inline constexpr int kSmallExtent = 16;
+inline constexpr int kSmallExtent = 32;
 
 struct Shape {
   int m = 0, n = 0, k = 0;
@@ -50,7 +50,7 @@ struct Problem {
 };
 
 // The kernel that every stack can run on at once.
-constexpr Problem general_problem(ElementType type) { return {type, StackKind::mixed_large}; }
+constexpr Problem general_problem(ElementType type) { return {type, StackKind::mixed_small}; }
 
 // What a stack adds to the demand for its own kernel. An entry costs as much as 16 by 16 by 16, however small it is.
 constexpr double work_for(const Shape& shape, int size) {

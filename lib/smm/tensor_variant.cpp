@@ -1,5 +1,6 @@
 // NVIDIA's FP64 tensor cores: kernels/smm/tensor*.cl. Tiles count 8x8 fragments, and depth counts slices of four.
 #include <algorithm>
+#include <cmath>
 
 #include "smm/variants.hpp"
 
@@ -69,7 +70,7 @@ ParameterSpace space(const DeviceInfo& device, const Problem& problem) {
   if (problem.is_uniform())
     space["resident"] = {256, 384, 512, 768, 1024, 1536, 2048};
   else
-    space["resident"] = {1024, 2048, 4096, 8192};
+    space["resident"] = {1024, 2048, 4096, 8192, 16384};
   return space;
 }
 
@@ -92,7 +93,7 @@ Parameters defaults(const DeviceInfo& device, const Problem& problem) {
     chosen["resident"] = resident;
     chosen["group"] = resident >= 1024 ? resident / 2 : resident;
   } else {
-    chosen["resident"] = 2048;
+    chosen["resident"] = problem.kind == StackKind::mixed_small ? 8192 : 2048;
   }
   return chosen;
 }
@@ -110,14 +111,33 @@ bool is_worth_tuning(const DeviceInfo& device, const Problem& problem, const Par
          resident <= std::max(1024, 4 * group);
 }
 
+// Each team adds a whole block to C at least once, and a short stack would spend most of its time on that. It gets the
+// number of teams at which those additions take as long as a team's products, spread over all multiprocessors.
+Schedule schedule(const DeviceInfo& device, const Problem& problem, const Parameters& parameters) {
+  const auto [m, n, k] = problem.shape;
+  // On an H200, in microseconds: one warp's latency, and the whole device's rate of atomic additions.
+  const double product_time = 0.15 + 0.1 * ceil_div(k, kSlice), addition_time = 5.4e-6 * m * n * parts_of(problem.type);
+  const long team_warps =
+      long{ceil_div(m, kFragment * parameters.at("tile_m"))} * ceil_div(n, kFragment * parameters.at("tile_n"));
+  const int group = parameters.at("group");
+  const long most_teams = std::max(1L, long{device.compute_units} * parameters.at("resident") / kWarp / team_warps);
+  const long most_groups = ceil_div(most_teams * team_warps, group / kWarp);
+  return [=](int size) {
+    const long balanced = std::lround(std::sqrt(size * product_time / addition_time));
+    const long teams = std::clamp(balanced, 1L, std::min<long>(size, most_teams));
+    const long active = ceil_div(teams * team_warps, most_groups);
+    const Grid grid = grid_for(ceil_div(teams * team_warps, active) * group, group);
+    return StackGrid{grid, ceil_div(long{size} << 16U, teams) * 256 + active};
+  };
+}
+
 StackRecipe recipe(const DeviceInfo& device, const Problem& problem, const Parameters& parameters) {
   ProgramSource source = begin_source(problem, parameters, "resident");
   source.add_atomics(device).add(
       {"smm/tensor_tile.cl", problem.is_uniform() ? "smm/tensor.cl" : "smm/tensor_mixed.cl"});
   // Eight warps at least, so that a rare large product does not keep one warp busy alone.
   if (!problem.is_uniform()) return {source, mixed_schedule(device, parameters, {kWarp, kWarp, 8})};
-  return {source, uniform_schedule(device, problem, parameters, kFragment * parameters.at("tile_m"),
-                                   kFragment * parameters.at("tile_n"), kWarp)};
+  return {source, schedule(device, problem, parameters)};
 }
 
 }  // namespace

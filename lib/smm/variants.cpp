@@ -4,13 +4,10 @@
 #include <bit>
 
 namespace xs::smm {
-namespace {
 
 Grid grid_for(long items, int group) {
   return {static_cast<std::size_t>((items + group - 1) / group), static_cast<std::size_t>(group)};
 }
-
-}  // namespace
 
 ProgramSource begin_source(const Problem& problem, const Parameters& parameters, std::string_view launch_parameter) {
   ProgramSource source;
@@ -27,19 +24,6 @@ ProgramSource begin_source(const Problem& problem, const Parameters& parameters,
     if (name != launch_parameter) source.define(macro_for(name), value);
   }
   return source;
-}
-
-Schedule uniform_schedule(const DeviceInfo& device, const Problem& problem, const Parameters& parameters, int tile_m,
-                          int tile_n, int items_per_tile) {
-  // One wave of teams: the longer a team's share, the fewer runs of C are cut and added twice.
-  const int group = parameters.at("group");
-  const long team_items = long{items_per_tile} * ceil_div(problem.shape.m, tile_m) * ceil_div(problem.shape.n, tile_n);
-  const auto teams =
-      static_cast<int>(std::max(1L, long{device.compute_units} * parameters.at("resident") / team_items));
-  return [=](int size) {
-    const long used = std::min(size, teams);
-    return StackGrid{grid_for(used * team_items, group), ((long{size} << 16U) + used - 1) / used};
-  };
 }
 
 Schedule mixed_schedule(const DeviceInfo& device, const Parameters& parameters, Teams teams) {

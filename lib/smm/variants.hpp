@@ -13,10 +13,8 @@ ProgramSource begin_source(const Problem& problem, const Parameters& parameters,
 // Whether parts of this size cut `total` evenly. A larger size gives as many parts, with more waste.
 constexpr bool is_even_part(int total, int size) { return even_part(total, size) == size; }
 
-// How both GPU variants divide a stack of one shape. A tile of C, tile_m by tile_n elements, takes `items_per_tile`
-// work-items, and `resident` work-items are meant to run on each compute unit at once.
-Schedule uniform_schedule(const DeviceInfo& device, const Problem& problem, const Parameters& parameters, int tile_m,
-                          int tile_n, int items_per_tile);
+// The fewest groups that hold so many work-items.
+Grid grid_for(long items, int group);
 
 // A mixed stack is dealt out to teams. A team's size is a power of two, which grows until each compute unit has about
 // `resident` work-items to go through.

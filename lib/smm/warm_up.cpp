@@ -1,6 +1,7 @@
 #include "smm/warm_up.hpp"
 
 #include "runtime/background.hpp"
+#include "runtime/memory/memory.hpp"
 #include "runtime/runtime.hpp"
 #include "smm/stacks.hpp"
 #include "smm/transpose.hpp"
@@ -13,6 +14,8 @@ void warm_up_active_gpu() {
   const std::size_t index = runtime().active_index();
   // Separate jobs, so that a program that ends early waits for only one.
   run_in_background(Priority::normal, [index] { runtime().open(index); });
+  // The first allocation compiles the address probe.
+  run_in_background(Priority::normal, [index] { const OwnedMemory first(runtime().open(index), 1); });
   run_in_background(Priority::normal, [index] {
     runtime().open(index).state<Selector<Transposes>>().get(Transposes::general_problem(ElementType::real8));
   });

@@ -80,7 +80,10 @@ class Suite(unittest.TestCase):
                 energy=-17.5 seconds=3
                 [ -d "$LIBXSTREAM_CACHE" ] && seconds=2
                 [ "$LD_PRELOAD" ] && energy={peer_energy} seconds=5
+                [ "$LIBXSTREAM_GRID" = 0 ] && seconds=7
                 mkdir -p "$LIBXSTREAM_CACHE"
+                echo " grid_collocate_task_list 13 9.6  0.1  0.1  0.1  $seconds.0"
+                echo " grid_integrate_task_list 12 9.6  0.1  0.1  0.1  0.5"
                 echo " ENERGY| Total FORCE_EVAL ( QS ) energy [hartree]   $energy"
                 echo " CP2K                     1  1.0  0.01  0.02  8.9  1$seconds.0"
                 echo " dbcsr_multiply_generic  77 12.5  0.03  0.04  0.9  $seconds.0"
@@ -88,8 +91,9 @@ class Suite(unittest.TestCase):
             setting = Setting(BUILD, self.scratch, True, self.ours, None, cp2k=program, cp2k_source=BUILD)
             return cp2k.race(setting, "", 1)
 
-        self.assertEqual(race_with(-17.5), {"ours_seconds": 3, "warm_seconds": 2, "peer_seconds": 5,
-                                            "ours_job_seconds": 13, "warm_job_seconds": 12, "peer_job_seconds": 15})
+        added = {"seconds": 0, "grid_seconds": 0.5, "job_seconds": 10}
+        self.assertEqual(race_with(-17.5), {f"{name}_{counter}": seconds + more for counter, more in added.items()
+                                            for name, seconds in dict(ours=3, warm=2, peer=5, host=7).items()})
         with self.assertRaisesRegex(Failure, "energies differ"):
             race_with(-17.500001)
 

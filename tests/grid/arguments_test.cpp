@@ -1,4 +1,6 @@
+#include "cases/water_box.hpp"
 #include "grid/systems.hpp"
+#include "grid/task_list.hpp"
 #include "support/device.hpp"
 
 namespace xs::test {
@@ -87,6 +89,37 @@ TEST_F(GridArguments, AWrongCallWritesNothing) {
   EXPECT_EQ(libxstream_grid_destroy(list), LIBXSTREAM_SUCCESS);
   EXPECT_REFUSED(libxstream_grid_collocate(list, 100, data, length, grids.data()), kWrong, "was destroyed");
   EXPECT_THAT(output, testing::Each(5));
+}
+
+TEST_F(GridArguments, AListThatBorrowsArraysNeedsThemLent) {
+  const std::size_t length = grid::blocks_length(tasks_);
+  std::vector<double> values(std::max(length, grid::point_count(tasks_, 0)), 5);
+  const std::array<double*, 4> grids = {values.data(), values.data(), values.data(), values.data()};
+  const libxstream::DeviceArray<double> array(values.size());
+  const std::array<void*, 4> lent = {array.data(), array.data(), array.data(), array.data()};
+  libxstream_grid_list_t *owning = nullptr, *list = nullptr;
+  ASSERT_EQ(libxstream_grid_create(&owning, &tasks_), LIBXSTREAM_SUCCESS);
+  EXPECT_REFUSED(libxstream_grid_lend(owning, nullptr, nullptr, lent.data()), kWrong, "without borrows_arrays");
+  tasks_.borrows_arrays = 1;
+  ASSERT_EQ(libxstream_grid_create(&list, &tasks_), LIBXSTREAM_SUCCESS);
+  const auto collocate = [&] { return libxstream_grid_collocate(list, 100, values.data(), length, grids.data()); };
+  EXPECT_REFUSED(collocate(), kWrong, "dev_pab is null");
+  ASSERT_EQ(libxstream_grid_lend(list, array.data() + values.size() - 1, nullptr, lent.data()), LIBXSTREAM_SUCCESS);
+  EXPECT_REFUSED(collocate(), kWrong, "dev_pab is out of bounds");
+  EXPECT_THAT(values, testing::Each(5));
+  libxstream_grid_destroy(owning);
+  libxstream_grid_destroy(list);
+}
+
+TEST(GridMemory, IsAtMostTwiceTheGridsAndBlocksPlusTheTasks) {
+  const grid::System water = apps::water_box({.molecules_along_edge = 2});
+  grid::Tasks tasks = water.tasks();
+  std::size_t grids = 0;
+  for (int level = 0; level < tasks.nlevels; ++level) grids += 8 * grid::point_count(tasks, level);
+  const std::size_t blocks = 8 * grid::blocks_length(tasks), bound = 2 * (grids + blocks) + 136UL * tasks.ntasks;
+  EXPECT_LE(grid::TaskList(device(), tasks).device_bytes(), bound);
+  tasks.borrows_arrays = 1;
+  EXPECT_LE(grid::TaskList(device(), tasks).device_bytes() + grids + 2 * blocks, bound);
 }
 
 TEST_F(GridArguments, TasksAreCountedByRuleAndDegree) {

@@ -37,7 +37,9 @@ class Background : public testing::Test {
     EXPECT_TRUE(blocks.matches(on.result()));
   }
 
-  static void run_long_stack() { expect_right_stack(kBusy.shape, 250000); }
+  static void run_long_stack() {
+    expect_right_stack(kBusy.shape, device().info().kind == DeviceKind::cpu ? 250000 : 2500000);
+  }
 
   static bool is_built() { return device().state<Selector<smm::Stacks>>().get_if_built(kBusy, 0) != nullptr; }
 

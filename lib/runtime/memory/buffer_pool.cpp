@@ -9,6 +9,7 @@
 
 #include "runtime/device/device.hpp"
 #include "runtime/error.hpp"
+#include "support/integers.hpp"
 #include "support/text.hpp"
 
 namespace xs {
@@ -107,22 +108,36 @@ Block BufferPool::create(std::size_t capacity) {
 
 Block BufferPool::ask_driver(std::size_t capacity) {
   require_address_space(capacity);
-  if (placement_ == Placement::pinned_host) {
-    const cl::Buffer buffer(device_.context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, capacity);
-    // Any other kind of map lets the driver fetch the content from the device first.
-    return {buffer, capacity, queue_.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, capacity)};
-  }
+  if (placement_ == Placement::pinned_host) return pin(capacity);
   // Drivers allocate on first use, so use the buffer now, while a failure is still a plain refusal.
   const cl::Buffer buffer(device_.context(), CL_MEM_READ_WRITE, capacity);
-  if (const std::uint64_t address = probe_.address_of(queue_, buffer)) return {buffer, capacity, nullptr, address};
+  if (const std::uint64_t address = probe_.address_of(queue_, buffer)) return {buffer, capacity, address};
   queue_.enqueueFillBuffer(buffer, cl_uint{0}, 0, sizeof(cl_uint));
   queue_.finish();
-  return {buffer, capacity, nullptr};
+  return {buffer, capacity};
+}
+
+// Pinning costs half a millisecond even for one page, and DBCSR asks for eight small blocks for each thread.
+Block BufferPool::pin(std::size_t capacity) {
+  constexpr std::size_t kSlab = std::size_t{4} << 20U, kAlignment = 4096;
+  if (capacity > kSlab / 8) {
+    const auto region = std::make_shared<PinnedRegion>(device_, queue_, capacity);
+    return {.buffer = {}, .capacity = capacity, .region = region, .host = region->data()};
+  }
+  const std::lock_guard lock(slab_mutex_);
+  std::shared_ptr<PinnedRegion> slab = slab_.lock();
+  if (!slab || slab_used_ + capacity > kSlab) {
+    slab_ = slab = std::make_shared<PinnedRegion>(device_, queue_, kSlab);
+    slab_used_ = 0;
+  }
+  std::byte* host = slab->data() + slab_used_;
+  slab_used_ += ceil_div(capacity, kAlignment) * kAlignment;
+  return {.buffer = {}, .capacity = capacity, .region = slab, .host = host};
 }
 
 void BufferPool::release(Block block) {
   // A thread of the parent may have held one of the locks, ours or the driver's. So the buffer is left to the exit.
-  if (is_forked_child) return void(block.buffer() = nullptr);
+  if (is_forked_child) return void(new Block(std::move(block)));
   release(std::move(block), device_.fence_all_streams());
   shrink_to(most_bytes_kept(device_.info()));
 }
@@ -167,10 +182,6 @@ void BufferPool::shrink_to(std::size_t bytes, bool may_wait) {
 
     // Failures here belong to the streams, which report them.
     for (const cl::Event& fence : victim.fences) clWaitForEvents(1, &fence());
-    if (victim.block.host != nullptr) {
-      clEnqueueUnmapMemObject(queue_(), victim.block.buffer(), victim.block.host, 0, nullptr, nullptr);
-      clFinish(queue_());
-    }
   }
 }
 

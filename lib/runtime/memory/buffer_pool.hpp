@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <vector>
 
+#include "runtime/memory/pinned_region.hpp"
 #include "runtime/opencl.hpp"
 #include "runtime/quirks/address_probe.hpp"
 
@@ -33,8 +35,10 @@ enum class Placement { device, pinned_host };
 struct Block {
   cl::Buffer buffer;
   std::size_t capacity = 0;
-  void* host = nullptr;  // where pinned memory is mapped
   std::uint64_t address = 0;
+  // Pinned memory has these in place of a buffer. Small blocks share a region.
+  std::shared_ptr<PinnedRegion> region{};
+  void* host = nullptr;
 
   [[nodiscard]] BufferView view(Device& device, std::size_t size) const {
     return {&device, buffer(), 0, size, address};
@@ -66,6 +70,7 @@ class BufferPool {
   std::optional<Block> reuse(std::size_t capacity);
   Block create(std::size_t capacity);
   Block ask_driver(std::size_t capacity);
+  Block pin(std::size_t capacity);
   void shrink_to(std::size_t bytes, bool may_wait = true);
 
   Device& device_;
@@ -76,6 +81,9 @@ class BufferPool {
   std::map<std::size_t, std::deque<Freed>> freed_;
   std::size_t bytes_freed_ = 0;
   std::size_t bytes_in_use_ = 0;
+  std::mutex slab_mutex_;
+  std::weak_ptr<PinnedRegion> slab_;  // from which small pinned blocks are cut
+  std::size_t slab_used_ = 0;
 };
 
 }  // namespace xs

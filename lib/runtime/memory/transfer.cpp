@@ -14,14 +14,17 @@ namespace xs {
 namespace {
 
 template <class Enqueue>
-void submit_counted(Stream& stream, const char* routine, std::size_t bytes, const char* call, const Enqueue& enqueue) {
+void submit_counted(Stream& stream, const char* routine, std::size_t bytes, const char* call, const Enqueue& enqueue,
+                    bool blocks = false) {
   Usage* usage = nullptr;
   if (is_profiling() && !UnprofiledScope::is_active()) {
     usage =
         profile().usage({routine, stream.device().info().name, "", "<= " + describe_bytes(std::bit_ceil(bytes)), ""});
   }
   CountedCall counted(usage);
-  stream.submit(call, [&](cl_command_queue queue) { return enqueue(queue, counted.event()); });
+  cl_event* event = counted.event();
+  stream.submit(
+      call, [&](cl_command_queue queue) { return enqueue(queue, event); }, blocks);
   counted.commit({.bytes = static_cast<double>(bytes)});
 }
 
@@ -56,17 +59,23 @@ void require_same_device(const Stream& stream, const BufferView& view, const cha
 void upload(Stream& stream, const void* host, const BufferView& to, std::size_t bytes) {
   require_same_device(stream, to, "the destination");
   const cl_bool blocking = must_block(stream, host, bytes, "the source");
-  submit_counted(stream, "h2d", bytes, "clEnqueueWriteBuffer", [&](cl_command_queue queue, cl_event* event) {
-    return clEnqueueWriteBuffer(queue, to.buffer, blocking, to.offset, bytes, host, 0, nullptr, event);
-  });
+  submit_counted(
+      stream, "h2d", bytes, "clEnqueueWriteBuffer",
+      [&](cl_command_queue queue, cl_event* event) {
+        return clEnqueueWriteBuffer(queue, to.buffer, blocking, to.offset, bytes, host, 0, nullptr, event);
+      },
+      blocking == CL_TRUE);
 }
 
 void download(Stream& stream, const BufferView& from, void* host, std::size_t bytes) {
   require_same_device(stream, from, "the source");
   const cl_bool blocking = must_block(stream, host, bytes, "the destination");
-  submit_counted(stream, "d2h", bytes, "clEnqueueReadBuffer", [&](cl_command_queue queue, cl_event* event) {
-    return clEnqueueReadBuffer(queue, from.buffer, blocking, from.offset, bytes, host, 0, nullptr, event);
-  });
+  submit_counted(
+      stream, "d2h", bytes, "clEnqueueReadBuffer",
+      [&](cl_command_queue queue, cl_event* event) {
+        return clEnqueueReadBuffer(queue, from.buffer, blocking, from.offset, bytes, host, 0, nullptr, event);
+      },
+      blocking == CL_TRUE);
 }
 
 void start_transfer(Stream& stream, bool is_upload, void* host, const BufferView& view, std::size_t bytes,

@@ -1,36 +1,46 @@
-// NVIDIA's enqueue calls take about 3 us from one thread, and over 100 us when 16 threads make them at once. Threads
-// get through sooner if they first queue at a spin lock of ours. Can go when the driver's calls stay cheap without it.
+// NVIDIA's enqueue calls take about 3 us from one thread, and over 100 us when 16 threads make them at once, since they
+// sleep on the driver's lock. Can go when the driver's calls stay cheap without this.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
+#include <exception>
 
 namespace xs {
 
-// It guards no data. So a waiter takes it from a holder that is slow, such as one in a blocking copy, and nothing can
-// hang on it.
+// Flat combining: the thread that holds the lock also makes the calls of those that wait, so the driver's code and data
+// stay in one core's cache. It guards no data. So a waiter takes it from a holder that is slow, and nothing can hang on
+// it.
 class DriverLock {
  public:
-  class Held {
-   public:
-    // With null it does nothing.
-    explicit Held(DriverLock* lock) : lock_(lock), ticket_(lock != nullptr ? lock->acquire() : 0) {}
-    Held(const Held&) = delete;
-    Held& operator=(const Held&) = delete;
-    ~Held() {
-      if (lock_ != nullptr) lock_->state_.compare_exchange_strong(ticket_, ticket_ + 1);
-    }
-
-   private:
-    DriverLock* lock_;
-    std::uint32_t ticket_;
-  };
+  // Returns when `call` has run, on this thread or another. It must not wait for the device or use thread-local data.
+  // With a null lock it is simply called.
+  template <class Call>
+  static void run(DriverLock* lock, const Call& call) {
+    if (lock == nullptr) return call();
+    Request request{[](const void* closure) { (*static_cast<const Call*>(closure))(); }, &call};
+    lock->run(request);
+  }
 
  private:
-  std::uint32_t acquire();
+  struct alignas(64) Request {
+    void (*call)(const void* closure);
+    const void* closure;
+    std::exception_ptr failure{};
+    std::atomic<bool> is_done = false;
 
-  // Odd while it is held. Each holder has another number.
+    void execute();
+  };
+
+  void run(Request& request);
+  // Returns 0 if the lock has changed since it was `seen`.
+  std::uint32_t try_acquire(std::uint32_t seen);
+  void serve_and_release(std::uint32_t ticket);
+
+  // Odd while it is held. It grows with each call, which shows that the holder is not stuck.
   alignas(64) std::atomic<std::uint32_t> state_ = 0;
+  alignas(64) std::array<std::atomic<Request*>, 64> waiting_{};
 };
 
 }  // namespace xs

@@ -17,6 +17,7 @@ bool is_nvidias_driver(const DeviceInfo& device) { return device.platform == "NV
 Quirks quirks_of(const DeviceInfo& device) {
   return {.serializes_launches = device.platform == "Portable Computing Language" && major_version(device) < 6,
           .has_slow_lock = is_nvidias_driver(device),
+          .pins_own_pages = is_nvidias_driver(device),
           .launches_by_address = is_nvidias_driver(device) && device.nvidia_sm >= 80,
           .arg_info_needs_parameters = device.nvidia_sm > 0,
           .local_memory_overhead = device.nvidia_sm > 0 ? 1U : 0U};

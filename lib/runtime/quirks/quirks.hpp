@@ -23,6 +23,9 @@ struct Quirks {
   bool serializes_launches = false;
   // See driver_lock.hpp.
   bool has_slow_lock = false;
+  // NVIDIA's mapped buffers also take their size in device memory. Its driver pins the pages of a CL_MEM_USE_HOST_PTR
+  // buffer at once, and takes none while the buffer is unused. Can go when a mapped buffer takes none either.
+  bool pins_own_pages = false;
   // See address_probe.hpp, which tests it on the device first.
   bool launches_by_address = false;
   // With -cl-kernel-arg-info, NVIDIA's compiler writes invalid PTX for a kernel without parameters. Can go when the

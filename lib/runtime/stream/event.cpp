@@ -51,14 +51,12 @@ void Event::record(Stream& stream) {
     record->marker = stream.mark();
   } else if (record_ && !was_ever_needed_) {
     record->put_off_on = stream.weak_from_this();
-    stream.flush();
+    // Only a hint to start the work, which NVIDIA's driver does not need.
+    if (!stream.device().info().quirks.has_slow_lock) stream.flush();
   } else {
     record->marker = stream.fence();
   }
   record_.swap(record);
-  // Releasing the old marker is a driver call too.
-  const DriverLock::Held held(record && record->marker() != nullptr ? stream.device().driver_lock() : nullptr);
-  record.reset();
 }
 
 bool Event::has_occurred() const {

@@ -72,10 +72,11 @@ cl::Event Stream::fence() {
     const std::uint64_t submitted = submitted_.load(std::memory_order_acquire);
     if (submitted == drained_ && !is_shared_) return {};
     if (submitted == fenced_ && !is_shared_) return fence_;
-    const DriverLock::Held held(driver_lock_);
     cl::Event marker;
-    queue_.enqueueMarkerWithWaitList(nullptr, &marker);
-    queue_.flush();
+    DriverLock::run(driver_lock(), [&] {
+      queue_.enqueueMarkerWithWaitList(nullptr, &marker);
+      queue_.flush();
+    });
     if (is_shared_) return marker;
     cl::Event kept = marker;
     std::swap(fence_(), kept());  // an assignment could throw half-way
@@ -119,8 +120,9 @@ bool Stream::has_ended_after_all() {
 }
 
 void Stream::flush() {
-  const DriverLock::Held held(driver_lock_);
-  if (const cl_int code = clFlush(queue_()); code != CL_SUCCESS) lose_work("clFlush", code);
+  cl_int code = CL_SUCCESS;
+  DriverLock::run(driver_lock(), [&] { code = clFlush(queue_()); });
+  if (code != CL_SUCCESS) lose_work("clFlush", code);
 }
 
 void Stream::drain() {

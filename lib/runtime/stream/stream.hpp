@@ -50,14 +50,13 @@ class Stream : public std::enable_shared_from_this<Stream> {
   Staging& staging() { return staging_; }
   ScratchCache& scratch() { return scratch_; }
 
-  // All work enters through here: `enqueue` takes the queue and returns OpenCL's code.
+  // All work enters through here: `enqueue` takes the queue and returns OpenCL's code. Unless it `blocks`, another
+  // thread may run it.
   template <class Enqueue>
-  void submit(const char* call, const Enqueue& enqueue) {
+  void submit(const char* call, const Enqueue& enqueue, bool blocks = false) {
     throw_if_failed();
-    const cl_int code = [&] {
-      const DriverLock::Held held(driver_lock_);
-      return enqueue(queue_());
-    }();
+    cl_int code = CL_SUCCESS;
+    DriverLock::run(blocks ? nullptr : driver_lock(), [&] { code = enqueue(queue_()); });
     if (code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) lose_work(call, code);
     check_cl(code, call);
     submitted_.fetch_add(1, std::memory_order_release);
@@ -94,6 +93,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
  private:
   [[noreturn]] void lose_work(const char* call, cl_int code);
+  // Any call on a queue that others can block might never return.
+  [[nodiscard]] DriverLock* driver_lock() const { return has_external_dependencies() ? nullptr : driver_lock_; }
   void keep_order();
   bool has_ended_after_all();
   bool is_known_idle();

@@ -2,7 +2,13 @@
 #include "gpu/grid_gpu_task_list.h"
 
 #if defined(__OFFLOAD_CUDA) && defined(__OFFLOAD) && !defined(__NO_OFFLOAD_GRID)
+#include <libxstream.h>
+
 static bool is_near(double value, double expected) { return value - expected < 1e-10 && expected - value < 1e-10; }
+
+static offload_buffer buffer_of(double* values, size_t size) {
+  return (offload_buffer){size, values, libxstream_memdev_allocate(size)};
+}
 
 const char* run_task(int l) {
   /* Two s functions on one atom. Their product exp(-r^2) sums to pi^(3/2) over the volume of a point. */
@@ -13,8 +19,8 @@ const char* run_task(int l) {
   int one = 1;
   double weight = 1, exponent = 0.5, density = 0.7, values[kPoints], results[2] = {-1, -1}, total = 0;
   const grid_basis_set set = {1, 1, 1, 1, &l, &l, &one, &one, &one, &weight, &exponent}, *sets = &set;
-  offload_buffer pab = {sizeof density, &density, NULL}, hab = {sizeof results, results, NULL};
-  offload_buffer grid = {sizeof values, values, NULL}, *grids = &grid;
+  offload_buffer pab = buffer_of(&density, sizeof density), hab = buffer_of(results, sizeof results);
+  offload_buffer grid = buffer_of(values, sizeof values), *grids = &grid;
 
   mock_device_tasks = mock_host_calls = 0;
   grid_gpu_task_list* list = NULL;
