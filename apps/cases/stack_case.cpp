@@ -45,8 +45,8 @@ Stack stack_for(const DeviceInfo& device, const smm::Problem& problem, const Tar
                                      : read_stack(target.stack_file);
 
   const bool wants_small = problem.kind == smm::StackKind::mixed_small;
-  const std::vector<int> sizes = wants_small ? std::vector{4, 5, 9, 13} : std::vector{4, 5, 9, 13, 22, 26};
-  Stack stack = target.stack_file.empty() ? mixed_stack(sizes, std::max(200, size)) : read_stack(target.stack_file);
+  Stack stack =
+      target.stack_file.empty() ? usual_mixed_stack(problem.kind, std::max(200, size)) : read_stack(target.stack_file);
   if (wants_small)
     std::erase_if(stack.products, [&](const Product& p) { return smm::size_class(p.m, p.n) != problem.kind; });
   return stack;

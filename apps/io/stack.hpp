@@ -47,6 +47,9 @@ Stack realistic_stack(smm::Shape shape, int size, double c_run_length = 0);
 
 struct BlockCounts {
   int c = 0, a = 0, b = 0;  // 0: a sixteenth of the stack's size for C, and ten times C's for A and B
+
+  // With those defaults filled in.
+  [[nodiscard]] BlockCounts for_size(int size) const;
 };
 
 // Blocks drawn at random and sorted by C, as in DBCSR's own benchmark.
@@ -54,5 +57,7 @@ Stack scattered_stack(smm::Shape shape, int size, BlockCounts counts = {});
 
 // Every shape made of `sizes`, in random order over few blocks.
 Stack mixed_stack(const std::vector<int>& sizes, int size);
+// One with the block sizes of CP2K's usual basis sets.
+Stack usual_mixed_stack(smm::StackKind kind, int size);
 
 }  // namespace xs::apps

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <map>
 #include <random>
@@ -86,15 +87,21 @@ Stack realistic_stack(Shape shape, int size, double c_run_length) {
   return stack;
 }
 
+BlockCounts BlockCounts::for_size(int size) const {
+  const int c_blocks = c > 0 ? c : std::max(1, size / 16);
+  const auto others = static_cast<int>(std::min(10L * c_blocks, long{INT_MAX}));
+  return {c_blocks, a > 0 ? a : others, b > 0 ? b : others};
+}
+
 Stack scattered_stack(Shape shape, int size, BlockCounts counts) {
   Stack stack = empty_stack(describe(shape), size);
-  const int c_blocks = counts.c > 0 ? counts.c : std::max(1, size / 16);
+  counts = counts.for_size(size);
   std::mt19937 random(static_cast<unsigned>(size));
   const auto draw = [&](long blocks) { return std::uniform_int_distribution<long>(0, blocks - 1)(random); };
   for (int entry = 0; entry < size; ++entry) {
-    const long a = draw(counts.a > 0 ? counts.a : 10L * c_blocks);
-    const long b = draw(counts.b > 0 ? counts.b : 10L * c_blocks);
-    stack.products.push_back(product_of(shape, a, b, draw(c_blocks)));
+    const long a = draw(counts.a);
+    const long b = draw(counts.b);
+    stack.products.push_back(product_of(shape, a, b, draw(counts.c)));
   }
   std::stable_sort(stack.products.begin(), stack.products.end(),
                    [](const Product& x, const Product& y) { return x.c < y.c; });
@@ -122,6 +129,11 @@ Stack mixed_stack(const std::vector<int>& sizes, int size) {
     stack.products.push_back({extent(i), extent(j), extent(p), block(a, i, p), block(b, p, j), block(c, i, j)});
   }
   return stack;
+}
+
+Stack usual_mixed_stack(smm::StackKind kind, int size) {
+  return mixed_stack(kind == smm::StackKind::mixed_small ? std::vector{4, 5, 9, 13} : std::vector{4, 5, 9, 13, 22, 26},
+                     size);
 }
 
 }  // namespace xs::apps

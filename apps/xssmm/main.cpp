@@ -6,7 +6,9 @@
 #include "runtime/error.hpp"
 #include "runtime/runtime.hpp"
 #include "smm/stacks.hpp"
+#include "xssmm/gates.hpp"
 #include "xssmm/jobs.hpp"
+#include "xssmm/weights.hpp"
 
 namespace xs::apps {
 namespace {
@@ -14,9 +16,10 @@ namespace {
 constexpr const char* kExamples = R"(  xssmm                            CP2K's usual shapes
   xssmm 23x23x23 5x13x13 --type z
   xssmm --stack water.stack.gz     a stack that DBCSR sent
+  xssmm --profile run.json         a job's shapes, with their weights
   xssmm --triplets "5 13, 23"      nine shapes
   xssmm --transpose 23x23
-  xssmm 5 30000 13 5 7             5 repeats of 30000 products of 13x5x7
+  xssmm 5 30000 13x5x7             5 repeats of 30000 products of 13x5x7
 )";
 
 Record row_of(const Measurement& result, const Limits& limits) {
@@ -52,6 +55,7 @@ Section limits_section(const Limits& limits, ElementType type) {
 
 Exit benchmark(const CommonOptions& common, JobOptions& options) {
   const std::vector<Job> jobs = options.read_jobs();
+  Gates gates(options.transpose);
   const ElementType type = options.element_type();
   const DeviceInfo& info = runtime().inventory().devices[common.device_index()];
   if (const std::string unsupported_reason = unsupported_type_reason(info, type); !unsupported_reason.empty()) {
@@ -69,6 +73,7 @@ Exit benchmark(const CommonOptions& common, JobOptions& options) {
   Recorder recorder(common, device.info());
   recorder.add(limits, type);
   Section& results = report.add({"results", ""});
+  Weights weights;
   bool all_right = true;
   try {
     const ProgressBar bar;
@@ -77,18 +82,23 @@ Exit benchmark(const CommonOptions& common, JobOptions& options) {
                job.recorded ? job.recorded->name : describe(job.shape));
       const std::unique_ptr<Case> subject = options.case_of(*stream, job);
       subject->prefer({common.forced_variant()});
-      const Measurement result = measure(*subject, {.rounds = options.repeats});
+      const Measurement result = measure(*subject, {.rounds = options.repeats_of(job)});
       results.records.push_back(row_of(result, limits));
       recorder.add(result);
+      gates.check(result);
+      if (job.in_job) weights.add(*job.in_job, result);
       all_right = all_right && result.is_right;
     }
+    gates.check_copy(*stream, recorder);
   } catch (const std::exception&) {
     if (!results.records.empty()) report.print(common.json);
     throw;
   }
+  weights.add_to(report);
+  const bool has_passed = gates.conclude(report);
   report.print(common.json);
   if (!all_right) say("a result is wrong");
-  return recorder.finish(all_right ? Exit::done : Exit::failed);
+  return recorder.finish(all_right && has_passed ? Exit::done : Exit::failed);
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ std::vector<Command> commands() {
              {{std::string(ozaki::Products::kName), "Measure where emulated FP64 GEMM is faster", ozaki_command},
               {"results", "List what the tools have recorded", results_command},
               {"compare", "Compare two runs or devices", compare_command},
-              {"report", "Write one HTML page of charts", report_command},
+              {"report", "Write one HTML page of charts, or explain a usage profile", report_command},
               {"export", "Write the tuned parameters to a file", export_command},
               {"import", "Take tuned parameters from a file", import_command},
               {"merge", "Join the results of ranks or machines", merge_command}});

@@ -2,12 +2,15 @@
 #include "results/recorder.hpp"
 #include "support/files.hpp"
 #include "xstune/commands.hpp"
+#include "xstune/profile_command.hpp"
 
 namespace xs::apps {
 
 Exit report_command(int argc, char** argv) {
+  if (names_a_profile(argc, argv)) return profile_command(argc, argv);
   CommandLine command_line("xstune report", "Writes one self-contained page of charts from the recorded results.",
-                           "  xstune report results.html --device H100\n");
+                           "  xstune report results.html --device H100\n"
+                           "  xstune report run.json    explains a usage profile instead\n");
   std::string file, device;
   CommonOptions common;
   command_line.required("file", file, "The HTML file to write");

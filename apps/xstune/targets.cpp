@@ -1,23 +1,15 @@
 #include "xstune/targets.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <filesystem>
-#include <map>
 #include <set>
 
 #include "cli/tool.hpp"
 #include "io/stack.hpp"
-#include "io/text_file.hpp"
-#include "io/text_lines.hpp"
-#include "runtime/profile/profile_report.hpp"
-#include "smm/multiply_mixed.hpp"
 #include "smm/stacks.hpp"
-#include "support/files.hpp"
-#include "support/json.hpp"
 #include "support/text.hpp"
 #include "support/usage_error.hpp"
-#include "xstune/profile_files.hpp"
+#include "xstune/profile_targets.hpp"
 
 namespace xs::apps {
 namespace {
@@ -41,74 +33,17 @@ std::vector<Target> targets_in_stack(const std::string& path, ElementType type) 
   return targets;
 }
 
-// Several files, such as those of a job's ranks, add up. Sizes and run lengths are averaged by time.
-class ProfileSum {
- public:
-  void add_file(const std::string& path) {
-    const Json document = parse_document(path, read_text(path, kLargestDocument), kProfileFormat, kProfileVersion);
-    for (int number = 1; const Json& entry : document["entries"]) {
-      try {
-        add_entry(entry);
-      } catch (const std::exception& error) {
-        refuse("{}: entry {}: {}", path, number, error.what());
-      }
-      ++number;
-    }
-  }
-
-  [[nodiscard]] std::vector<Target> targets() const {
-    double total = 0;
-    for (const auto& [problem, sum] : sums_) total += sum.seconds;
-    std::vector<Target> all;
-    for (const auto& [problem, sum] : sums_) {
-      Target& target = all.emplace_back(target_of(problem));
-      target.size =
-          static_cast<int>(std::lround(std::clamp(sum.size / sum.seconds, 0.0, double{smm::kLongestMixedStack})));
-      target.c_run_length = sum.c_run_length / sum.seconds;
-      target.weight = sum.seconds / total * static_cast<double>(sums_.size());  // one on average, like a named shape
-    }
-    return all;
-  }
-
- private:
-  struct Sum {
-    double seconds = 0, size = 0, c_run_length = 0;
-  };
-
-  void add_entry(const Json& entry) {
-    const std::string routine = entry.at("routine");
-    if (lowercase(trimmed(routine)) != smm::Stacks::kName) {
-      // Only stacks of products have runs of C.
-      if (entry.value("c_run_length", 0.0) > 0) refuse("the routine of a stack is 'smm', not '{}'", excerpt(routine));
-      return;
-    }
-    const std::string letter = entry.at("type"), shape = entry.at("shape");
-    const auto type = parse_type(lowercase(letter));
-    const auto problem = type ? smm::parse_problem(*type, lowercase(shape)) : std::nullopt;
-    if (!problem) refuse("'{} {}' is no type and shape", letter, shape);
-    for (const char* key : {"seconds", "stack_size", "c_run_length"}) {
-      if (entry.value(key, 0.0) < 0) refuse(R"("{}" is negative)", key);
-    }
-    const double seconds = std::clamp(entry.at("seconds").get<double>(), 1e-9, 1e9);
-    Sum& sum = sums_[*problem];
-    sum.seconds += seconds;
-    sum.size += seconds * entry.value("stack_size", 0.0);
-    sum.c_run_length += seconds * entry.value("c_run_length", 0.0);
-  }
-
-  std::map<smm::Problem, Sum> sums_;
-};
-
 }  // namespace
 
-std::vector<Target> read_targets(const StackOptions& options, const std::vector<std::string>& profile_files) {
+std::vector<Target> read_targets(const StackOptions& options, const std::vector<std::string>& profile_files,
+                                 const std::string& variant) {
   const ElementType type = options.element_type();
   check_stack_size(options.size);
   const std::vector<Shape> listed = options.listed_shapes();
   std::vector<Target> targets;
   std::set<std::string> seen;
   const auto add = [&](Target target) {
-    if (options.size > 0) target.size = options.size;
+    if (options.size > 0 && target.family == smm::Stacks::kName) target.size = options.size;
     const bool is_new = seen.insert(target.name()).second;
     if (!is_new && !target.stack_file.empty())
       say(formatted("{}: an earlier stack stands for {}", target.stack_file, target.name()));
@@ -118,14 +53,7 @@ std::vector<Target> read_targets(const StackOptions& options, const std::vector<
   for (const std::string& path : options.stack_files) {
     for (const Target& target : targets_in_stack(path, type)) add(target);
   }
-  ProfileSum profiles;
-  std::set<std::filesystem::path> added;
-  for (const std::string& path : profile_files) {
-    for (const std::filesystem::path& file : profiles_of_latest_job(path)) {
-      if (added.insert(std::filesystem::absolute(file).lexically_normal()).second) profiles.add_file(file);
-    }
-  }
-  for (const Target& target : profiles.targets()) add(target);
+  for (const Target& target : targets_in(read_job_profile(profile_files))) add(target);
   for (const std::string& argument : options.arguments) {
     if (lowercase(argument) == "mixed") {
       for (const smm::StackKind kind : {smm::StackKind::mixed_small, smm::StackKind::mixed_large})
@@ -135,8 +63,14 @@ std::vector<Target> read_targets(const StackOptions& options, const std::vector<
     }
   }
   for (const Shape shape : listed) add(target_of(uniform_problem(type, shape)));
-  if (targets.empty() && !profile_files.empty())
-    refuse("{}: the profile holds no stack that ran on a device", profile_files.front());
+  std::erase_if(targets, [&](const Target& target) {
+    const std::vector<std::string>& variants = family_named(target.family).variants;
+    const bool lacks_it =
+        target.family != smm::Stacks::kName && !variant.empty() && std::ranges::count(variants, variant) == 0;
+    if (lacks_it) say(formatted("not tuned: {} {}: it has no variant '{}'", target.family, target.name(), variant));
+    return lacks_it;
+  });
+  if (targets.empty() && !profile_files.empty()) refuse("{}: the profile holds nothing to tune", profile_files.front());
   if (targets.empty()) refuse("nothing to tune: name shapes, --triplets, --shapes, --stack or --profile; see --help");
   std::stable_sort(targets.begin(), targets.end(),
                    [](const Target& a, const Target& b) { return a.weight > b.weight; });

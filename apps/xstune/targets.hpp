@@ -10,8 +10,10 @@
 
 namespace xs::apps {
 
-// The stacks to tune: each problem once, the heaviest first. Throws UsageError.
-std::vector<Target> read_targets(const StackOptions& options, const std::vector<std::string>& profile_files);
+// The stacks, and all else in the profiles that has the forced `variant`: each problem once, the heaviest first. Throws
+// UsageError.
+std::vector<Target> read_targets(const StackOptions& options, const std::vector<std::string>& profile_files,
+                                 const std::string& variant = "");
 
 // Each of the problems, or of the family's usual ones, in each of the types. Throws UsageError for an unknown type.
 std::vector<Target> targets_of(const Family& family, std::vector<std::string> problems, std::vector<std::string> types);

@@ -104,7 +104,7 @@ Exit tune_command(int argc, char** argv) {
   common.add_to(command_line, family_named(smm::Stacks::kName).variants);
   for (const Command& command : commands()) command_line.subcommand(command.name, command.summary);
   if (!command_line.parse(argc, argv)) return Exit::done;
-  return tune(read_targets(stacks, profiles), options, common, started_at);
+  return tune(read_targets(stacks, profiles, common.forced_variant()), options, common, started_at);
 }
 
 Exit family_command(const Family& family, int argc, char** argv) {

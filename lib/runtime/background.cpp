@@ -96,6 +96,7 @@ void run_in_background(Priority priority, std::function<void()> job) {
 // exit(), and would wait for itself.
 void stop_background_work(bool for_good) {
   if (is_forked_child || is_worker) return;
+  const Span span(Activity::wait, "background work");
   for (Worker& worker : workers()) worker.drop_jobs(for_good);
   for (Worker& worker : workers()) worker.wait();
 }

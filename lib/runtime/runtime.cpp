@@ -140,10 +140,7 @@ Device& Runtime::open(std::size_t index) {
 
 void Runtime::finalize() {
   if (is_forked_child) return;
-  {
-    const Span span(Activity::wait, "background work");
-    stop_background_work(false);
-  }
+  stop_background_work(false);
   std::exception_ptr failure;
   for (const Slot& slot : slots_) {
     Device* device = slot.device;

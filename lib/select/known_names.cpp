@@ -3,6 +3,7 @@
 #include <mutex>
 #include <set>
 
+#include "runtime/profile/span.hpp"
 #include "support/format.hpp"
 #include "support/immortal.hpp"
 #include "support/log.hpp"

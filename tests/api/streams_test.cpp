@@ -1,4 +1,5 @@
 #include <chrono>
+#include <numeric>
 #include <thread>
 
 #include "support/device.hpp"
@@ -178,6 +179,73 @@ TEST_F(Streams, AnyNumberFromAnyThread) {
       }
     });
   }
+}
+
+// The host's clock brackets the device's from both sides: the gate is shut between the events, and both lie in the
+// test.
+TEST(TimedEvents, GiveTheTimeBetweenThem) {
+  using Clock = std::chrono::steady_clock;
+  const auto seconds_since = [](Clock::time_point start) {
+    return std::chrono::duration<double>(Clock::now() - start).count();
+  };
+  const libxstream::Stream stream;
+  const libxstream::TimedEvent start, end;
+  for (int round = 0; round < 2; ++round) {
+    const Clock::time_point before = Clock::now();
+    start.record(stream);
+    start.sync();
+    const Clock::time_point after_start = Clock::now();
+    Gate gate(stream.get());
+    end.record(stream);
+    std::this_thread::sleep_for(std::chrono::milliseconds(30));
+    EXPECT_FALSE(end.has_occurred());
+    const double least = seconds_since(after_start);
+    gate.open();
+    const double elapsed = end.seconds_since(start);
+    EXPECT_THAT(elapsed, testing::AllOf(testing::Gt(0.99 * least), testing::Lt(1.01 * seconds_since(before))));
+    EXPECT_EQ(start.seconds_since(end), -elapsed);
+  }
+}
+
+TEST(TimedEvents, RefusePlainAndUnrecordedOnes) {
+  const libxstream::Stream stream;
+  const libxstream::TimedEvent timed, unrecorded;
+  const libxstream::Event plain;
+  timed.record(stream);
+  plain.record(stream);
+  double seconds = -7;
+  constexpr int kBad = LIBXSTREAM_ERROR_ARGUMENT;
+  EXPECT_REFUSED(libxstream_event_elapsed(plain.get(), timed.get(), &seconds), kBad,
+                 "start event was not created as a timed");
+  EXPECT_REFUSED(libxstream_event_elapsed(timed.get(), unrecorded.get(), &seconds), kBad,
+                 "end event was never recorded");
+  EXPECT_REFUSED(libxstream_event_elapsed(timed.get(), nullptr, &seconds), kBad, "null");
+  EXPECT_REFUSED(libxstream_event_elapsed(timed.get(), timed.get(), nullptr), kBad, "seconds is null");
+  EXPECT_EQ(seconds, -7);
+}
+
+TEST(PinnedArray, IsCopiedWithoutAWaitAndFreedWithItsOwner) {
+  const libxstream::Stream stream;
+  const std::size_t in_use = device().pinned_pool().bytes_in_use();
+  {
+    libxstream::PinnedArray<int> first(1000, stream);
+    const libxstream::PinnedArray<int> from = std::move(first), to(1000, stream);
+    std::iota(from.begin(), from.end(), 5);
+    std::ranges::fill(to, -1);
+    const libxstream::DeviceArray<int> on_device(1000);
+    Gate gate(stream.get());
+    on_device.upload(from, stream);
+    on_device.download(to, stream);
+    EXPECT_EQ(to[999], -1);
+    gate.open();
+    stream.sync();
+    EXPECT_EQ(to[999], 1004);
+    EXPECT_TRUE(std::ranges::equal(from, to));
+    EXPECT_GT(device().pinned_pool().bytes_in_use(), in_use);
+  }
+  EXPECT_EQ(device().pinned_pool().bytes_in_use(), in_use);
+  EXPECT_EQ(libxstream::PinnedArray<int>(0, stream).size(), 0U);
+  EXPECT_THROW(libxstream::PinnedArray<int>(SIZE_MAX / 2, stream), libxstream::Error);
 }
 
 }  // namespace

@@ -81,7 +81,14 @@ TEST_F(PreloadedBlas, PassesNetlibsTestsWithEmulatedGemm) {
 }
 
 TEST_F(PreloadedBlas, LeavesSmallCallsToTheNextBlas) {
-  for (const auto& [routine, calls] : run_netlib("d", {})) EXPECT_EQ(calls.offloaded, 0) << routine;
+  const auto small = run_netlib("d", {});
+  for (const auto& [routine, calls] : small) EXPECT_EQ(calls.offloaded, 0) << routine;
+  const auto left = nlohmann::json::parse(read_file(file("profile.json")).value_or(""))["left_to_host"];
+  EXPECT_EQ(left.size(), small.size());
+  for (const auto& entry : left) {
+    EXPECT_GE(entry["calls"], small.at("d" + entry["routine"].get<std::string>()).checked);
+    EXPECT_THAT(entry["reason"].get<std::string>(), testing::HasSubstr("too small"));
+  }
   EXPECT_EQ(messages_.find("libxstream"), std::string::npos);
   // Of the programs' sizes only 9 x 9 x 9 reaches this.
   for (const auto& [routine, calls] : run_netlib("d", {"LIBXSTREAM_BLAS_MIN=9"})) {

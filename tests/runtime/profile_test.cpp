@@ -29,7 +29,7 @@ TEST(Profile, IsSavedAsJson) {
   rerun({"LIBXSTREAM_PROFILE=" + (folder.path() / "run.json").string()});
 
   const auto document = nlohmann::json::parse(read_file(folder.path() / "run.json").value_or(""));
-  EXPECT_EQ(document["version"], 1);
+  EXPECT_EQ(document["version"], 2);
   std::map<std::string, nlohmann::json> entries;
   for (const auto& entry : document["entries"]) entries[entry["routine"]] = entry;
   const auto& smm = entries["smm"];

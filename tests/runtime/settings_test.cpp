@@ -26,6 +26,16 @@ TEST(Settings, ProfileIsPrintedOrSaved) {
   EXPECT_EQ(with({{"LIBXSTREAM_PROFILE", "run.json"}}).profile_file, std::filesystem::current_path() / "run.json");
 }
 
+TEST(Settings, ALevelIsNeverTheNameOfAFile) {
+  for (const char* level : {"2", "-1", "on"}) {
+    const Settings read =
+        with({{"LIBXSTREAM_PROFILE", level}, {"LIBXSTREAM_TRACE", level}, {"LIBXSTREAM_RECORD", "0"}});
+    EXPECT_TRUE(read.print_profile);
+    EXPECT_EQ(read.profile_file / read.trace_file / read.record_folder, "");
+    EXPECT_THAT(read.complaints, testing::ElementsAre(testing::HasSubstr("give a path")));
+  }
+}
+
 TEST(Settings, BadValueIsNamedAndIgnored) {
   const Settings read = with({{"LIBXSTREAM_VERBOSE", "loud"}, {"LIBXSTREAM_DBCSR_OPENMP", "maybe"}});
   EXPECT_THAT(read.complaints, ElementsAre(HasSubstr("VERBOSE=loud"), HasSubstr("OPENMP=maybe")));

@@ -1,4 +1,4 @@
-#include "xstune/profile_files.hpp"
+#include "io/profile_files.hpp"
 
 #include "support/tools.hpp"
 

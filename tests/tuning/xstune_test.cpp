@@ -165,7 +165,7 @@ TEST_F(Xstune, UnreadableParameterFileIsKept) {
 TEST_F(Xstune, RefusesBadInputWithStatus2) {
   const std::string cut = home_.write("cut.json", "{\n\"format\": ");
   const std::string newer =
-      home_.write("newer.json", R"({"format": "libxstream-profile", "version": 2, "entries": []})");
+      home_.write("newer.json", R"({"format": "libxstream-profile", "version": 3, "entries": []})");
   const std::string invalid =
       home_.write("invalid.json", R"({"format": "libxstream-parameters", "version": 1, "entries": [
     {"device": "card", "family": "smm", "type": "d", "problem": "1x1x1", "variant": "cpu", "parameters": {"tile_m": 99}}]})");

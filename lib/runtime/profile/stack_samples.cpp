@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <climits>
-#include <limits>
 
 #include "runtime/batch_job.hpp"
 #include "runtime/settings.hpp"
@@ -33,7 +32,7 @@ std::string lines_of(const StackEntries& entries) {
 }  // namespace
 
 void StackSamples::offer(const OfferedStack& stack, const std::function<StackEntries()>& fetch) {
-  constexpr std::size_t kMostKinds = 4096;
+  constexpr std::size_t kMostKinds = 4096, kSamples = 5;
   std::unique_lock lock(mutex_);
   if (kinds_.size() >= kMostKinds && !kinds_.contains(stack.kind))
     return warn_once(formatted("stacks are recorded for the first {} shapes only", kMostKinds));
@@ -44,15 +43,21 @@ void StackSamples::offer(const OfferedStack& stack, const std::function<StackEnt
   kind.flops += stack.flops;
   // Efraimidis and Spirakis: the lowest of such lots are a weighted sample.
   const double lot = std::exponential_distribution<double>(stack.size)(random_);
-  if (kind.drawn.size() >= kind.most_drawn && lot >= kind.drawn.rbegin()->first) return;
+  if (lot >= kind.lot_to_beat) return;
   lock.unlock();
   StackEntries entries = fetch();
   if (entries.empty()) return;
   lock.lock();
   bytes_ += bytes_of(entries);
   kind.drawn.emplace(lot, std::move(entries));
-  if (kind.drawn.size() > kind.most_drawn) bytes_ -= bytes_of(kind.drawn.extract(--kind.drawn.end()).mapped());
+  if (kind.drawn.size() > kSamples) drop_last(kind);
   keep_within_bounds();
+}
+
+void StackSamples::drop_last(Kind& kind) {
+  const auto last = kind.drawn.extract(std::prev(kind.drawn.end()));
+  bytes_ -= bytes_of(last.mapped());
+  kind.lot_to_beat = std::min(kind.lot_to_beat, last.key());
 }
 
 // Second samples go first, and among equals those of the kind with the least arithmetic.
@@ -62,8 +67,7 @@ void StackSamples::keep_within_bounds() {
                     const Kind& kind = named.second;
                     return std::tuple(kind.drawn.empty(), kind.drawn.size() == 1, kind.flops);
                   })->second;
-    bytes_ -= bytes_of(least.drawn.extract(--least.drawn.end()).mapped());
-    least.most_drawn = std::max<std::size_t>(1, least.drawn.size());
+    drop_last(least);
   }
 }
 

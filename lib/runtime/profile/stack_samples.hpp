@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <functional>
+#include <limits>
 #include <map>
 #include <mutex>
 #include <random>
@@ -40,9 +41,10 @@ class StackSamples {
     bool is_mixed = false;
     double stacks = 0, products = 0, flops = 0;
     std::multimap<double, StackEntries> drawn;  // by lot; the lowest win
-    std::size_t most_drawn = 5;
+    double lot_to_beat = std::numeric_limits<double>::infinity();
   };
 
+  void drop_last(Kind& kind);
   void keep_within_bounds();
 
   std::mutex mutex_;
