@@ -3,7 +3,6 @@
 #include <mutex>
 #include <set>
 
-#include "runtime/profile/span.hpp"
 #include "support/format.hpp"
 #include "support/immortal.hpp"
 #include "support/log.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "runtime/profile/span.hpp"
 #include "runtime/program/embedded_files.hpp"
 #include "runtime/settings.hpp"
 #include "select/known_names.hpp"
@@ -109,6 +110,7 @@ std::filesystem::path tuned_folder() { return settings().data_folder.empty() ? "
 
 void warn_of_unknown_problems(std::string_view family,
                               const std::function<std::string(const ParameterEntry&)>& validate) {
+  const Span span(Activity::select, "parameters");  // this is where they are first read
   for (const ParameterSource& source : parameter_sources()) {
     if (source.origin() == "built-in") continue;
     for (const ParameterEntry& entry : source.entries()) {

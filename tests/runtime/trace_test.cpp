@@ -126,8 +126,8 @@ TEST(Trace, ThatCannotBeWrittenCostsOneWarning) {
     ::getrlimit(RLIMIT_FSIZE, &limit);
     const rlimit small{300000, limit.rlim_max};
     if (std::getenv("XS_TEST_LIMIT") != nullptr) ::setrlimit(RLIMIT_FSIZE, &small);
-    EXPECT_EQ(libxstream_init(), LIBXSTREAM_SUCCESS);
-    ::setrlimit(RLIMIT_FSIZE, &limit);  // the driver has files of its own to write
+    EXPECT_EQ(libxstream_finalize(), LIBXSTREAM_SUCCESS);  // which makes the file
+    ::setrlimit(RLIMIT_FSIZE, &limit);                     // the driver has files of its own to write
     return copy_often("copies", 2000);
   }
   const TemporaryFolder folder;
@@ -139,6 +139,15 @@ TEST(Trace, ThatCannotBeWrittenCostsOneWarning) {
   EXPECT_THAT(rerun({"LIBXSTREAM_TRACE=" + limited, "XS_TEST_LIMIT=1"}).err, one_warning);
   EXPECT_LE(std::filesystem::file_size(limited), 300000U);
   EXPECT_GT(json_in(limited).size(), 1000U);
+}
+
+TEST(Trace, AndProfileOutliveAProcessThatOnlyListsTheDevices) {
+  const TemporaryFolder folder;
+  const std::string trace = folder.write("trace.json", "kept"), profile = folder.write("run.json", "kept");
+  EXPECT_EQ(run({program_folder() / "xsinfo"}, {"LIBXSTREAM_TRACE=" + trace, "LIBXSTREAM_PROFILE=" + profile}).status,
+            0);
+  EXPECT_EQ(read_file(trace), "kept");
+  EXPECT_EQ(read_file(profile), "kept");
 }
 
 TEST(Trace, IsValidAfterEveryAddition) {

@@ -157,6 +157,7 @@ void report_profile_at_exit() {
   std::atexit([] {
     if (has_reported || ::getpid() != process) return;
     as_guest([] {
+      if (Rows().left_to_host.empty()) return;
       write_files();
       print_profile();
     });

@@ -9,7 +9,8 @@ inline constexpr int kProfileVersion = 2;
 void print_profile();
 // Saves the trace too.
 void save_profile();
-// Saves and prints at exit, unless the profile has been printed by then. A job may never open a device.
+// For a job that leaves all calls to the host, and never opens a device. Any other process without a device, such as a
+// tool that lists them, must not replace the job's files.
 void report_profile_at_exit();
 
 }  // namespace xs

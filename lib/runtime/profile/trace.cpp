@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <deque>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "runtime/batch_job.hpp"
@@ -47,8 +47,10 @@ struct DeviceTracks {
 };
 
 struct Trace {
+  std::mutex file_mutex;
   std::optional<TraceFile> file;
-  int process = ::getpid();
+  std::string names;  // of tracks, still to be written
+  int process = 0;
   std::array<Buffer, 64> buffers;  // more threads than these share them
   std::atomic<std::size_t> threads = 0;
   std::mutex tracks_mutex;
@@ -64,6 +66,24 @@ std::string naming(const char* what, int track, const std::string& name) {
       {{"ph", "M"}, {"name", what}, {"pid", process_of(track)}, {"tid", track}, {"args", {{"name", name}}}});
 }
 
+void name_track(const char* what, int track, const std::string& name) {
+  const std::lock_guard lock(trace().file_mutex);
+  trace().names += ",\n" + naming(what, track, name);
+}
+
+// The file is made only now, so that a tool that merely lists the devices leaves the job's trace alone.
+void append_to_file(std::string text) {
+  if (::getpid() != trace().process) return;  // a forked child has its parent's slices
+  const std::lock_guard lock(trace().file_mutex);
+  if (!trace().file) {
+    const auto rank = settings().rank;
+    const std::string name = host_name() + (rank ? formatted(", rank {}", rank->index) : "");
+    trace().file.emplace(path_for_task(settings().trace_file), naming("process_name", trace().process, name));
+  }
+  if (!trace().names.empty()) trace().file->append(std::exchange(trace().names, {}));
+  trace().file->append(std::move(text));
+}
+
 template <class Body>
 void while_writable(const Body& body) noexcept {
   if (!is_tracing() || is_forked_child) return;
@@ -71,7 +91,7 @@ void while_writable(const Body& body) noexcept {
     body();
   } catch (const std::exception& error) {
     try {
-      if (trace_is_open.exchange(false)) warn_once(formatted("the trace ends early: {}", error.what()));
+      if (trace_is_open.exchange(false)) warn_once(formatted("the trace is not saved from here on: {}", error.what()));
     } catch (const std::exception&) {
       // Without memory there is no warning.
     }
@@ -116,7 +136,7 @@ void write_out(Buffer& buffer) {
   text.reserve(kUsualSliceBytes * buffer.slices.size());
   for (const Slice& slice : buffer.slices) append_slice(text, slice);
   buffer.slices.clear();
-  trace().file->append(std::move(text));
+  append_to_file(std::move(text));
 }
 
 // A program that polls an event would fill the trace with its calls, so a quick succession of them is one slice.
@@ -147,14 +167,8 @@ std::atomic<bool> trace_is_open = false;
 
 void start_trace() {
   if (settings().trace_file.empty()) return;
-  try {
-    const auto rank = settings().rank;
-    const std::string name = host_name() + (rank ? formatted(", rank {}", rank->index) : "");
-    trace().file.emplace(path_for_task(settings().trace_file), naming("process_name", trace().process, name));
-    trace_is_open = true;
-  } catch (const std::exception& error) {
-    warn_once(formatted("the trace is not saved: {}", error.what()));
-  }
+  trace().process = ::getpid();
+  trace_is_open = true;
 }
 
 void save_trace() noexcept {
@@ -187,7 +201,7 @@ void trace_on_this_thread(const Usage& usage, std::int64_t start, std::int64_t e
     if (track == 0) {
       track = ::gettid();
       const char* name = is_background ? "background" : track == trace().process ? "main thread" : "thread";
-      trace().file->append(",\n" + naming("thread_name", track, name));
+      name_track("thread_name", track, name);
     }
     add({&usage, nullptr, track, start, end, 1});
   });
@@ -202,7 +216,7 @@ int take_stream_track(const DeviceInfo& device, const std::string& stream_name) 
     const int first = kFirstOwnId + static_cast<int>(index) * kTracksOfDevice;
     if (index == std::ssize(devices)) {
       devices.push_back({device.handle()});
-      trace().file->append(",\n" + naming("process_name", first, device.name));
+      name_track("process_name", first, device.name);
     }
     auto& streams = devices[static_cast<std::size_t>(index)].streams;
     const auto free = std::ranges::find_if(
@@ -211,7 +225,7 @@ int take_stream_track(const DeviceInfo& device, const std::string& stream_name) 
     track = first + 1 + static_cast<int>(free - streams.begin());
     if (free != streams.end()) return void(free->is_taken = true);
     streams.push_back({stream_name, true});
-    trace().file->append(",\n" + naming("thread_name", track, stream_name.empty() ? "stream" : stream_name));
+    name_track("thread_name", track, stream_name.empty() ? "stream" : stream_name);
   });
   return track;
 }

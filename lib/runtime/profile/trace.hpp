@@ -16,7 +16,7 @@ namespace xs {
 extern std::atomic<bool> trace_is_open;
 inline bool is_tracing() { return trace_is_open.load(std::memory_order_relaxed); }
 
-// Opens the file, if one is wanted.
+// If one is wanted.
 void start_trace();
 // Writes all buffers.
 void save_trace() noexcept;

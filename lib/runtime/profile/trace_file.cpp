@@ -38,9 +38,7 @@ TraceFile::TraceFile(std::filesystem::path path, const std::string& first_elemen
 }
 
 void TraceFile::append(std::string elements) {
-  if (::getpid() != process_) return;  // a forked child has its parent's slices, and perhaps a held lock
   elements += kClosing;
-  const std::lock_guard lock(mutex_);
   if (end_ + elements.size() > most_bytes_)
     throw std::length_error(formatted("{} would exceed {}", path_.string(), describe_bytes(most_bytes_)));
   try {

@@ -1,11 +1,8 @@
 // A JSON list that grows at its end. It is valid after every addition, so a job that is killed leaves a usable trace.
 #pragma once
 
-#include <sys/types.h>
-
 #include <cstddef>
 #include <filesystem>
-#include <mutex>
 #include <string>
 
 #include "support/descriptor.hpp"
@@ -27,8 +24,6 @@ class TraceFile {
 
   std::filesystem::path path_;
   Descriptor file_;
-  pid_t process_ = ::getpid();
-  std::mutex mutex_;
   std::size_t most_bytes_, end_ = 0;
 };
 
