@@ -62,6 +62,10 @@ std::vector<Job> read_arguments(const JobOptions& options) {
 std::vector<Job> jobs_in_profiles(const JobOptions& options) {
   constexpr double kShareOfTime = 0.995;
   if (options.transpose) refuse("--profile measures a job's products, and cannot go with --transpose");
+  for (const std::string& path : options.profiles) {
+    if (std::filesystem::absolute(path).lexically_normal() == settings().profile_file.lexically_normal())
+      refuse("this run would replace {} with a profile of its own; unset LIBXSTREAM_PROFILE", path);
+  }
   std::vector<ProfiledStacks> all = read_job_profile(options.profiles).stacks;
   std::set<std::string> other_types;
   std::erase_if(all, [&](const ProfiledStacks& stacks) {

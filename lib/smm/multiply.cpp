@@ -11,12 +11,12 @@
 namespace xs::smm {
 namespace {
 
-// Counting the runs of C waits for the device, so only calls 1, 2, 4, ... and every 1024th do.
+// Counting the runs of C waits for the device, so only calls 1, 4, 16, ... and every 1024th do.
 bool may_wait_for(const Usage* usage) {
   constexpr std::uint64_t kInterval = 1024;
   if (usage == nullptr || UnprofiledScope::is_active()) return false;
   const std::uint64_t call = usage->calls + 1;
-  return std::has_single_bit(call) || call % kInterval == 0;
+  return (std::has_single_bit(call) && std::countr_zero(call) % 2 == 0) || call % kInterval == 0;
 }
 
 double count_c_runs(Stream& stream, const DeviceStack& stack) {

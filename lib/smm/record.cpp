@@ -13,6 +13,7 @@ int sample_size(int size) { return std::min(size, StackSamples::kLongestSample);
 // The caller did not ask for a wait, so a stream that other code could block gives nothing.
 std::vector<int> fetch(Stream& stream, const BufferView& entries, int integers) {
   if (stream.has_external_dependencies()) return {};
+  const Span span(Activity::wait, "record");
   const UnprofiledScope unprofiled;
   std::vector<int> values(static_cast<std::size_t>(integers));
   download(stream, entries, values.data(), values.size() * sizeof(int));

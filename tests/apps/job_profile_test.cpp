@@ -75,6 +75,7 @@ TEST_F(JobProfile, XssmmWeightsItsShapesAndItsPeakBoundsTheGain) {
                          7e-6 * measured["results"][1]["microseconds"].get<double>();
   EXPECT_NEAR(measured["weighted"]["seconds"], seconds, 1e-9 * seconds);
   EXPECT_THAT(tool({"xssmm", "--profile", profile, "--type", "s"}).err, HasSubstr("has stacks for --type d"));
+  EXPECT_THAT(tool({"xssmm", "--profile", profile}, {"LIBXSTREAM_PROFILE=" + profile}).err, HasSubstr("would replace"));
 
   json here = json::parse(kProfile);
   here["entries"][0]["device"] = measured["device"]["name"];
