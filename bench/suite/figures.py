@@ -74,6 +74,7 @@ GPU_FIGURES = {
         Figure("Scattered, shipped parameters, geometric mean", "scattered/.*", SHIPPED, "x", 1.5, is_mean=True),
         Figure("Scattered, default parameters, geometric mean", "scattered/.*", DEFAULT, "x", 1.4, is_mean=True),
         Figure("Each of those, default parameters", "(recorded|scattered)/.*", DEFAULT, "x", 0.97),
+        Figure("Recorded from CP2K's three inputs, geometric mean", "jobs/.*", SHIPPED, "x", 1.9, is_mean=True),
         Figure("Recorded, portable variant, geometric mean", "recorded/.*", ratio("peer_us", "portable_us"), "x", 1,
                is_mean=True),
         Figure("100x100x100, 200x200x200 and 100x10x10", "large/.*", SHIPPED, "x", 1),

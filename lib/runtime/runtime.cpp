@@ -10,6 +10,8 @@
 #include "runtime/error.hpp"
 #include "runtime/fork.hpp"
 #include "runtime/profile/profile_report.hpp"
+#include "runtime/profile/span.hpp"
+#include "runtime/profile/stack_samples.hpp"
 #include "runtime/quirks/driver_calls.hpp"
 #include "runtime/settings.hpp"
 #include "support/guest.hpp"
@@ -56,6 +58,7 @@ void finish() {
 }
 
 Inventory start_platforms() {
+  const Span span(Activity::start, "drivers");
   Inventory inventory;
   start_driver([&] { inventory = take_inventory(); });
   return inventory;
@@ -119,8 +122,9 @@ std::size_t Runtime::active_index() const { return selection_.visible[static_cas
 Device& Runtime::open(std::size_t index) {
   if (is_forked_child) throw Error(Status::unsupported, kForkedChild);
   if (Device* device = find_open(index)) return *device;
-  const std::lock_guard lock(slots_[index].mutex);
+  const auto lock = lock_as_wait(slots_[index].mutex, "context");
   if (find_open(index) == nullptr) {
+    const Span span(Activity::start, "context");
     const DeviceInfo& info = inventory_.devices[index];
     start_driver([&] { slots_[index].device = new Device(info); });
     finish_at_exit();
@@ -149,10 +153,16 @@ void Runtime::finalize() {
     device->trim_pools();
   }
   save_profile();
+  save_stack_samples();
   if (failure) std::rethrow_exception(failure);
 }
 
-Runtime& runtime() { return immortal<Runtime>(); }
+Runtime& runtime() {
+  static std::atomic<Runtime*> started = nullptr;
+  if (Runtime* ready = started.load(std::memory_order_acquire)) return *ready;
+  const Span span(Activity::wait, "drivers");  // another thread may be starting them
+  return *(started = &immortal<Runtime>());
+}
 
 void warn_if_on_unasked_cpu(const char* what) {
   if (!runtime().selection().is_unasked_cpu) return;

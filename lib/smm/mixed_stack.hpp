@@ -38,7 +38,7 @@ StackKind copy_checked(const MixedStack& stack, const Lengths& lengths, int* cop
 // The kernel that suits a few of the entries, for a stack that is on the device. Either kernel is right for all.
 StackKind sampled_kind(const MixedStack& stack);
 
-// For the profile.
+// For the profile. That of a long stack is estimated from a few hundred entries.
 Work work_of(const MixedStack& stack, ElementType type);
 
 }  // namespace xs::smm
