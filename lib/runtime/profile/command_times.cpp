@@ -93,7 +93,7 @@ std::size_t CommandTimes::collect_batch(std::size_t first) {
   std::array<std::int64_t, kBatch> offsets{};
   const std::size_t wanted = std::min(kBatch, pending_.size() - first);
   std::size_t count = 0;
-  for (const DriverLock::Held held(stream_.device().driver_lock()); count < wanted; ++count) {
+  for (; count < wanted; ++count) {
     const Command& command = pending_[first + count];
     auto& [start, end] = times[count];
     if (!read_time(command.event, CL_PROFILING_COMMAND_END, end)) {
