@@ -15,7 +15,7 @@ std::vector<Command> commands() {
              {{std::string(ozaki::Products::kName), "Measure where emulated FP64 GEMM is faster", ozaki_command},
               {"results", "List what the tools have recorded", results_command},
               {"compare", "Compare two runs, labels, hosts or devices; fail on a regression", compare_command},
-              {"report", "Write one HTML page of charts", report_command},
+              {"report", "Write one HTML page of charts, or explain a usage profile", report_command},
               {"params", "List the parameters in use, and where they come from", params_command},
               {"reset", "Remove your tuned parameters", reset_command},
               {"export", "Write the tuned parameters to a file", export_command},

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "runtime/fork.hpp"
+#include "runtime/profile/span.hpp"
 #include "runtime/quirks/driver_calls.hpp"
 #include "runtime/runtime.hpp"
 #include "support/immortal.hpp"
@@ -49,6 +50,7 @@ class Worker {
   void run(Priority priority) {
     constexpr int kLowest = 19;
     is_worker = true;
+    Span::mark_background_thread();
     if (priority == Priority::idle) ::setpriority(PRIO_PROCESS, static_cast<id_t>(::gettid()), kLowest);
     while (const std::function<void()> job = next_job()) {
       try {
@@ -94,6 +96,7 @@ void run_in_background(Priority priority, std::function<void()> job) {
 // exit(), and would wait for itself.
 void stop_background_work(bool for_good) {
   if (is_forked_child || is_worker) return;
+  const Span span(Activity::wait, "background work");
   for (Worker& worker : workers()) worker.drop_jobs(for_good);
   for (Worker& worker : workers()) worker.wait();
 }

@@ -79,6 +79,7 @@ class Selector {
   // Built on first use. When a candidate fails, the next takes over with a warning.
   std::shared_ptr<typename F::Plan> get(const typename F::Problem& problem) {
     return plans_.get(problem, [&] {
+      const Span span(Activity::select, F::kName);
       if constexpr (requires { problem.type; }) require_type(device_.info(), problem.type);
       std::shared_ptr<typename F::Plan> plan;
       build_first(candidates(problem), device_.info(), full_name<F>(problem),
@@ -92,7 +93,8 @@ class Selector {
   std::shared_ptr<typename F::Plan> get_if_built(const typename F::Problem& problem, double work) {
     if (!settings().compiles_in_background) return get(problem);
     if (auto plan = plans_.find(problem)) return plan;
-    demands_.get(problem, [] { return std::make_shared<Demand>(); })->add(work, [this, problem] { get(problem); });
+    const auto make = [this] { return std::make_shared<Demand>(device_.info().kind == DeviceKind::cpu); };
+    demands_.get(problem, make)->add(work, [this, problem] { get(problem); });
     return nullptr;
   }
 

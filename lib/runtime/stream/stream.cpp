@@ -43,7 +43,8 @@ Stream::Stream(Device& device, std::string name, cl::CommandQueue queue)
       is_out_of_order_((queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0),
       health_(std::make_shared<StreamHealth>(name_)),
       staging_(*this),
-      scratch_(device) {}
+      scratch_(device),
+      times_(*this, queue_) {}
 
 void Stream::keep_order() {
   const cl_int code = clEnqueueBarrierWithWaitList(queue_(), 0, nullptr, nullptr);
@@ -72,10 +73,11 @@ cl::Event Stream::fence() {
     const std::uint64_t submitted = submitted_.load(std::memory_order_acquire);
     if (submitted == drained_ && !is_shared_) return {};
     if (submitted == fenced_ && !is_shared_) return fence_;
-    const DriverLock::Held held(driver_lock_);
     cl::Event marker;
-    queue_.enqueueMarkerWithWaitList(nullptr, &marker);
-    queue_.flush();
+    DriverLock::run(driver_lock(), [&] {
+      queue_.enqueueMarkerWithWaitList(nullptr, &marker);
+      queue_.flush();
+    });
     if (is_shared_) return marker;
     cl::Event kept = marker;
     std::swap(fence_(), kept());  // an assignment could throw half-way
@@ -89,6 +91,7 @@ cl::Event Stream::fence() {
 }
 
 void Stream::drop_passed_fence() {
+  times_.collect();
   const std::lock_guard lock(fence_mutex_);
   if (fence_() == nullptr) return;
   const cl_int status = status_of(fence_);
@@ -119,13 +122,15 @@ bool Stream::has_ended_after_all() {
 }
 
 void Stream::flush() {
-  const DriverLock::Held held(driver_lock_);
-  if (const cl_int code = clFlush(queue_()); code != CL_SUCCESS) lose_work("clFlush", code);
+  cl_int code = CL_SUCCESS;
+  DriverLock::run(driver_lock(), [&] { code = clFlush(queue_()); });
+  if (code != CL_SUCCESS) lose_work("clFlush", code);
 }
 
 void Stream::drain() {
   // DBCSR waits for all streams in each step of a multiplication, and most of them have had no work.
   if (is_forked_child || is_known_idle()) return;
+  const Span span = Span::for_wait();
   const std::uint64_t submitted = submitted_.load(std::memory_order_acquire);
   if (const cl_int code = clFinish(queue_()); code != CL_SUCCESS) {
     health_->lose_work(cause_of("clFinish", code));

@@ -10,6 +10,7 @@
 #include "runtime/memory/scratch.hpp"
 #include "runtime/memory/staging.hpp"
 #include "runtime/opencl.hpp"
+#include "runtime/profile/command_times.hpp"
 #include "runtime/quirks/driver_lock.hpp"
 
 namespace xs {
@@ -49,15 +50,15 @@ class Stream : public std::enable_shared_from_this<Stream> {
   [[nodiscard]] const std::shared_ptr<StreamHealth>& health() const { return health_; }
   Staging& staging() { return staging_; }
   ScratchCache& scratch() { return scratch_; }
+  CommandTimes& times() { return times_; }
 
-  // All work enters through here: `enqueue` takes the queue and returns OpenCL's code.
+  // All work enters through here: `enqueue` takes the queue and returns OpenCL's code. Unless it `blocks`, another
+  // thread may run it.
   template <class Enqueue>
-  void submit(const char* call, const Enqueue& enqueue) {
+  void submit(const char* call, const Enqueue& enqueue, bool blocks = false) {
     throw_if_failed();
-    const cl_int code = [&] {
-      const DriverLock::Held held(driver_lock_);
-      return enqueue(queue_());
-    }();
+    cl_int code = CL_SUCCESS;
+    DriverLock::run(blocks ? nullptr : driver_lock(), [&] { code = enqueue(queue_()); });
     if (code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) lose_work(call, code);
     check_cl(code, call);
     submitted_.fetch_add(1, std::memory_order_release);
@@ -94,6 +95,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
  private:
   [[noreturn]] void lose_work(const char* call, cl_int code);
+  // Any call on a queue that others can block might never return.
+  [[nodiscard]] DriverLock* driver_lock() const { return has_external_dependencies() ? nullptr : driver_lock_; }
   void keep_order();
   bool has_ended_after_all();
   bool is_known_idle();
@@ -109,6 +112,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::shared_ptr<StreamHealth> health_;
   Staging staging_;
   ScratchCache scratch_;
+  CommandTimes times_;
   std::atomic<std::uint64_t> submitted_ = 0;
   std::mutex fence_mutex_;
   bool is_shared_ = false;
