@@ -37,7 +37,8 @@ void submit_counted(Stream& stream, const Transfer& transfer, const Enqueue& enq
   CountedCall counted(usage_of(stream, transfer));
   TimedCommand timed(stream.times(), transfer.routine, transfer.event, transfer.bytes);
   const auto submit = [&] {
-    stream.submit(transfer.call, [&](cl_command_queue queue) { return enqueue(queue, timed.event()); });
+    stream.submit(
+        transfer.call, [&](cl_command_queue queue) { return enqueue(queue, timed.event()); }, transfer.is_blocking);
   };
   if (transfer.is_blocking) {
     const Span span = Span::for_wait();
