@@ -197,6 +197,9 @@ void eigen() {
   double *matrix = job.upload(Values{5, 1, 1, 5}), *eigenvalues = job.upload(Values(2, -1));
   job.step([&] { return libxstream_syevd(LIBXSTREAM_REAL8, 2, matrix, 2, eigenvalues, job.stream); });
   EXPECT_THAT(job.download(eigenvalues, 2), testing::Pointwise(testing::DoubleNear(1e-14), Values{4, 6}));
+  double* definite = job.upload(Values{4, -1, 2, 10});
+  job.step([&] { return libxstream_potrf(LIBXSTREAM_REAL8, LIBXSTREAM_UPPER, 2, definite, 2, nullptr, job.stream); });
+  EXPECT_EQ(job.download(definite, 4), (Values{2, -1, 1, 3}));
 }
 
 // Two launches with scratch memory between them.
