@@ -1,5 +1,5 @@
 find_package(benchmark REQUIRED)
-add_executable(xsbench main.cpp accel_bench.cpp blas_bench.cpp ozaki_bench.cpp patterns_bench.cpp runtime_bench.cpp scaling_bench.cpp smm_bench.cpp)
+add_executable(xsbench main.cpp accel_bench.cpp blas_bench.cpp lapack_bench.cpp ozaki_bench.cpp patterns_bench.cpp runtime_bench.cpp scaling_bench.cpp smm_bench.cpp)
 target_include_directories(xsbench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(xsbench PRIVATE xs_apps accel xstream_eigen_testing xstream_gspar_testing xs_all_headers xs_warnings
                       benchmark::benchmark)

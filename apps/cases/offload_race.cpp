@@ -18,9 +18,9 @@ using blas::Routine;
 using eigen::Task;
 
 // An array of the routine's own type.
-class Array {
+class HostArray {
  public:
-  Array(ElementType type, const std::vector<double>& values) : type_(type) {
+  HostArray(ElementType type, const std::vector<double>& values) : type_(type) {
     if (is_double(type)) wide_ = values;
     if (!is_double(type)) narrow_.assign(values.begin(), values.end());
   }
@@ -39,7 +39,7 @@ class Array {
 };
 
 // A heavy diagonal makes the lower triangle well conditioned, both as a positive definite and a triangular matrix.
-Array random_square(ElementType type, Index n, unsigned seed, bool is_dominant) {
+HostArray random_square(ElementType type, Index n, unsigned seed, bool is_dominant) {
   std::vector<double> values = random_values(type, static_cast<std::size_t>(n * n), seed);
   for (Index i = 0; i < n; ++i) {
     const auto at = static_cast<std::size_t>(i * (n + 1) * parts_of(type));
@@ -75,7 +75,9 @@ class Contest {
 
   void run_on_device(dense::Offload& offload) {
     if (is_blas()) return offload.run(blas_call());
-    const auto square = [&](Array& array) { return blas::HostMatrix::column_major({array.data()}, type_, n_, n_, n_); };
+    const auto square = [&](HostArray& array) {
+      return blas::HostMatrix::column_major({array.data()}, type_, n_, n_, n_);
+    };
     eigen::solve(
         offload.stream(),
         eigen::HostProblem{square(c_), has_b_ ? std::optional(square(b_)) : std::nullopt, {w_.data()}, task()});
@@ -103,7 +105,7 @@ class Contest {
 
   void run_blas(void* routine) {
     const Routine which = blas_routine();
-    Array unit(type_, {1, 0});
+    HostArray unit(type_, {1, 0});
     const void *n = &n_, *one = unit.data(), *a = a_.data(), *b = b_.data(), *c = c_.data();
     if (which == Routine::gemm) return HostLibrary::call(routine, {"N", "N", n, n, n, one, a, n, b, n, one, c, n}, 2);
     if (is_triangular(which)) return HostLibrary::call(routine, {"L", "L", "N", "N", n, n, one, a, n, c, n}, 4);
@@ -137,7 +139,7 @@ class Contest {
   Index n_;
   std::ptrdiff_t index_;  // in dense::kOffloaded
   bool has_b_;
-  Array a_, first_c_, b_, c_, w_;
+  HostArray a_, first_c_, b_, c_, w_;
   std::array<std::unique_ptr<double[]>, 3> workspaces_;
 };
 

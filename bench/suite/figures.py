@@ -157,6 +157,14 @@ GPU_FIGURES = {
         Figure("Device memory of `dsygvd`", "accel/dsygvd/.*", "memory_n2", " n²"),
         Figure("`cuda_dgemm` at 8192 beside `cudaMemcpy` and cuBLAS", "accel/dgemm/8192", "speedup", "x", 1.5),
     ],
+    "Eigensolvers and Cholesky beside cuSOLVER, on the device": [
+        *(Figure(f"`dsyevd` at {n}", f"lapack/dsyevd/{n}", "speedup", "x", 1)
+          for n in (256, 512, 1024, 2048, 4096, 8192)),
+        *(Figure(f"`zheevd` at {n}", f"lapack/zheevd/{n}", "speedup", "x", 1) for n in (1024, 2048, 4096, 8192)),
+        Figure("`dsyevd` at 4096, eigenvalues alone", "lapack/dsyevd_values/4096", "speedup", "x"),
+        Figure("`dpotrf` at 4096", "lapack/dpotrf/4096", "speedup", "x", 0.8),
+        Figure("`dpotri` at 4096", "lapack/dpotri/4096", "speedup", "x"),
+    ],
     "Patterns and the runtime": [
         Figure("Map and Reduce on 1 GiB, of a copy's bandwidth", ".*_bandwidth/.*", scaled("of_copy", 100), "%", 90),
         Figure("Running a pattern again, over a raw launch", "pattern_rerun/.*", added_time, " us", at_most=5),

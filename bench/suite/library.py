@@ -10,7 +10,7 @@ from setting import Results, Setting, recorded_stacks
 GROUPS = {"runtime": ("^scale|^launch|pinned|23x23x23/", "^scale|^launch|pinned|libxsmm"),
           "patterns": ("_bandwidth|pattern_|user_kernel", ""),
           "ozaki": ("^ozaki", ""),
-          "eigen": ("^accel", ""),
+          "eigen": ("^accel|^lapack", ""),
           "blas": ("^blas/(cublas|copy|offload)", "^blas/openblas"),
           "clblast": ("^blas/clblast", "")}
 
