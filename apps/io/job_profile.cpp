@@ -8,6 +8,7 @@
 #include "io/text_file.hpp"
 #include "io/text_lines.hpp"
 #include "runtime/profile/profile_report.hpp"
+#include "runtime/profile/span.hpp"
 #include "smm/mixed_stack.hpp"
 #include "support/files.hpp"
 #include "support/json.hpp"
@@ -19,6 +20,7 @@ namespace {
 
 // Capped, so that no sum overflows.
 double amount(const Json& entry, const char* key) {
+  if (entry.contains(key) && !entry[key].is_number()) refuse(R"("{}" is no number)", key);
   const double value = entry.value(key, 0.0);
   if (value < 0) refuse(R"("{}" is negative)", key);
   return std::min(value, 1e30);
@@ -27,6 +29,14 @@ double amount(const Json& entry, const char* key) {
 ProfileTotals totals_of(const Json& entry) {
   return {amount(entry, "calls"),   amount(entry, "flops"),        amount(entry, "bytes"),
           amount(entry, "seconds"), amount(entry, "host_seconds"), amount(entry, "background_seconds")};
+}
+
+std::string activity_of(const Json& entry) {
+  std::string name = lowercase(trimmed(entry.at("activity").get<std::string>()));
+  for (int known = static_cast<int>(Activity::call); known <= static_cast<int>(Activity::wait); ++known) {
+    if (name == name_of(static_cast<Activity>(known))) return name;
+  }
+  refuse("there is no activity '{}'", excerpt(name));
 }
 
 class Reader {
@@ -44,7 +54,7 @@ class Reader {
       add_process(document);
       for_each_in("entries", "entry", [&](const Json& entry) { add_routine(entry); });
       for_each_in("activities", "activity", [&](const Json& entry) {
-        job_.activities[{entry.at("activity"), entry.at("name")}] += totals_of(entry);
+        job_.activities[{activity_of(entry), entry.at("name")}] += totals_of(entry);
       });
       for_each_in("left_to_host", "host call", [&](const Json& entry) {
         job_.left_to_host[{entry.at("routine"), entry.at("reason")}] += totals_of(entry);

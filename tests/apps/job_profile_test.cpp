@@ -59,6 +59,10 @@ TEST_F(JobProfile, ReportSaysWhereTheTimeWent) {
   const std::string text = tool({"xstune", "report", "--profile", profile}).out;
   EXPECT_THAT(text, testing::AllOf(HasSubstr("40.0% of the job"), HasSubstr("too small"), HasSubstr("a [2J\"<b>")));
   EXPECT_EQ(json_of({"xstune", "report", profile, "--rows", "2"})["device"][2]["what"], "7 more");
+  json mistyped = json::parse(kProfile);
+  mistyped["activities"][2]["activity"] = "wiat";
+  EXPECT_THAT(tool({"xstune", "report", home_.write("bad.json", mistyped.dump())}).err,
+              HasSubstr("activity 3: there is no activity 'wiat'"));
   EXPECT_EQ(tool({"xstune", "report", file("absent.json")}).status, 2);
   EXPECT_FALSE(std::filesystem::exists(file("absent.json")));
 }
