@@ -1,5 +1,8 @@
 /* CP2K's GPU backend for grids, on libxstream. It is compiled inside CP2K, against CP2K's headers. A task list that the
  * device does not take goes to CP2K's CPU backend. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE /* for clock_gettime */
+#endif
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,7 +56,7 @@ static void keep_reason(task_list* list, const char* reason) {
 
 static double seconds_now(void) {
   struct timespec now = {0, 0};
-  timespec_get(&now, TIME_UTC);
+  clock_gettime(CLOCK_MONOTONIC, &now);
   return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 

@@ -233,7 +233,7 @@ TEST(Profile, TimesASampleOfShortCommandsAndWaitsForNone) {
   const std::vector<UsageRow> rows = profile().snapshot();
   ASSERT_EQ(rows.size(), 1U);
   EXPECT_EQ(rows[0].totals.calls, 1632U);
-  EXPECT_NEAR(static_cast<double>(rows[0].totals.samples), 32 + 1600 / 16, 5);
+  EXPECT_NEAR(static_cast<double>(rows[0].totals.samples), 32 + 1600 / 16.0, 5);
   EXPECT_GT(rows[0].totals.device_seconds, 0);
 }
 
