@@ -36,7 +36,7 @@ void multiply_on_host(const Product& product, bool transposed, const double* a, 
 Stack stack_for(const DeviceInfo& device, const smm::Problem& problem, const Target& target) {
   // Enough for a few milliseconds: longer calls would only mean fewer trials.
   const double max_multiply_adds = device.kind == DeviceKind::cpu ? 5e7 : 2e9;
-  const smm::Shape shape = problem.is_uniform() ? problem.shape : smm::Shape{20, 20, 13};
+  const smm::Shape shape = problem.is_uniform() ? problem.shape : smm::Shape{24, 24, 24};
   const double affordable = std::max(16.0, max_multiply_adds / (1.0 * shape.m * shape.n * shape.k));
   const int wanted = target.size > 0 ? target.size : usual_stack_size(shape);
   const auto size = static_cast<int>(std::min(static_cast<double>(wanted), affordable));

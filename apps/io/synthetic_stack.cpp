@@ -132,8 +132,8 @@ Stack mixed_stack(const std::vector<int>& sizes, int size) {
 }
 
 Stack usual_mixed_stack(smm::StackKind kind, int size) {
-  return mixed_stack(kind == smm::StackKind::mixed_small ? std::vector{4, 5, 9, 13} : std::vector{4, 5, 9, 13, 22, 26},
-                     size);
+  return mixed_stack(
+      kind == smm::StackKind::mixed_small ? std::vector{4, 5, 9, 13, 22, 26} : std::vector{5, 13, 26, 43, 64}, size);
 }
 
 }  // namespace xs::apps
