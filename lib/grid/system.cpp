@@ -101,7 +101,8 @@ Tasks System::tasks() const {
           .shift_local = shift_.data(),
           .border_width = border_.data(),
           .dh = dh_.data(),
-          .dh_inv = dh_inv_.data()};
+          .dh_inv = dh_inv_.data(),
+          .borrows_arrays = 0};
 }
 
 }  // namespace xs::grid
