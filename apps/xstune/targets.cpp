@@ -71,7 +71,8 @@ std::vector<Target> read_targets(const StackOptions& options, const std::vector<
     return lacks_it;
   });
   if (targets.empty() && !profile_files.empty()) refuse("{}: the profile holds nothing to tune", profile_files.front());
-  if (targets.empty()) refuse("nothing to tune: name shapes, --triplets, --shapes, --stack or --profile; see --help");
+  if (targets.empty())
+    refuse("nothing to tune: name shapes, --triplets, --blocks, --shapes, --stack or --profile; see --help");
   std::stable_sort(targets.begin(), targets.end(),
                    [](const Target& a, const Target& b) { return a.weight > b.weight; });
   return targets;
