@@ -36,12 +36,15 @@ Probe operands_times(const HostCall& call, const Probe& x) {
 
 double error_of(const HostCall& call, const HostMatrix& result) {
   const Probe x = random_probe(result.columns), found = result_times(call, result, x);
+  // The standard deviation of a sum of that many random products.
+  const auto usual = [&](Index depth) { return std::sqrt(static_cast<double>(depth * result.columns)) / 4; };
   if (call.routine == Routine::trsm)
-    return relative_error(times(call.a, found, call.triangle), combined(call.alpha, times(call.c, x)));
+    return relative_error(times(call.a, found, call.triangle), combined(call.alpha, times(call.c, x)), usual(1));
   if (is_rank_update(call.routine) && !is_poisoned_outside(result, call.triangle)) return INFINITY;
   const bool adds_to_c = call.routine != Routine::trmm && call.beta != 0.0;
   const Probe product = operands_times(call, x);
-  return relative_error(found, adds_to_c ? combined(1, product, call.beta, result_times(call, call.c, x)) : product);
+  return relative_error(found, adds_to_c ? combined(1, product, call.beta, result_times(call, call.c, x)) : product,
+                        usual(call.a.columns));
 }
 
 }  // namespace

@@ -73,13 +73,15 @@ Probe combined(Scalar alpha, const Probe& x, Scalar beta, const Probe& y) {
   return sum;
 }
 
-double relative_error(const Probe& actual, const Probe& expected) {
-  const auto parts = [](const Probe& probe) {
-    const auto* first = reinterpret_cast<const double*>(probe.data());
-    return std::vector<double>(first, first + 2 * probe.size());
-  };
-  const bool has_nan = std::ranges::any_of(expected, [](Scalar value) { return std::isnan(std::norm(value)); });
-  return has_nan ? INFINITY : relative_error(parts(actual), parts(expected));
+double relative_error(const Probe& actual, const Probe& expected, double usual) {
+  double difference = 0, magnitude = usual;
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    const Scalar gap = actual[i] - expected[i];
+    if (std::isnan(gap.real() + gap.imag())) return INFINITY;
+    difference = std::max(difference, std::abs(gap));
+    magnitude = std::max(magnitude, std::abs(expected[i]));
+  }
+  return difference / magnitude;
 }
 
 void poison_outside(const HostMatrix& matrix, Band triangle) {

@@ -28,8 +28,9 @@ Probe symmetric_times(const blas::HostMatrix& a, const Probe& x, blas::Band tria
 // alpha x + beta y
 Probe combined(blas::Scalar alpha, const Probe& x, blas::Scalar beta = 0, const Probe& y = {});
 
-// The largest difference over the largest expected magnitude; infinite for a NaN.
-double relative_error(const Probe& actual, const Probe& expected);
+// The largest difference over the largest expected magnitude, or over `usual` if that is larger: a probe of few
+// elements may be small by chance. Infinite for a NaN.
+double relative_error(const Probe& actual, const Probe& expected, double usual = 0);
 
 // Puts NaN outside the triangle, where a routine must neither read nor write.
 void poison_outside(const blas::HostMatrix& matrix, blas::Band triangle);

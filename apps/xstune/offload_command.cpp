@@ -20,7 +20,7 @@ namespace {
 
 using dense::Crossover;
 
-constexpr const char* kExamples = R"(  xstune offload
+constexpr const char* kOffloadExamples = R"(  xstune offload
   xstune offload gemm eigenvectors --type d --library libmkl_rt.so.2
 )";
 
@@ -84,7 +84,8 @@ Record row_of(const Crossover& crossover, const Outcome& found) {
 }  // namespace
 
 Exit offload_command(int argc, char** argv) {
-  CommandLine command_line("xstune offload", "Measures from which size the preloaded BLAS and LAPACK pay.", kExamples);
+  CommandLine command_line("xstune offload", "Measures from which size the preloaded BLAS and LAPACK pay.",
+                           kOffloadExamples);
   std::vector<std::string> routines, letters;
   std::string file = "liblapack.so.3";
   int largest = 8192;

@@ -65,8 +65,8 @@ class PreloadedLapack : public testing::Test {
   std::vector<double> w_ = std::vector<double>(n, NAN);
   const Stored<T> a_{random_hermitian<T>(n), true}, b_{random_hermitian<T>(n, 12), true};
 };
-using Types = testing::Types<double, std::complex<double>>;
-TYPED_TEST_SUITE(PreloadedLapack, Types);
+using Doubles = testing::Types<double, std::complex<double>>;
+TYPED_TEST_SUITE(PreloadedLapack, Doubles);
 
 TYPED_TEST(PreloadedLapack, SolvesEigenproblemsWithEveryDriver) {
   const Integer n = this->n, ld = this->a_.ld, one = 1;
@@ -157,7 +157,8 @@ TEST_F(Crossovers, AreMeasuredAndSavedByXstune) {
   ASSERT_EQ(saved.size(), 1U);
   EXPECT_EQ(saved[0].problem, formatted("symm cores={}", usable_cores()));
   EXPECT_EQ(saved[0].parameters.at("from_order"), wins ? 128 : 0);
-  EXPECT_THAT(tool({"xstune", "params", "--family", "offload"}).out, testing::ContainsRegex("symm cores=[0-9]+ +staged +tuned"));
+  EXPECT_THAT(tool({"xstune", "params", "--family", "offload"}).out,
+              testing::ContainsRegex("symm cores=[0-9]+ +staged +tuned"));
 }
 
 TEST_F(Crossovers, AreNotTakenFromAWrongLibrary) {
