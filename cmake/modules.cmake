@@ -11,6 +11,9 @@ function(xs_add_module name folder)
     file(GLOB_RECURSE module_SOURCES CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
   endif()
   add_library(${target} OBJECT ${module_SOURCES})
+  # In a unity build: a main must have an object of its own, and all variants name their functions alike.
+  list(FILTER module_SOURCES INCLUDE REGEX "(/main|_variant)\\.cpp$")
+  set_source_files_properties(${module_SOURCES} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   list(TRANSFORM module_USES PREPEND xs_)
   target_link_libraries(${target} PUBLIC ${module_USES} PRIVATE xs_warnings)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-semantic-interposition>)
@@ -24,7 +27,9 @@ function(xs_add_module name folder)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${link} SYMBOLIC)
   target_include_directories(${target} PUBLIC ${include_root})
 
-  if(NOT module_C)
+  if(module_C)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)  # C compiles quickly as it is
+  else()
     set_property(GLOBAL APPEND PROPERTY xs_modules ${target})
     # The precompiled headers include OpenCL's, which lib/support must not see.
     if(NOT name MATCHES "^(support|runtime)$")

@@ -5,6 +5,12 @@ find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
 list(FILTER sources EXCLUDE REGEX "^(cuda_mirror/|fuzz/fuzzer|mma_waits/|robustness/)")  # programs of their own
 add_executable(unit_tests ${sources})
+# In a unity build, only the files of one folder are compiled together.
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
 target_include_directories(unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(unit_tests SYSTEM PRIVATE ${RAPIDCHECK_INCLUDE})
 get_property(layers GLOBAL PROPERTY xs_layers_for_tests)

@@ -39,7 +39,7 @@ std::string activity_of(const Json& entry) {
   refuse("there is no activity '{}'", excerpt(name));
 }
 
-class Reader {
+class ProfileReader {
  public:
   void add_file(const std::string& path) {
     const Json document = parse_document(path, read_text(path, kLargestDocument), kProfileFormat, kProfileVersion);
@@ -138,7 +138,7 @@ bool ProfiledRoutine::is_copy() const {
 }
 
 JobProfile read_job_profile(const std::vector<std::string>& paths) {
-  Reader reader;
+  ProfileReader reader;
   std::set<std::filesystem::path> added;
   for (const std::string& path : paths) {
     for (const std::filesystem::path& file : profiles_of_latest_job(path)) {

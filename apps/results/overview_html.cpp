@@ -14,7 +14,8 @@ namespace xs::apps {
 namespace {
 
 // These keep the page short. What is marked comes first, and so is the last to be left out.
-constexpr std::size_t kMaxFailures = 100, kMaxCases = 24, kMaxDevices = 24, kDevicesInATable = 5, kMaxHistories = 24;
+constexpr std::size_t kMaxFailures = 100, kMaxCompared = 24, kMaxSideBySide = 24, kDevicesInATable = 5,
+                      kMaxHistories = 24;
 
 std::string name_of(const CaseKey& key) {
   std::string name = joined({key.routine, key.type, key.problem}, " ");
@@ -158,7 +159,7 @@ std::string side_by_side(const std::vector<DeviceHistory>& all) {
       "<p>The latest result of each case, and its time against the median of the other devices of the same name. "
       "Devices with an outlier: <b>{} of {}</b>.</p>\n",
       sound - devices.begin(), devices.size());
-  const std::string notes = keep_first(devices, kMaxDevices, "devices") + keep_first(cases, kMaxCases, "cases");
+  const std::string notes = keep_first(devices, kMaxSideBySide, "devices") + keep_first(cases, kMaxCompared, "cases");
   for (std::size_t first = 0; first < devices.size(); first += kDevicesInATable)
     html += devices_table(cases, std::span(devices).subspan(first, std::min(kDevicesInATable, devices.size() - first)));
   return html + notes;

@@ -54,7 +54,8 @@ Recorder::Recorder(const CommonOptions& options, const DeviceInfo& device, const
     const std::string uid = unique_id();
     run_ = (*store_)->start_run({uid, tool_name(), libxstream_version(), own_command(), job, host_name(), device.name,
                                  device.platform, device.driver, timestamp(), options.label, identity_of(device)});
-    const Value number = starts_among_others() ? Value() : number_in_whole_store(path_, uid, run_);
+    Value number;
+    if (!starts_among_others()) number = number_in_whole_store(path_, uid, run_);
     announce_run({{"number", "run", number}, {"label", options.label.empty() ? "" : "label", options.label}});
   });
 }

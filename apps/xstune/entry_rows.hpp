@@ -10,7 +10,7 @@
 
 namespace xs::apps {
 
-Record row_of(const ParameterEntry& entry);
+Record entry_row(const ParameterEntry& entry);
 
 std::vector<std::string> families_with_parameters();
 

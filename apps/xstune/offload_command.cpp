@@ -20,19 +20,19 @@ namespace {
 
 using dense::Crossover;
 
-constexpr const char* kExamples = R"(  xstune offload
+constexpr const char* kOffloadExamples = R"(  xstune offload
   xstune offload gemm eigenvectors --type d --library libmkl_rt.so.2
 )";
 
-struct Outcome {
+struct Finding {
   int order = dense::kNever;
   Race race;  // at that order, or else at the last that was tried
 };
 
 // Climbs until the device has won twice in a row, by more than a timing's noise.
-Outcome find_crossover(const std::function<Race(int order)>& race_at, int largest) {
+Finding find_crossover(const std::function<Race(int order)>& race_at, int largest) {
   constexpr double kWorthwhile = 0.9, kLongestCall = 2;
-  Outcome found;
+  Finding found;
   for (const int order : {128, 192, 256, 384, 512, 768, 1024, 1536, 2048, 3072, 4096, 6144, 8192}) {
     if (order > largest) break;
     const Race race = race_at(order);
@@ -70,7 +70,7 @@ std::vector<Crossover> crossovers_of(const std::vector<std::string>& routines, c
   return crossovers;
 }
 
-Record row_of(const Crossover& crossover, const Outcome& found) {
+Record row_of(const Crossover& crossover, const Finding& found) {
   return {{"routine", "routine", crossover.routine},
           {"type", "type", std::string(name_of(crossover.type))},
           {"cores", "cores", long{crossover.cores}},
@@ -84,7 +84,8 @@ Record row_of(const Crossover& crossover, const Outcome& found) {
 }  // namespace
 
 Exit offload_command(int argc, char** argv) {
-  CommandLine command_line("xstune offload", "Measures from which size the preloaded BLAS and LAPACK pay.", kExamples);
+  CommandLine command_line("xstune offload", "Measures from which size the preloaded BLAS and LAPACK pay.",
+                           kOffloadExamples);
   std::vector<std::string> routines, letters;
   std::string file = "liblapack.so.3";
   int largest = 8192;
@@ -125,7 +126,7 @@ Exit offload_command(int argc, char** argv) {
     };
     // An eigenproblem takes twice the three matrices of a product.
     const double fitting = std::sqrt(room_for_a_matrix(device.info()) / 2 / size_of(crossover.type));
-    const Outcome found = find_crossover(race_at, std::min(largest, static_cast<int>(fitting)));
+    const Finding found = find_crossover(race_at, std::min(largest, static_cast<int>(fitting)));
     table.records.push_back(row_of(crossover, found));
     ParameterEntry entry = crossover_entry(device.info().name, crossover, found.order);
     entry.tuned_at = timestamp();

@@ -18,7 +18,7 @@ namespace {
 
 constexpr TimingEffort kEffort{.rounds = 5};
 
-struct Crossover {
+struct Timings {
   Measurement native, guarded;
   int most_moduli = 0;
 };
@@ -34,14 +34,14 @@ int most_moduli_within(double seconds, Stream& stream, EmulationCase& product) {
   return faster;
 }
 
-Crossover find_crossover(Stream& stream, ElementType type, int side, const std::string& variant) {
+Timings find_crossover(Stream& stream, ElementType type, int side, const std::string& variant) {
   // As shares of the native time. Emulation must win by more than a timing's noise. If the guard's own count is three
   // times slower, only a count below a third of it could win, so the bisection is skipped.
   constexpr double kWorthwhile = 0.97, kHopeless = 3;
   EmulationCase product(stream, random_problem(plain_product(type, side, side, side)));
   const Measurement native = measure(product, kEffort);
   product.options = {.method = ozaki::Method::crt, .preference = {variant}};
-  Crossover found{native, measure(product, kEffort)};
+  Timings found{native, measure(product, kEffort)};
   if (product.report().method == ozaki::Method::native)
     throw std::runtime_error(formatted("size {} was not emulated: {}", side, explain(product.report().reason)));
   if (!native.is_right || !found.guarded.is_right)
@@ -51,7 +51,7 @@ Crossover find_crossover(Stream& stream, ElementType type, int side, const std::
   return found;
 }
 
-Record row_of(int side, const Crossover& found) {
+Record row_of(int side, const Timings& found) {
   const Measurement &native = found.native, &guarded = found.guarded;
   return {{"type", "type", native.type},
           {"size", "size", long{side}},
@@ -107,7 +107,7 @@ Exit ozaki_command(int argc, char** argv) {
     for (const int side : sides) {
       bar.show(static_cast<double>(entries.size()) / static_cast<double>(sides.size() * (letter.empty() ? 2 : 1)),
                formatted("{} {}", name_of(type), side));
-      const Crossover found = find_crossover(*stream, type, side, common.forced_variant());
+      const Timings found = find_crossover(*stream, type, side, common.forced_variant());
       recorder.add(found.native);
       recorder.add(found.guarded);
       table.records.push_back(row_of(side, found));

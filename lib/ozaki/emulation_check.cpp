@@ -17,7 +17,7 @@ using blas::Scalar;
 using Vector = std::vector<double>;  // a row of A or a column of B, in the real product
 
 // More than one work-group's 32 vectors, and odd, so that the last quads are incomplete.
-constexpr Index kRows = 35, kColumns = 5;
+constexpr Index kKnownRows = 35, kKnownColumns = 5;
 constexpr Index kNanRow = 3, kZeroRow = 6, kInfiniteColumn = 1;
 // A holds integers below 2^30 and B below 2^3, so every sum is exact. Their vectors have 2-norms below 2^35 and 2^8.
 constexpr int kBitsOfA = 30, kNormBitsOfA = 35, kNormBitsOfB = 8;
@@ -35,19 +35,19 @@ class KnownProduct {
       : type_(type),
         depth_(real_depth / parts_of(type)),
         outliers_(outliers),
-        on_a_(stream, type, tabulated(kRows, depth_, &KnownProduct::a)),
-        on_b_(stream, type, tabulated(depth_, kColumns, &KnownProduct::b)),
-        on_c_(stream, type, tabulated(kRows, kColumns, &KnownProduct::c)),
+        on_a_(stream, type, tabulated(kKnownRows, depth_, &KnownProduct::a)),
+        on_b_(stream, type, tabulated(depth_, kKnownColumns, &KnownProduct::b)),
+        on_c_(stream, type, tabulated(kKnownRows, kKnownColumns, &KnownProduct::c)),
         call_{blas::Routine::gemm,
               {2, is_complex(type) ? 1.0 : 0.0},
-              matrix(on_a_, kRows, depth_).conjugated(),
-              matrix(on_b_, depth_, kColumns),
+              matrix(on_a_, kKnownRows, depth_).conjugated(),
+              matrix(on_b_, depth_, kKnownColumns),
               {-3, is_complex(type) ? 2.0 : 0.0},
-              matrix(on_c_, kRows, kColumns)} {}
+              matrix(on_c_, kKnownRows, kKnownColumns)} {}
 
   [[nodiscard]] const blas::Call& call() const { return call_; }
   [[nodiscard]] std::string mismatch() const {
-    return on_c_.mismatch(tabulated(kRows, kColumns, &KnownProduct::result));
+    return on_c_.mismatch(tabulated(kKnownRows, kKnownColumns, &KnownProduct::result));
   }
 
   // The rows of A, then the columns of B. A complex column is two vectors, for the real and the imaginary part of C.
@@ -60,8 +60,8 @@ class KnownProduct {
         if (is_complex(type_)) vector.push_back(term(k).imag());
       }
     };
-    for (Index row = 0; row < kRows; ++row) add([&](Index k) { return a(row, k); });
-    for (Index column = 0; column < kColumns; ++column) {
+    for (Index row = 0; row < kKnownRows; ++row) add([&](Index k) { return a(row, k); });
+    for (Index column = 0; column < kKnownColumns; ++column) {
       add([&](Index k) { return b(k, column); });
       if (is_complex(type_)) add([&](Index k) { return Scalar(b(k, column).imag(), b(k, column).real()); });
     }
@@ -69,7 +69,7 @@ class KnownProduct {
   }
 
  private:
-  static double scale_of(Index row) { return std::ldexp(1.0, static_cast<int>(40 * (row - kRows / 2))); }
+  static double scale_of(Index row) { return std::ldexp(1.0, static_cast<int>(40 * (row - kKnownRows / 2))); }
   static double outlier(int norm_bits, int most, Index vector, Index vectors) {
     return most == 0 ? 0 : std::ldexp(1.0, norm_bits + static_cast<int>(most * vector / (vectors - 1)));
   }
@@ -77,13 +77,13 @@ class KnownProduct {
   [[nodiscard]] Scalar a(Index row, Index k) const {
     if (row == kNanRow && k == depth_ - 1) return std::numeric_limits<double>::quiet_NaN();
     if (row == kZeroRow || k == 1) return 0;
-    if (k == 0) return scale_of(row) * outlier(kNormBitsOfA, outliers_.of_a, row, kRows);
+    if (k == 0) return scale_of(row) * outlier(kNormBitsOfA, outliers_.of_a, row, kKnownRows);
     const Index factor = (row * 7919 + k * 104729) * 40503 % (Index{1} << (kBitsOfA - 3)) | 1;
     return scale_of(row) * static_cast<double>(factor) * whole_number(type_, row, k, 0);
   }
   [[nodiscard]] Scalar b(Index k, Index column) const {
     if (column == kInfiniteColumn && k == 2) return -std::numeric_limits<double>::infinity();
-    if (k < 2) return k == 0 ? 0 : outlier(kNormBitsOfB, outliers_.of_b, column, kColumns);
+    if (k < 2) return k == 0 ? 0 : outlier(kNormBitsOfB, outliers_.of_b, column, kKnownColumns);
     return whole_number(type_, k, column, 1);
   }
   [[nodiscard]] Scalar c(Index row, Index column) const { return scale_of(row) * whole_number(type_, row, column, 2); }
@@ -180,8 +180,8 @@ std::string guard_mismatch(Stream& stream, const KnownProduct& known, GuardKerne
         findings.columns_not_finite != std::vector{kInfiniteColumn})
       return "the wrong rows or columns are listed as holding NaN or Inf";
     double exact = 0;
-    for (std::size_t row = 0; row < kRows; ++row) {
-      for (std::size_t column = kRows; column < scanned.size(); ++column)
+    for (std::size_t row = 0; row < kKnownRows; ++row) {
+      for (std::size_t column = kKnownRows; column < scanned.size(); ++column)
         exact = std::max(exact, sensitivity(scanned[row], scanned[column], method));
     }
     // With `depth` as its only factor, the bound of slices has no margin above the rounding of floats.

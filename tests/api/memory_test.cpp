@@ -11,11 +11,11 @@ namespace {
 using libxstream::DeviceArray;
 using testing::Each;
 using testing::HasSubstr;
-using Bytes = std::vector<unsigned char>;
+using Octets = std::vector<unsigned char>;
 constexpr int kArgument = LIBXSTREAM_ERROR_ARGUMENT;
 
-Bytes counting(std::size_t size) {
-  Bytes bytes(size);
+Octets counting(std::size_t size) {
+  Octets bytes(size);
   std::iota(bytes.begin(), bytes.end(), 1);
   return bytes;
 }
@@ -23,12 +23,12 @@ Bytes counting(std::size_t size) {
 class Memory : public testing::Test {
  protected:
   libxstream::Stream stream_;
-  Bytes host_ = counting(100);
+  Octets host_ = counting(100);
   DeviceArray<unsigned char> array_{host_, stream_};
 };
 
 TEST_F(Memory, PointersAreFlatAddresses) {
-  const Bytes patch(7, 200);
+  const Octets patch(7, 200);
   void* inside = nullptr;
   ASSERT_EQ(libxstream_memdev_set_ptr(&inside, array_.data(), 13), 0);
   EXPECT_EQ(inside, array_.data() + 13);
@@ -43,7 +43,7 @@ TEST_F(Memory, PointersAreFlatAddresses) {
 }
 
 TEST_F(Memory, OneBytePastTheEndIsRefusedAndChangesNothing) {
-  Bytes other(101, 9);
+  Octets other(101, 9);
   const Pinned<unsigned char> pinned(50, 9);
   void* inside = nullptr;
   EXPECT_REFUSED(libxstream_memcpy_h2d(other.data(), array_.data(), 101, stream_.get()), kArgument, "past the end");
@@ -104,10 +104,10 @@ TEST_F(Memory, FreedMemoryOutlivesQueuedWork) {
 }
 
 TEST_F(Memory, PageableMemoryIsFreeWhenTheUploadReturns) {
-  Bytes large(std::size_t{32} << 20U, 5);
+  Octets large(std::size_t{32} << 20U, 5);
   const DeviceArray<unsigned char> target(large, stream_);
   std::fill(large.rbegin(), large.rend(), 6);
-  EXPECT_TRUE(contents(target, stream_) == Bytes(large.size(), 5));
+  EXPECT_TRUE(contents(target, stream_) == Octets(large.size(), 5));
 }
 
 TEST_F(Memory, InfoFollowsAllocations) {

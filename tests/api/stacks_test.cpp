@@ -5,7 +5,7 @@ namespace {
 
 using libxstream::DeviceArray;
 using Complex = std::complex<double>;
-constexpr int kArgument = LIBXSTREAM_ERROR_ARGUMENT;
+constexpr int kWrong = LIBXSTREAM_ERROR_ARGUMENT;
 
 TEST(NativeStacks, CppInterfaceOnAWorkedExample) {
   namespace smm = libxstream::smm;
@@ -54,8 +54,8 @@ TEST(NativeStacks, ProductsTakeAlphaFromEitherCopyOfTheStack) {
           on.b.data(), on.c.data(), on.stream.get());
     };
     const std::complex<float> zero = 0, alpha(0.3F, -2.1F);
-    EXPECT_REFUSED(multiply(nullptr, 61), kArgument, "alpha is null");
-    if (is_on_device) EXPECT_REFUSED(multiply(&alpha, 62), kArgument, "the stack is out of bounds");
+    EXPECT_REFUSED(multiply(nullptr, 61), kWrong, "alpha is null");
+    if (is_on_device) EXPECT_REFUSED(multiply(&alpha, 62), kWrong, "the stack is out of bounds");
     ASSERT_EQ(multiply(&zero, 61), 0);
     EXPECT_EQ(on.result(), blocks.c.bytes());
     ASSERT_EQ(multiply(&alpha, 61), 0);
@@ -78,9 +78,9 @@ TEST(NativeStacks, EveryFieldOfAMixedStackIsCheckedInLongArrays) {
   for (int Product::*field : {&Product::m, &Product::n, &Product::k, &Product::a, &Product::b, &Product::c}) {
     Product product{64, 64, 64, kLast - 1, kLast - 1, kLast - 1};
     product.*field += 2;
-    EXPECT_REFUSED(multiply(product), kArgument, "entry 1 of the stack");
+    EXPECT_REFUSED(multiply(product), kWrong, "entry 1 of the stack");
     product.*field = -1;
-    EXPECT_REFUSED(multiply(product), kArgument, "entry 1 of the stack");
+    EXPECT_REFUSED(multiply(product), kWrong, "entry 1 of the stack");
   }
 }
 
@@ -101,16 +101,16 @@ TEST(NativeStacks, BadArgumentsAreNamedAndLeaveCAlone) {
   };
   const auto c_length = static_cast<int>(blocks.c.values.size());
 
-  EXPECT_REFUSED(uniform(-5, 10, on.a.data()), kArgument, "negative extent");
-  EXPECT_REFUSED(uniform(5, -1, on.a.data()), kArgument, "stack size is negative");
-  EXPECT_REFUSED(uniform(5, 11, on.a.data()), kArgument, "the stack is out of bounds");
-  EXPECT_REFUSED(uniform(5, 10, on.a.data() + 4), kArgument, "A is not aligned");
-  EXPECT_REFUSED(uniform(5, 10, &c_length), kArgument, "not device memory");
+  EXPECT_REFUSED(uniform(-5, 10, on.a.data()), kWrong, "negative extent");
+  EXPECT_REFUSED(uniform(5, -1, on.a.data()), kWrong, "stack size is negative");
+  EXPECT_REFUSED(uniform(5, 11, on.a.data()), kWrong, "the stack is out of bounds");
+  EXPECT_REFUSED(uniform(5, 10, on.a.data() + 4), kWrong, "A is not aligned");
+  EXPECT_REFUSED(uniform(5, 10, &c_length), kWrong, "not device memory");
   EXPECT_REFUSED(uniform(40000, 10, on.a.data()), LIBXSTREAM_ERROR_UNSUPPORTED, "extent above 32768");
-  EXPECT_REFUSED(mixed({1, 1, 1, 0, 0, c_length}), kArgument, "entry 10 of the stack");
-  EXPECT_REFUSED(mixed({1, 1, 1, -1, 0, 0}), kArgument, "out of bounds");
-  EXPECT_REFUSED(mixed({1, -1, 1, 0, 0, 0}), kArgument, "negative extent");
-  EXPECT_REFUSED(libxstream_smm_transpose(LIBXSTREAM_REAL8, 2, 2, stack.data(), 31, on.c.data(), nullptr), kArgument,
+  EXPECT_REFUSED(mixed({1, 1, 1, 0, 0, c_length}), kWrong, "entry 10 of the stack");
+  EXPECT_REFUSED(mixed({1, 1, 1, -1, 0, 0}), kWrong, "out of bounds");
+  EXPECT_REFUSED(mixed({1, -1, 1, 0, 0, 0}), kWrong, "negative extent");
+  EXPECT_REFUSED(libxstream_smm_transpose(LIBXSTREAM_REAL8, 2, 2, stack.data(), 31, on.c.data(), nullptr), kWrong,
                  "out of bounds");
   EXPECT_REFUSED(libxstream_smm_multiply_mixed(LIBXSTREAM_REAL8, LIBXSTREAM_B_TRANSPOSED, blocks.products.data(),
                                                (1 << 24) + 1, on.a.data(), on.b.data(), on.c.data(), nullptr),
@@ -127,7 +127,7 @@ TEST(NativeStacks, AShapeBeyondItsArraysBuildsNothing) {
   for (const int extent : {33, 6000, 32768}) {
     EXPECT_REFUSED(libxstream_smm_multiply(LIBXSTREAM_REAL8, extent, extent, 1, LIBXSTREAM_B_PLAIN, array.data(), 1,
                                            array.data(), array.data(), array.data(), nullptr),
-                   kArgument, "out of bounds");
+                   kWrong, "out of bounds");
   }
   EXPECT_EQ(device().programs().size(), programs);
 }

@@ -20,8 +20,8 @@ TEST(GsparMap, CoversItsRangeAndNoMore) {
     data.bind(map, GSPAR_PARAM_INOUT);
     map.run<GSPar::Driver::CUDA::Instance>({{end, first}});
     std::vector<float> expected = data.expected();
-    std::fill_n(expected.begin(), first, kPoison);
-    std::fill(expected.begin() + end, expected.end(), kPoison);
+    std::fill_n(expected.begin(), first, kUnwritten);
+    std::fill(expected.begin() + end, expected.end(), kUnwritten);
     EXPECT_TRUE(data.to == expected) << end;
   }
 }
@@ -130,7 +130,7 @@ TEST(GsparMap, CopiesMemoryObjectsAsItsDirectionsSay) {
   EXPECT_EQ(map.setGpuIndex(0).getGpu<Instance>(), gpu());
   map.setParameter<float*>("from", from.get()).setParameter("factor", data.factor);
   map.setParameter<float*>("to", to.get(), GSPAR_PARAM_PRESENT).run<Instance>({100, 0});
-  EXPECT_THAT(data.to, Each(kPoison));
+  EXPECT_THAT(data.to, Each(kUnwritten));
 
   data.from.assign(100, 0);
   map.setParameter<float*>("from", from.get(), GSPAR_PARAM_PRESENT)
@@ -185,7 +185,7 @@ TEST(GsparMap, ClonesWorkAtOnceOnTheirOwnData) {
     }));
   }
   for (auto& thread : threads) thread.get();
-  EXPECT_THAT(original.to, Each(kPoison));
+  EXPECT_THAT(original.to, Each(kUnwritten));
   map.run<Instance>();
   EXPECT_EQ(original.to, original.expected());
 }

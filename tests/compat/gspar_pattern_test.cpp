@@ -33,11 +33,11 @@ TEST(GsparReduce, IsRightForAnySizeAndGivesTheSameBitsAgain) {
   for (const std::size_t size : {1, 2, 17, 255, 4097, 8192, 8193, 1000003}) {
     const std::vector<float> values = random_values<float>(size, -2, -1, static_cast<unsigned>(size));
     const double exact = std::accumulate(values.begin(), values.end(), 0.0);
-    float sum = kPoison;
+    float sum = kUnwritten;
     Reduce reduce("values", "+", "sum");
     reduce.setParameter("values", values).setParameter("sum", sizeof sum, &sum, GSPAR_PARAM_OUT);
     reduce.run<Instance>({size, 0});
-    const float first = std::exchange(sum, kPoison);
+    const float first = std::exchange(sum, kUnwritten);
     reduce.run<Instance>();
     EXPECT_NEAR(first, exact, -exact * 16 * 0x1p-24) << size;
     EXPECT_EQ(sum, first) << size;

@@ -26,7 +26,8 @@ CASES = [
 
 
 def preprocess(module, header):
-    entry = next(entry for entry in COMMANDS if Path(entry["file"]).resolve().parent == ROOT / module)
+    entry = next(entry for entry in COMMANDS if f"/xs_{Path(module).name}.dir/" in entry["command"].split(" -o ")[1]
+                 and "cmake_pch" not in entry["file"])
     words = shlex.split(entry["command"])
     return subprocess.run(
         words[: words.index("-o")] + ["-E", "-x", "c++", "-"],

@@ -37,7 +37,7 @@ const WrongKernel kWrongKernels[] = {
     {"multiply_merges", "(i & (width / 2))", "0"},
     {"gather_edges", "min(start + width, n) - 1 : start", "start : start"},
 };
-constexpr std::size_t kInQuickRun = 4;
+constexpr std::size_t kQuickEigenCases = 4;
 
 class MiscompiledEigensolver : public testing::TestWithParam<WrongKernel> {};
 
@@ -54,7 +54,7 @@ TEST_P(MiscompiledEigensolver, IsRefusedAndWritesNothing) {
 
 INSTANTIATE_TEST_SUITE_P(Kernel, MiscompiledEigensolver,
                          testing::ValuesIn(kWrongKernels,
-                                           is_full_run() ? std::end(kWrongKernels) : kWrongKernels + kInQuickRun),
+                                           is_full_run() ? std::end(kWrongKernels) : kWrongKernels + kQuickEigenCases),
                          [](const auto& test) { return test.param.name; });
 
 }  // namespace

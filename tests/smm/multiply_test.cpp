@@ -96,7 +96,7 @@ TEST_P(Multiply, GeneralKernelTakesAStackOfOneShape) {
       const DeviceBlocks on(blocks);
       const libxstream::DeviceArray<int> stack(blocks.offsets(1), on.stream);
       plan_of(variant(), smm::general_problem(type))
-          .launch(on.queue(), {memory().view(stack.data(), 0, "stack"), 333, 1}, on.views(), nullptr, {shape, 80});
+          .launch(on.queue(), {memory().view(stack.data(), 0, "stack"), 333, 1}, on.views(), {shape, 80});
       EXPECT_TRUE(blocks.matches(on.result())) << name_of(type) << ' ' << describe(shape);
     }
   }

@@ -7,12 +7,12 @@
 
 namespace xs::test {
 
-inline constexpr float kPoison = -777;
+inline constexpr float kUnwritten = -777;
 
 // Most tests share this kernel, which saves compiling.
 struct Scaling {
   explicit Scaling(std::size_t size, unsigned seed = 1)
-      : from(random_values<float>(size, -1, 1, seed)), to(size, kPoison) {}
+      : from(random_values<float>(size, -1, 1, seed)), to(size, kUnwritten) {}
 
   void bind(GSPar::Pattern::BaseParallelPattern& map, GSPar::Pattern::ParameterDirection direction = GSPAR_PARAM_OUT) {
     map.setParameter("from", std::as_const(from)).setParameter("factor", factor).setParameter("to", to, direction);

@@ -9,14 +9,14 @@
 namespace xs::patterns {
 namespace {
 
-constexpr const char* kOwnKernel = "xs_sum";
+constexpr const char* kSumKernel = "xs_sum";
 
 Reductions::Recipe recipe_of(const DeviceInfo& device, std::string_view file, std::size_t group) {
   ProgramSource source = new_source(device, "");
   source.text +=
       "typedef float xs_result;\n#define XS_TERM(x) (x)\n"
       "static inline float xs_combine(float xs_a, float xs_b) { return xs_a + xs_b; }\n";
-  add_reduction(source, file, group, kOwnKernel, "float");
+  add_reduction(source, file, group, kSumKernel, "float");
   return {source, file, group};
 }
 
@@ -52,7 +52,7 @@ std::string Reductions::check(Stream& stream, Plan& plan) {
   const KnownArray from(stream, ElementType::real4, terms);
   const KnownArray to(stream, ElementType::real4, KnownValues(expected.size(), -1));
   for (const cl_int folds : {0, 1}) {
-    gspar::launch_own(stream, plan.program, kOwnKernel, {2, {kChunks * plan.group, kItems, 1}, {plan.group, 1, 1}},
+    gspar::launch_own(stream, plan.program, kSumKernel, {2, {kChunks * plan.group, kItems, 1}, {plan.group, 1, 1}},
                       from, kStride, kFirst, kCount, kChunk, to, kChunks, folds);
     for (cl_ulong item = 0; item < kItems; ++item) {
       for (cl_ulong at = 0; at < kCount; ++at)
