@@ -27,10 +27,24 @@ Runs runs_where(const Runs& runs, const Predicate& fits) {
   return found;
 }
 
+// With --device all, the last command has left a run for each device, in the order of their indices.
+Runs runs_of_last_command(const Runs& runs) {
+  Runs found;
+  for (const RunRow& run : runs) {
+    if (run.host != runs.front().host) continue;
+    if (!found.empty() && (run.command != found.back().command || !run.identity.index ||
+                           run.identity.index >= found.back().identity.index))
+      break;
+    found.push_back(run);
+  }
+  return found;
+}
+
 Runs runs_named_exactly(const Runs& runs, Kind kind, const std::string& name) {
   const std::string lower = lowercase(name);
+  if (kind == Kind::run && lower == "last") return runs_of_last_command(runs);
   return runs_where(runs, [&](const RunRow& run) {
-    if (kind == Kind::run) return lower == "last" ? &run == runs.data() : parse_int(name) == run.number;
+    if (kind == Kind::run) return parse_int(name) == run.number;
     if (kind == Kind::label) return run.label == name;
     if (kind == Kind::host) return lowercase(run.host) == lower;
     return lowercase(run.device) == lower || run.identity.is_named_by(name) ||
@@ -53,6 +67,8 @@ Side side_of(Kind kind, const std::string& name, Runs runs) {
       std::ranges::all_of(runs, [&](const RunRow& run) { return run.device_key() == latest.device_key(); });
   const std::string device = is_one_device ? formatted("{} ({})", latest.device, latest.location()) : "";
   const std::string on_device = is_one_device ? " on " + device : " on several devices";
+  if (kind == Kind::run && runs.size() > 1)
+    return {kind, formatted("the last {} runs of {}{}", runs.size(), latest.tool, on_device), runs};
   if (kind == Kind::run) return {kind, formatted("run {} of {}{}", latest.number, latest.tool, on_device), runs};
   if (kind == Kind::label)
     return {kind, formatted("{} run{} labelled '{}'{}", runs.size(), runs.size() > 1 ? "s" : "", name, on_device),

@@ -11,11 +11,11 @@ namespace {
 
 using Outcome = ComparedCase::Outcome;
 
-constexpr const char* kDescription =
+constexpr const char* kCompareDescription =
     "Compares B with A. The exit status is 1 for a wrong or missing case, for a slowdown beyond both the limit and the "
     "noise, and if there is nothing to compare.";
 
-constexpr const char* kExamples = R"(  xstune compare 12 last
+constexpr const char* kCompareExamples = R"(  xstune compare 12 last
   xstune compare baseline tonight --max-slowdown 10%
   xstune compare node7 node8
   xstune compare node7:0 node7:1
@@ -103,7 +103,7 @@ Exit judge(std::vector<ComparedCase> cases, double limit_percent, Report& report
 }  // namespace
 
 Exit compare_command(int argc, char** argv) {
-  CommandLine command_line("xstune compare", kDescription, kExamples);
+  CommandLine command_line("xstune compare", kCompareDescription, kCompareExamples);
   std::string first, second, routine;
   double limit_percent = kUsualSlowdownPercent;
   CommonOptions common;

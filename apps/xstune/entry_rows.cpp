@@ -7,7 +7,7 @@
 
 namespace xs::apps {
 
-Record row_of(const ParameterEntry& entry) {
+Record entry_row(const ParameterEntry& entry) {
   return {{"device", "for device", entry.device},
           {"family", "family", entry.family},
           {"type", "type", entry.type},

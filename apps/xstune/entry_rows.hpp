@@ -10,7 +10,7 @@
 
 namespace xs::apps {
 
-Record row_of(const ParameterEntry& entry);
+Record entry_row(const ParameterEntry& entry);
 
 // An empty filter lets every entry pass.
 struct EntryFilter {

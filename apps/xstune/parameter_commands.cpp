@@ -31,7 +31,7 @@ Exit summarize_dry_run(const ParameterEntries& entries, const InstallOptions& sa
   Section& table = report.add({"entries", ""});
   for (const ParameterEntry& entry :
        newer_than_installed(entries, saving.to.empty() ? tuned_folder() : std::filesystem::path(saving.to)))
-    table.records.push_back(row_of(entry));
+    table.records.push_back(entry_row(entry));
   counts.push_back({key, "entries to install", static_cast<long>(table.records.size())});
   report.add({"summary", "Nothing is written in a dry run", Section::Form::record, {counts}});
   report.print(as_json);

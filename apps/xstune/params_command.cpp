@@ -15,7 +15,7 @@
 namespace xs::apps {
 namespace {
 
-constexpr const char* kExamples = R"(  xstune params
+constexpr const char* kParamsExamples = R"(  xstune params
   xstune params 23x23x23 --all
   xstune params --family gemm --device 1
 )";
@@ -126,7 +126,7 @@ Record listed_row(const Listed& one, const std::vector<Listed>& all, bool shows_
     if (one.status == "in use" && other.status == "hidden" && std::ranges::count(hidden, other.source) == 0)
       hidden.push_back(other.source);
   }
-  Record row = row_of(one.entry);
+  Record row = entry_row(one.entry);
   row.front().title.clear();
   const auto at = std::ranges::find(row, "parameters", &Field::key);
   row.insert(at, {{"source", "source", one.source},
@@ -152,7 +152,8 @@ Section folders_section() {
 
 Exit params_command(int argc, char** argv) {
   CommandLine command_line("xstune params",
-                           "Lists the parameters that programs use on a device, and where they come from.", kExamples);
+                           "Lists the parameters that programs use on a device, and where they come from.",
+                           kParamsExamples);
   EntryFilter only;
   CommonOptions common;
   bool shows_all = false;

@@ -50,7 +50,7 @@ Exit reset_command(int argc, char** argv) {
 
   Report report("xstune");
   Section& table = report.add({"entries", ""});
-  for (const ParameterEntry& entry : entries) table.records.push_back(row_of(entry));
+  for (const ParameterEntry& entry : entries) table.records.push_back(entry_row(entry));
   report.add({"summary",
               "",
               Section::Form::record,

@@ -180,6 +180,7 @@ TEST_F(Gate, EachDeviceIsJudgedOnItsOwnAndALostOneIsMissing) {
   EXPECT_THAT(compared({"baseline", "lost"}), ElementsAre("1", "node1:1 1x1x1 missing in B", HasSubstr("noise")));
   record("", {10}, {"good", 0}), record("", {10}, {"good", 1});
   record("", {10}, {"new", 0}), record("", {80}, {"new", 1});
+  EXPECT_EQ(compared({"good", "last"}), compared({"good", "new"}));
   EXPECT_THAT(compared({"good", "new"}), ElementsAre("1", "new:1 1x1x1 B is slower", "new:0 1x1x1 within noise"));
 }
 
