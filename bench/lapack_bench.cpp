@@ -80,7 +80,7 @@ void measure(benchmark::State& state, ElementType type, Task task) {
   state.counters["speedup"] = state.counters["cusolver_ms"] / state.counters["ours_ms"];
 }
 
-[[maybe_unused]] const bool kIsRegistered = [] {
+[[maybe_unused]] const bool kHasLapackCases = [] {
   for (const ElementType type : {ElementType::real8, ElementType::complex8}) {
     for (const Task task : {Task::vectors, Task::values, Task::potrf, Task::potri}) {
       const std::string name = formatted("lapack/{}{}{}", name_of(type), routine_name(task, type, false),
