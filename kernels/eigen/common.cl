@@ -25,10 +25,13 @@ INLINE element conjugate(element x) { return conjugated_if(true, x); }
 INLINE element from_real(real x) { return x; }
 INLINE real real_part(element x) { return x; }
 INLINE real imaginary_part(element x) { return 0; }
+INLINE element shifted(element x, int exponent) { return ldexp(x, exponent); }
 #else
 INLINE element from_real(real x) { return (element)(x, (real)0); }
 INLINE real real_part(element x) { return x.x; }
 INLINE real imaginary_part(element x) { return x.y; }
+// Part by part, since Oclgrind gets ldexp of a vector and a scalar wrong.
+INLINE element shifted(element x, int exponent) { return (element)(ldexp(x.x, exponent), ldexp(x.y, exponent)); }
 #endif
 
 INLINE real real_dot(element a, element b) { return real_part(times(conjugate(a), b)); }

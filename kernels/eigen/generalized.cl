@@ -37,7 +37,7 @@ scale_by_diagonal(ARRAY(element, a), long ld, int n, ARRAY(const real, exponents
   if (column >= n || (row < column && !is_whole)) return;
   exponents += exponents_at;
   a += a_at + row + column * ld;
-  *a = ldexp(*a, exponent + left * (int)exponents[row] + right * (int)exponents[column]);
+  *a = shifted(*a, exponent + left * (int)exponents[row] + right * (int)exponents[column]);
 }
 
 // The lower triangle becomes that of (a + a') / 2.

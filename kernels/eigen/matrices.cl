@@ -17,7 +17,7 @@ KERNEL_OF(GROUP) scale_lower(ARRAY(element, a), long ld, int n, int exponent, in
   const long column = flat_id() / n, row = flat_id() - column * n;
   if (row < column) return;
   a += a_at;
-  const element value = real_if(row == column, ldexp(a[row + column * ld], exponent));
+  const element value = real_if(row == column, shifted(a[row + column * ld], exponent));
   if (is_mirrored) a[column + row * ld] = conjugate(value);
   a[row + column * ld] = value;
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "select/known_names.hpp"
 #include "select/parameter_sources.hpp"
 #include "support/format.hpp"
 #include "support/log.hpp"
@@ -13,8 +12,6 @@ namespace xs::dense {
 namespace {
 
 constexpr const char *kVariant = "staged", *kOrder = "from_order";
-
-[[maybe_unused]] const bool is_registered = (make_known(kOffloadFamily, {}), true);
 
 std::string start_of(std::string_view routine) { return formatted("{} cores=", routine); }
 

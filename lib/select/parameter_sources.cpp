@@ -42,8 +42,8 @@ struct Sources {
     all = read_installed_parameters();
     all.emplace(all.begin(), "environment", from_environment());
     // A statically linked program registers only the families that it uses, so a family with built-in entries counts
-    // as known too.
-    std::set<std::string> shipped;
+    // as known too. So do the preloaded library's crossovers, which belong to no selector.
+    std::set<std::string> shipped = {"offload"};
     for (const ParameterEntry& entry : all.back().entries()) shipped.insert(entry.family);
     for (const ParameterSource& source : all) {
       for (const ParameterEntry& entry : source.entries()) {
