@@ -43,8 +43,7 @@ int libxstream_smm_multiply_mixed(libxstream_type_t type, libxstream_smm_layout_
 
 /* C += alpha A B for products of any shapes. `alpha` points to a host value of `type`; with 0, A and B are not read.
  * If `dev_products` is null, `products` is checked and copied as above. Otherwise it is the stack in device memory,
- * which the caller must keep inside the arrays. `products` may then be null; if not, a few of its entries choose the
- * kernel. */
+ * which the caller must keep inside the arrays. `products` may then be null, and is read only for the profile. */
 int libxstream_smm_multiply_products(libxstream_type_t type, libxstream_smm_layout_t layout, const void* alpha,
                                      const libxstream_smm_product_t* products,
                                      const libxstream_smm_product_t* dev_products, int stack_size, const void* dev_a,

@@ -86,7 +86,7 @@ bool has_products(const MixedStack& stack) {
   return false;
 }
 
-StackKind copy_checked(const MixedStack& stack, const Lengths& lengths, int* copy) {
+Shape copy_checked(const MixedStack& stack, const Lengths& lengths, int* copy) {
   // The pass reads and writes past the end of an entry, so the last one is left to the full check.
   const long last = stack.size - 1;
   const Bounds bounds = copy_with_best_vectors(stack, last, copy);
@@ -100,7 +100,7 @@ StackKind copy_checked(const MixedStack& stack, const Lengths& lengths, int* cop
     check_entry(stack, stack.entries + index * stack.stride, lengths);
   const int* entry = stack.entries + last * stack.stride;
   std::copy_n(entry, kMixedEntryLength, copy + last * kMixedEntryLength);
-  return size_class(std::max(bounds.most[0], entry[0]), std::max(bounds.most[1], entry[1]));
+  return {std::max(bounds.most[0], entry[0]), std::max(bounds.most[1], entry[1]), std::max(bounds.most[2], entry[2])};
 }
 
 StackKind sampled_kind(const MixedStack& stack) {

@@ -32,11 +32,8 @@ struct Lengths {
   long a, b, c;
 };
 
-// Copies the entries in the device's layout, and checks each against the arrays. Returns the kernel that suits them.
-StackKind copy_checked(const MixedStack& stack, const Lengths& lengths, int* copy);
-
-// The kernel that suits a few of the entries, for a stack that is on the device. Either kernel is right for all.
-StackKind sampled_kind(const MixedStack& stack);
+// Copies the entries in the device's layout, and checks each against the arrays. Returns the largest extents.
+Shape copy_checked(const MixedStack& stack, const Lengths& lengths, int* copy);
 
 // For the profile. That of a long stack is estimated from a few hundred entries.
 Work work_of(const MixedStack& stack, ElementType type);

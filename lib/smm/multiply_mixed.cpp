@@ -23,33 +23,34 @@ void run(Stream& stream, ElementType type, const MixedStack& stack, const Operan
   stream.throw_if_failed();
   if (stack.on_device) {
     check_array(stream, *stack.on_device, sizeof(int), long{kMixedEntryLength} * stack.size, "the stack");
-    if (stack.alpha != 0.0) launch(stream, *plan_for(sampled_kind(stack)), *stack.on_device, stack, operands);
+    if (stack.alpha != 0.0) launch(stream, *plan_for(Shape{}), *stack.on_device, stack, operands);
     return;
   }
   const auto length = [&](const BufferView& array) { return static_cast<long>(array.size / element); };
   const auto lock = stream.staging().lock();
   const std::size_t bytes = static_cast<std::size_t>(stack.size) * kMixedEntryLength * sizeof(int);
-  const StackKind kind = copy_checked(stack, {length(operands.a), length(operands.b), length(operands.c)},
-                                      static_cast<int*>(stream.staging().prepare(bytes)));
+  const Shape largest = copy_checked(stack, {length(operands.a), length(operands.b), length(operands.c)},
+                                     static_cast<int*>(stream.staging().prepare(bytes)));
   if (stack.alpha == 0.0) return;
-  const auto plan = plan_for(kind);
+  const auto plan = plan_for(largest);
   launch(stream, *plan, stream.staging().upload(bytes), stack, operands);
 }
 
 }  // namespace
 
 void multiply_mixed(Stream& stream, ElementType type, const MixedStack& stack, const Operands& operands) {
-  run(stream, type, stack, operands, [&](StackKind kind) {
+  run(stream, type, stack, operands, [&](const Shape& largest) {
     auto& selector = stream.device().state<Selector<Stacks>>();
     const Problem general = general_problem(type);
-    constexpr Shape kLarge{kSmallExtent, kSmallExtent, kSmallExtent};
-    const auto own = kind != general.kind ? selector.get_if_built({type, kind}, work_for(kLarge, stack.size)) : nullptr;
+    const StackKind kind = size_class(largest.m, largest.n);
+    const auto own =
+        kind != general.kind ? selector.get_if_built({type, kind}, work_for(largest, stack.size)) : nullptr;
     return own ? own : selector.get(general);
   });
 }
 
 void multiply_mixed(Stream& stream, const StackPlan& plan, const MixedStack& stack, const Operands& operands) {
-  run(stream, plan.problem().type, stack, operands, [&](StackKind /*kind*/) { return &plan; });
+  run(stream, plan.problem().type, stack, operands, [&](const Shape& /*largest*/) { return &plan; });
 }
 
 }  // namespace xs::smm

@@ -90,7 +90,7 @@ using GemmTuning = ToolTest;
 
 TEST_F(GemmTuning, InstallsAWinnerThatExportsAndImports) {
   const nlohmann::json result =
-      json_of({"xstune", "gemm", "small", "--budget", "1s", "--workers", "1"})["results"].at(0);
+      json_of({"xstune", "gemm", "small", "--budget", "1s", "--workers", "1", "--save-all"})["results"].at(0);
   EXPECT_EQ(result["family"], "gemm");
   EXPECT_LT(result["error"], 1e-14);
   EXPECT_EQ(tool({"xstune", "export", file("mine.json")}).status, 0);

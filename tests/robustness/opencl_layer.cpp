@@ -322,6 +322,12 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
   return REAL(clSetKernelArg)(kernel, arg_index, arg_size, arg_value);
 }
 
+cl_int clSetMemObjectDestructorCallback(cl_mem memobj, void(CL_CALLBACK* pfn_notify)(cl_mem memobj, void* user_data),
+                                        void* user_data) {
+  return driver().refuses() ? CL_OUT_OF_HOST_MEMORY
+                            : REAL(clSetMemObjectDestructorCallback)(memobj, pfn_notify, user_data);
+}
+
 cl_int clWaitForEvents(cl_uint num_events, const cl_event* event_list) {
   return driver().wait({event_list, num_events}, REAL(clWaitForEvents)(num_events, event_list));
 }

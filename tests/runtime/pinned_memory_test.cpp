@@ -53,5 +53,13 @@ TEST(PinnedMemory, CarriesDataWhileThreadsTakeAndReturnIt) {
   }
 }
 
+TEST(PinnedMemory, ASlotOfASlabThatIsStillInUseIsTakenAgainAfterATrim) {
+  Device own(device().info());
+  const OwnedMemory kept(own, 400000, Placement::pinned_host);
+  const void* freed = OwnedMemory(own, 300000, Placement::pinned_host).get();
+  own.trim_pools();
+  EXPECT_EQ(OwnedMemory(own, 500000, Placement::pinned_host).get(), freed);
+}
+
 }  // namespace
 }  // namespace xs::test

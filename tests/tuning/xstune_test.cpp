@@ -60,7 +60,7 @@ TEST_F(Xstune, ProfileThenTuneThenRunUsesTheWinner) {
 
 // The first compilation takes longer than the time of both.
 TEST_F(Xstune, TunesBothKernelsOfAMixedStack) {
-  const std::string stack = home_.write("a.stack", "5 5 5 1 1 1\n4 5 9 1 1 30\n26 5 5 1 1 100\n");
+  const std::string stack = home_.write("a.stack", "5 5 5 1 1 1\n4 5 9 1 1 30\n36 5 5 1 1 100\n");
   const json results =
       json_of({"xstune", "--stack", stack, "--per-shape", "0.1s", "--workers", "2", "--save-all"})["results"];
   EXPECT_EQ(results.at(0)["case"], "mixed-small");

@@ -65,7 +65,7 @@ void BaseMemoryObject::copy(bool is_in, std::size_t chunk, ExecutionFlow* flow, 
       const xs::BufferView view = mirror.view().advanced((is_whole ? index : chunk) * host.bytes_each);
       if (state_->is_pinned && !waits) {
         xs::require_same_device(stream, view, "the memory");
-        xs::start_transfer(stream, is_in, host.at(index), view, host.bytes_each, nullptr);
+        xs::start_pageable_transfer(stream, is_in, host.at(index), view, host.bytes_each);
       } else if (is_in) {
         xs::upload(stream, host.at(index), view, host.bytes_each);
       } else {

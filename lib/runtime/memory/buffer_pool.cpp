@@ -9,7 +9,6 @@
 
 #include "runtime/device/device.hpp"
 #include "runtime/error.hpp"
-#include "support/integers.hpp"
 #include "support/text.hpp"
 
 namespace xs {
@@ -118,22 +117,10 @@ Block BufferPool::ask_driver(std::size_t capacity) {
   return {buffer, capacity};
 }
 
-// Pinning costs half a millisecond even for one page, and DBCSR asks for eight small blocks for each thread.
 Block BufferPool::pin(std::size_t capacity) {
-  constexpr std::size_t kSlab = std::size_t{4} << 20U, kAlignment = 4096;
-  if (capacity > kSlab / 8) {
-    const auto region = std::make_shared<PinnedRegion>(device_, queue_, capacity);
-    return {.buffer = {}, .capacity = capacity, .region = region, .host = region->data()};
-  }
-  const std::lock_guard lock(slab_mutex_);
-  std::shared_ptr<PinnedRegion> slab = slab_.lock();
-  if (!slab || slab_used_ + capacity > kSlab) {
-    slab_ = slab = std::make_shared<PinnedRegion>(device_, queue_, kSlab);
-    slab_used_ = 0;
-  }
-  std::byte* host = slab->data() + slab_used_;
-  slab_used_ += ceil_div(capacity, kAlignment) * kAlignment;
-  return {.buffer = {}, .capacity = capacity, .region = slab, .host = host};
+  if (capacity <= PinnedSlabs::kLargestSlot) return {{}, capacity, 0, slabs_.take(device_, queue_, capacity)};
+  const auto region = std::make_shared<PinnedRegion>(device_, queue_, capacity);
+  return {{}, capacity, 0, {region, region->data()}};
 }
 
 void BufferPool::release(Block block) {

@@ -9,7 +9,7 @@
 #include <optional>
 #include <vector>
 
-#include "runtime/memory/pinned_region.hpp"
+#include "runtime/memory/pinned_slabs.hpp"
 #include "runtime/opencl.hpp"
 #include "runtime/quirks/address_probe.hpp"
 
@@ -36,9 +36,7 @@ struct Block {
   cl::Buffer buffer;
   std::size_t capacity = 0;
   std::uint64_t address = 0;
-  // Pinned memory has these in place of a buffer. Small blocks share a region.
-  std::shared_ptr<PinnedRegion> region{};
-  void* host = nullptr;
+  std::shared_ptr<void> host{};  // pinned memory has this in place of a buffer
 
   [[nodiscard]] BufferView view(Device& device, std::size_t size) const {
     return {&device, buffer(), 0, size, address};
@@ -81,9 +79,7 @@ class BufferPool {
   std::map<std::size_t, std::deque<Freed>> freed_;
   std::size_t bytes_freed_ = 0;
   std::size_t bytes_in_use_ = 0;
-  std::mutex slab_mutex_;
-  std::weak_ptr<PinnedRegion> slab_;  // from which small pinned blocks are cut
-  std::size_t slab_used_ = 0;
+  PinnedSlabs slabs_;
 };
 
 }  // namespace xs

@@ -56,7 +56,8 @@ void* Memory::allocate(Device& device, std::size_t bytes, Placement placement) {
 void* Memory::adopt(const Allocation& allocation, Placement placement) {
   const std::lock_guard lock(mutex_);
   const bool on_device = placement == Placement::device;
-  std::byte* pointer = on_device ? addresses_.reserve(allocation.size) : static_cast<std::byte*>(allocation.block.host);
+  std::byte* pointer =
+      on_device ? addresses_.reserve(allocation.size) : static_cast<std::byte*>(allocation.block.host.get());
   if (pointer != nullptr) (on_device ? on_device_ : pinned_).emplace(pointer, allocation);
   return pointer;
 }

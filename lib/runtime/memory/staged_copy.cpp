@@ -43,7 +43,7 @@ class StagingBuffer {
     }
   }
 
-  [[nodiscard]] std::byte* data() const { return static_cast<std::byte*>(block_.host); }
+  [[nodiscard]] std::byte* data() const { return static_cast<std::byte*>(block_.host.get()); }
 
   void start(Stream& stream, bool is_upload, const StagedRange& range, std::size_t first) {
     start_transfer(stream, is_upload, data(), range.device.advanced(first), end_of_chunk(range, first) - first,

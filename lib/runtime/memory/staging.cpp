@@ -39,13 +39,13 @@ void* Staging::prepare(std::size_t bytes) {
   }
   grow(stream_.device().pinned_pool(), slots_.back().pinned, bytes);
   grow(stream_.device().device_pool(), on_device_, bytes);
-  return slots_.back().pinned.host;
+  return slots_.back().pinned.host.get();
 }
 
 BufferView Staging::upload(std::size_t bytes) {
   Slot& slot = slots_.back();
   const BufferView view = on_device_.view(stream_.device(), bytes);
-  start_transfer(stream_, true, slot.pinned.host, view, bytes, &slot.uploaded());
+  start_transfer(stream_, true, slot.pinned.host.get(), view, bytes, &slot.uploaded());
   return view;
 }
 

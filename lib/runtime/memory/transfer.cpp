@@ -17,7 +17,7 @@ namespace {
 struct Transfer {
   const char *routine, *call;
   std::size_t bytes;
-  bool is_blocking = false;
+  bool is_blocking = false;  // by request, or because the driver may do so for pageable memory
   cl_event* event = nullptr;
 };
 
@@ -51,9 +51,9 @@ void submit_counted(Stream& stream, const Transfer& transfer, const Enqueue& enq
 }
 
 void transfer_with_host(Stream& stream, bool is_upload, cl_bool blocking, void* host, const BufferView& view,
-                        std::size_t bytes, cl_event* own_event) {
+                        std::size_t bytes, cl_event* own_event, bool is_pageable = false) {
   const Transfer transfer{is_upload ? "h2d" : "d2h", is_upload ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer", bytes,
-                          blocking == CL_TRUE, own_event};
+                          blocking == CL_TRUE || is_pageable, own_event};
   submit_counted(stream, transfer, [&](cl_command_queue queue, cl_event* event) {
     return is_upload ? clEnqueueWriteBuffer(queue, view.buffer, blocking, view.offset, bytes, host, 0, nullptr, event)
                      : clEnqueueReadBuffer(queue, view.buffer, blocking, view.offset, bytes, host, 0, nullptr, event);
@@ -103,6 +103,10 @@ void download(Stream& stream, const BufferView& from, void* host, std::size_t by
 void start_transfer(Stream& stream, bool is_upload, void* host, const BufferView& view, std::size_t bytes,
                     cl_event* event) {
   transfer_with_host(stream, is_upload, CL_FALSE, host, view, bytes, event);
+}
+
+void start_pageable_transfer(Stream& stream, bool is_upload, void* host, const BufferView& view, std::size_t bytes) {
+  transfer_with_host(stream, is_upload, CL_FALSE, host, view, bytes, nullptr, true);
 }
 
 void copy(Stream& stream, const BufferView& from, const BufferView& to, std::size_t bytes) {

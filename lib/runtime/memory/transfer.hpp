@@ -13,6 +13,7 @@ void download(Stream& stream, const BufferView& from, void* host, std::size_t by
 // Either of them without a wait, whatever the host memory is. `event` may be null.
 void start_transfer(Stream& stream, bool is_upload, void* host, const BufferView& view, std::size_t bytes,
                     cl_event* event);
+void start_pageable_transfer(Stream& stream, bool is_upload, void* host, const BufferView& view, std::size_t bytes);
 
 // A copy between two devices goes through the host and is complete on return.
 void copy(Stream& stream, const BufferView& from, const BufferView& to, std::size_t bytes);

@@ -95,8 +95,11 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
  private:
   [[noreturn]] void lose_work(const char* call, cl_int code);
-  // Any call on a queue that others can block might never return.
-  [[nodiscard]] DriverLock* driver_lock() const { return has_external_dependencies() ? nullptr : driver_lock_; }
+  // A call on a queue that others can block might never return. A private stream's thread may have the lowest priority,
+  // and must not hold up the calls of others.
+  [[nodiscard]] DriverLock* driver_lock() const {
+    return has_external_dependencies() || is_private() ? nullptr : driver_lock_;
+  }
   void keep_order();
   bool has_ended_after_all();
   bool is_known_idle();
