@@ -103,17 +103,6 @@ Shape copy_checked(const MixedStack& stack, const Lengths& lengths, int* copy) {
   return {std::max(bounds.most[0], entry[0]), std::max(bounds.most[1], entry[1]), std::max(bounds.most[2], entry[2])};
 }
 
-StackKind sampled_kind(const MixedStack& stack) {
-  constexpr long kSamples = 16;
-  if (stack.entries == nullptr) return StackKind::mixed_large;
-  StackKind kind = StackKind::mixed_small;
-  for (long sample = 0; sample < kSamples; ++sample) {
-    const int* entry = stack.entries + sample * stack.size / kSamples * stack.stride;
-    kind = std::max(kind, size_class(entry[0], entry[1]));
-  }
-  return kind;
-}
-
 // Reading every entry would take longer than the rest of the call. The step is odd, as patterns in a stack seldom are.
 Work work_of(const MixedStack& stack, ElementType type) {
   constexpr int kEntriesRead = 256;
