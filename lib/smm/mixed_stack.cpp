@@ -86,7 +86,7 @@ bool has_products(const MixedStack& stack) {
   return false;
 }
 
-StackKind copy_checked(const MixedStack& stack, const Lengths& lengths, int* copy) {
+Shape copy_checked(const MixedStack& stack, const Lengths& lengths, int* copy) {
   // The pass reads and writes past the end of an entry, so the last one is left to the full check.
   const long last = stack.size - 1;
   const Bounds bounds = copy_with_best_vectors(stack, last, copy);
@@ -100,18 +100,7 @@ StackKind copy_checked(const MixedStack& stack, const Lengths& lengths, int* cop
     check_entry(stack, stack.entries + index * stack.stride, lengths);
   const int* entry = stack.entries + last * stack.stride;
   std::copy_n(entry, kMixedEntryLength, copy + last * kMixedEntryLength);
-  return size_class(std::max(bounds.most[0], entry[0]), std::max(bounds.most[1], entry[1]));
-}
-
-StackKind sampled_kind(const MixedStack& stack) {
-  constexpr long kSamples = 16;
-  if (stack.entries == nullptr) return StackKind::mixed_large;
-  StackKind kind = StackKind::mixed_small;
-  for (long sample = 0; sample < kSamples; ++sample) {
-    const int* entry = stack.entries + sample * stack.size / kSamples * stack.stride;
-    kind = std::max(kind, size_class(entry[0], entry[1]));
-  }
-  return kind;
+  return {std::max(bounds.most[0], entry[0]), std::max(bounds.most[1], entry[1]), std::max(bounds.most[2], entry[2])};
 }
 
 // Reading every entry would take longer than the rest of the call. The step is odd, as patterns in a stack seldom are.
