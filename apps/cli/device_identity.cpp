@@ -29,6 +29,11 @@ bool DeviceIdentity::is_named_by(std::string_view text) const {
   return !pci_address.empty() && (name == pci_address || name == "0000" + pci_address || "0000:" + name == pci_address);
 }
 
+std::optional<int> parse_device_index(std::string_view text) {
+  const std::optional<int> number = parse_int(text);
+  return number && *number < 100 ? number : std::nullopt;
+}
+
 DeviceIdentity identity_of(const DeviceInfo& device) {
   if (device.handle() == nullptr) return {};
   const std::vector<DeviceInfo>& all = runtime().inventory().devices;

@@ -20,4 +20,7 @@ struct DeviceIdentity {
 
 DeviceIdentity identity_of(const DeviceInfo& device);
 
+// For filters that also take part of a name: 0 is an index and not a digit of "H100", but 100 and 4090 are in names.
+std::optional<int> parse_device_index(std::string_view text);
+
 }  // namespace xs::apps

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "cli/device_identity.hpp"
@@ -58,6 +59,11 @@ void check_label(const std::string& label) {
   if (label.size() > kLongest) refuse("a label may have {} bytes, and this one has {}", kLongest, label.size());
   if (std::ranges::any_of(label, [](unsigned char c) { return c < ' ' || c == 0x7F; }))
     refuse("a label is one line of text, without tabs or other control characters");
+  try {
+    std::ignore = nlohmann::json(label).dump();
+  } catch (const nlohmann::json::type_error&) {
+    refuse("a label must be text in UTF-8");
+  }
 }
 
 }  // namespace

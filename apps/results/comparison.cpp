@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 
 namespace xs::apps {
 namespace {
@@ -12,7 +13,7 @@ using Outcome = ComparedCase::Outcome;
 struct Samples {
   std::vector<Timing> timings{};
   bool is_wrong = false;
-  long oldest_run = 0;  // of those that count
+  long newest_run = 0;  // of those that count
 };
 
 using Results = std::map<CaseKey, Samples>;
@@ -25,22 +26,73 @@ struct DeviceSamples {
 // By RunRow::device_key().
 using Devices = std::map<std::string, DeviceSamples>;
 
-Devices read_side(Store& store, const Side& side, const std::string& routine) {
-  Devices devices;
-  for (const RunRow& run : side.runs) {
-    store.visit_run(run.number, Store::kNoLimit, [&, key = run.device_key()](const Measurement& m) {
-      if (!is_case(m) || (!routine.empty() && m.routine != routine)) return;
-      Samples& samples = devices.try_emplace(key, DeviceSamples{&run}).first->second.results[CaseKey(m)];
-      const bool is_same_run = samples.oldest_run == run.number;
-      if (!side.has_repeats() && samples.oldest_run != 0 && !is_same_run) return;
-      samples.oldest_run = run.number;
-      samples.is_wrong = samples.is_wrong || !m.is_right;
-      // A tuning times a case twice, and the winner last.
-      if (has_time(m) && !is_same_run && samples.timings.size() < kMostSamples) samples.timings.push_back(m.timing);
-    });
+class SideReader {
+ public:
+  SideReader(Store& store, std::string routine) : store_(store), routine_(std::move(routine)) {
+    for (const WinnerRow& winner : store.winners()) {
+      if (winner.is_installed) saved_.emplace(winner.run, winner.family, winner.type, winner.problem);
+    }
   }
-  return devices;
-}
+
+  // A run that died must not pass for want of results, nor by those of the run before it.
+  Devices read_b(const Side& side) {
+    Devices devices;
+    std::map<std::pair<std::string, std::string>, bool> has_died;  // the newest run, by device and tool
+    for (const RunRow& run : side.runs) {
+      const bool is_cut_short = !run.has_finished && !run.is_tuning();
+      const auto [newest, is_newest] = has_died.try_emplace({run.device_key(), run.tool}, is_cut_short);
+      if (side.is_history() && !is_newest && newest->second && !run.is_tuning()) continue;
+      const auto cases = cases_in(side, run);
+      if (is_cut_short || (cases.empty() && !side.is_history()))
+        devices.try_emplace(run.device_key(), DeviceSamples{&run});
+      for (const auto& [key, m] : cases) add(side, run, key, m, devices);
+    }
+    return devices;
+  }
+
+  // Without the results that count in B.
+  Devices read_a(const Side& side, const Devices& b) {
+    Devices devices;
+    for (const RunRow& run : side.runs) {
+      const auto same = b.find(run.device_key());
+      const auto counts_in_b = [&](const CaseKey& key) {
+        return same != b.end() && same->second.results.contains(key) &&
+               same->second.results.at(key).newest_run == run.number;
+      };
+      for (const auto& [key, m] : cases_in(side, run)) {
+        if (!counts_in_b(key)) add(side, run, key, m, devices);
+      }
+    }
+    return devices;
+  }
+
+ private:
+  // Of a tuning only the winners count, and for a host or device only those that its programs get.
+  std::vector<std::pair<CaseKey, Measurement>> cases_in(const Side& side, const RunRow& run) {
+    auto cases = keyed_measurements(store_, run.number, Store::kNoLimit);
+    std::erase_if(cases, [&](const auto& one) {
+      const auto& [key, m] = one;
+      if (!run.is_tuning()) return !is_case(m);
+      return m.origin != "tuned" ||
+             (side.is_history() && !saved_.contains({run.number, key.routine, key.type, key.problem}));
+    });
+    for (auto& [key, m] : cases) key.occurrence = run.is_tuning() ? 1 : key.occurrence;
+    return cases;
+  }
+
+  void add(const Side& side, const RunRow& run, const CaseKey& key, const Measurement& m, Devices& devices) const {
+    if (!routine_.empty() && m.routine != routine_) return;
+    Samples& samples = devices.try_emplace(run.device_key(), DeviceSamples{&run}).first->second.results[key];
+    if (samples.newest_run != 0 && !side.has_repeats()) return;
+    if (samples.newest_run == 0) samples.newest_run = run.number;
+    samples.is_wrong = samples.is_wrong || !m.is_right;
+    if (has_time(m) && samples.timings.size() < kMostSamples) samples.timings.push_back(m.timing);
+  }
+
+  Store& store_;
+  std::string routine_;
+  std::set<std::tuple<long, std::string, std::string, std::string>> saved_;  // run, family, type and problem
+};
 
 // The samples are dealt out in turn, so that those which are kept come from as many devices as possible.
 Results pooled(const Devices& devices, const std::string& name) {
@@ -123,16 +175,14 @@ std::vector<std::string> missing_devices(const Devices& a, const Devices& b) {
 }  // namespace
 
 std::vector<ComparedCase> compare(Store& store, const Side& a, const Side& b, const std::string& routine) {
-  const Devices of_a = read_side(store, a, routine), of_b = read_side(store, b, routine);
+  SideReader reader(store, routine);
+  const Devices of_b = reader.read_b(b), of_a = reader.read_a(a, of_b);
   Reference reference(of_a);
   std::vector<ComparedCase> cases;
   for (const auto& [key, device] : of_b)
     match(reference.results_for(*device.latest), device.results, device.latest->location(), cases);
   if (of_b.empty()) match(reference.of_name(""), {}, b.runs.front().location(), cases);
-  const auto covers_hosts = [](const Side& side) {
-    return side.kind == Side::Kind::label || side.kind == Side::Kind::host;
-  };
-  if (covers_hosts(a) && covers_hosts(b)) {
+  if (a.covers_hosts && b.covers_hosts) {
     for (const std::string& location : missing_devices(of_a, of_b)) match(reference.of_name(""), {}, location, cases);
   }
   std::ranges::stable_sort(cases, {},

@@ -61,19 +61,17 @@ void Overview::read(Store& store) {
   long left = kMeasurementsInOverview;
   for (auto run = runs_.begin(); run != runs_.end() && left > 0; ++run) {
     const std::string device = run->device_key();
-    const auto add = [&](const Measurement& m) {
+    for (const auto& [key, m] : keyed_measurements(store, run->number, left)) {
       --left;
-      const CaseKey key(m);
       if (m.is_right) passed[device].insert(key);
       if (!m.is_right && failed[device].insert(key).second)
         failures_.push_back({&*run, m, passed[device].contains(key)});
       // The tuner times candidates, which programs may never get.
-      if (!has_time(m) || run->tool == "xstune") return;
+      if (!has_time(m) || run->tool == "xstune") continue;
       CaseHistory& history = by_key.try_emplace(device, DeviceHistory{&*run}).first->second.cases[key];
       if (history.samples.empty()) history.flops = m.flops, history.bytes = m.bytes;
       if (history.samples.size() < kLongestHistory) history.samples.push_back({&*run, m.timing});
-    };
-    store.visit_run(run->number, left, add);
+    }
   }
   for (auto& [key, device] : by_key) devices_.push_back(std::move(device));
   std::ranges::sort(devices_, {}, [](const DeviceHistory& one) {

@@ -18,7 +18,7 @@ constexpr std::size_t kMaxFailures = 100, kMaxCompared = 24, kMaxSideBySide = 24
                       kMaxHistories = 24;
 
 std::string name_of(const CaseKey& key) {
-  std::string name = joined({key.routine, key.type, key.problem}, " ");
+  std::string name = joined({key.routine, key.type, with_workload(key.problem, key.detail())}, " ");
   if (key.size > 0 && key.routine != "check")
     name += key.routine == "transfer" ? ", " + describe_bytes(static_cast<std::size_t>(key.size))
                                       : formatted(", size {}", key.size);

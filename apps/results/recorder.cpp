@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <nlohmann/json.hpp>
 #include <random>
 
 #include "runtime/batch_job.hpp"
@@ -18,10 +19,16 @@ std::string unique_id() {
   return formatted("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
 }
 
+// A file's name may hold any bytes, and one that is not UTF-8 would make a whole listing undecodable.
+std::string as_utf8(const std::string& text) {
+  using nlohmann::json;
+  return json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace)).get<std::string>();
+}
+
 std::string own_command() {
   std::string command = read_file("/proc/self/cmdline").value_or("");
   std::replace(command.begin(), command.end(), '\0', ' ');
-  return command.substr(0, command.find_last_not_of(' ') + 1);
+  return as_utf8(command.substr(0, command.find_last_not_of(' ') + 1));
 }
 
 // Runs are numbered by their start, so the numbers of ranks and array tasks are not settled until all have begun.
@@ -72,7 +79,10 @@ void Recorder::attempt(const std::function<void()>& body) {
 }
 
 void Recorder::add(const Measurement& measurement) {
-  if (store_) attempt([&] { (*store_)->add(run_, measurement); });
+  Measurement row = measurement;
+  row.problem = as_utf8(row.problem);
+  row.message = as_utf8(row.message);
+  if (store_) attempt([&] { (*store_)->add(run_, row); });
 }
 
 void Recorder::add_trial(const TrialRow& trial) {

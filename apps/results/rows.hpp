@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/device_identity.hpp"
+#include "support/text.hpp"
 
 namespace xs::apps {
 
@@ -13,7 +14,17 @@ struct RunRow {
   std::string uid, tool, version, command, job, host, device, platform, driver, started_at;
   std::string label{};
   DeviceIdentity identity{};
-  long number = 0;  // filled in on reading
+  // These two are filled in on reading.
+  long number = 0;
+  bool has_finished = false;
+
+  [[nodiscard]] bool is_tuning() const { return !job.empty(); }
+  // Whether `name` is the device's whole name, HOST:INDEX, its PCI address or its UUID.
+  [[nodiscard]] bool is_on(const std::string& name) const {
+    const std::string lower = lowercase(name);
+    return lowercase(device) == lower || identity.is_named_by(name) ||
+           (identity.index && lowercase(location()) == lower);
+  }
 
   // "node7:1"; only the host if the device's index was not recorded.
   [[nodiscard]] std::string location() const {

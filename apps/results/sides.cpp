@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
+#include <map>
 #include <set>
 
 #include "support/text.hpp"
@@ -40,6 +42,32 @@ Runs runs_of_last_command(const Runs& runs) {
   return found;
 }
 
+bool is_of_all_devices(const RunRow& run) {
+  const std::string words = lowercase(run.command) + ' ';
+  return words.find(" --device all ") != std::string::npos || words.find(" --device=all ") != std::string::npos;
+}
+
+// The keys of the devices that a host still has: those of its newest `--device all` and of the runs since, but for a
+// card whose slot another has taken.
+void add_present_devices(const Runs& of_host, std::set<std::string>& keys) {
+  const Runs last = runs_of_last_command(runs_where(of_host, is_of_all_devices));
+  const auto end = last.empty() ? of_host.end() : std::ranges::find(of_host, last.back().number, &RunRow::number) + 1;
+  std::map<std::string, std::string> uuid_in_slot;
+  for (auto run = of_host.begin(); run != end; ++run) {
+    const auto& [index, pci_address, uuid] = run->identity;
+    const std::string slot = pci_address.empty() ? run->location() : pci_address;
+    if (uuid.empty() || uuid_in_slot.try_emplace(slot, uuid).first->second == uuid) keys.insert(run->device_key());
+  }
+}
+
+Runs on_present_devices(const Runs& some, const Runs& all) {
+  std::map<std::string, Runs> by_host;
+  for (const RunRow& run : all) by_host[run.host].push_back(run);
+  std::set<std::string> keys;
+  for (const auto& [host, runs] : by_host) add_present_devices(runs, keys);
+  return runs_where(some, [&](const RunRow& run) { return keys.contains(run.device_key()); });
+}
+
 Runs runs_named_exactly(const Runs& runs, Kind kind, const std::string& name) {
   const std::string lower = lowercase(name);
   if (kind == Kind::run && lower == "last") return runs_of_last_command(runs);
@@ -47,8 +75,7 @@ Runs runs_named_exactly(const Runs& runs, Kind kind, const std::string& name) {
     if (kind == Kind::run) return parse_int(name) == run.number;
     if (kind == Kind::label) return run.label == name;
     if (kind == Kind::host) return lowercase(run.host) == lower;
-    return lowercase(run.device) == lower || run.identity.is_named_by(name) ||
-           (run.identity.index && lowercase(run.location()) == lower);
+    return run.is_on(name);
   });
 }
 
@@ -61,24 +88,46 @@ Runs runs_on_devices_with(const Runs& runs, const std::string& part) {
   return found;
 }
 
-Side side_of(Kind kind, const std::string& name, Runs runs) {
+// What a name fits, before any run is left out.
+struct Named {
+  Kind kind;
+  std::string name;
+  Runs runs;
+};
+
+std::string description_of(const Named& named) {
+  const auto& [kind, name, runs] = named;
   const RunRow& latest = runs.front();
   const bool is_one_device =
       std::ranges::all_of(runs, [&](const RunRow& run) { return run.device_key() == latest.device_key(); });
   const std::string device = is_one_device ? formatted("{} ({})", latest.device, latest.location()) : "";
   const std::string on_device = is_one_device ? " on " + device : " on several devices";
   if (kind == Kind::run && runs.size() > 1)
-    return {kind, formatted("the last {} runs of {}{}", runs.size(), latest.tool, on_device), runs};
-  if (kind == Kind::run) return {kind, formatted("run {} of {}{}", latest.number, latest.tool, on_device), runs};
+    return formatted("the last {} runs of {}{}", runs.size(), latest.tool, on_device);
+  if (kind == Kind::run) return formatted("run {} of {}{}", latest.number, latest.tool, on_device);
   if (kind == Kind::label)
-    return {kind, formatted("{} run{} labelled '{}'{}", runs.size(), runs.size() > 1 ? "s" : "", name, on_device),
-            runs};
-  return {kind, formatted("the latest results of {}", is_one_device ? device : name + on_device), runs};
+    return formatted("{} run{} labelled '{}'{}", runs.size(), runs.size() > 1 ? "s" : "", name, on_device);
+  return formatted("the latest results of {}", is_one_device ? device : name + on_device);
 }
 
-}  // namespace
+Side side_of(Named named, const Runs& all) {
+  const auto& [kind, name, runs] = named;
+  if (kind == Kind::host || kind == Kind::device) {
+    // A card that is gone can still be asked for by what it is, but not by where it was.
+    const RunRow& latest = runs.front();
+    const bool names_the_card =
+        contains_ignoring_case(latest.device, name) || DeviceIdentity{.uuid = latest.identity.uuid}.is_named_by(name);
+    if (Runs present = on_present_devices(runs, all); !present.empty()) {
+      named.runs = std::move(present);
+    } else if (!names_the_card) {
+      refuse("'{}' is no longer among the devices of {}; its last run was {}", name, latest.host, latest.number);
+    }
+  }
+  const bool is_last_of_all = kind == Kind::run && lowercase(name) == "last" && is_of_all_devices(runs.front());
+  return {kind, description_of(named), runs, kind == Kind::label || kind == Kind::host || is_last_of_all};
+}
 
-Side side_named(const Runs& runs, const std::string& name) {
+Named look_up(const Runs& runs, const std::string& name) {
   // A label may itself begin like one of the prefixes.
   const bool is_label = !name.empty() && !runs_named_exactly(runs, Kind::label, name).empty();
   const auto* const said =
@@ -87,10 +136,10 @@ Side side_named(const Runs& runs, const std::string& name) {
   if (bare.empty()) refuse("the name of a side is empty");
   const auto may_be = [&](Kind kind) { return said == kKinds.end() || *said == kind; };
 
-  std::vector<Side> fitting;
+  std::vector<Named> fitting;
   for (const Kind kind : kKinds) {
     if (Runs found = may_be(kind) ? runs_named_exactly(runs, kind, bare) : Runs(); !found.empty())
-      fitting.push_back(side_of(kind, bare, std::move(found)));
+      fitting.push_back({kind, bare, std::move(found)});
   }
   if (fitting.size() > 1) {
     refuse("'{0}' could mean two things; write {1}{0} or {2}{0}", bare, prefix_of(fitting[0].kind),
@@ -100,15 +149,27 @@ Side side_named(const Runs& runs, const std::string& name) {
   // A mistyped run number must not be found among the digits of a device's name.
   const bool is_number = said == kKinds.end() && parse_int(bare);
   if (Runs found = may_be(Kind::device) && !is_number ? runs_on_devices_with(runs, bare) : Runs(); !found.empty())
-    return side_of(Kind::device, bare, std::move(found));
+    return {Kind::device, bare, std::move(found)};
   refuse("'{}' is neither a run's number nor a recorded label, host or device; xstune results --runs lists them", name);
 }
 
-void leave_out(Side& side, const Side& other) {
+}  // namespace
+
+std::pair<Side, Side> sides_named(const Runs& runs, const std::string& a, const std::string& b) {
+  Named first = look_up(runs, a);
+  const Named second = look_up(runs, b);
+  const Side of_b = side_of(second, runs);
+  if (of_b.is_history() && (first.kind == Kind::run || first.kind == Kind::label)) return {side_of(first, runs), of_b};
+
   std::set<long> numbers;
-  for (const RunRow& run : other.runs) numbers.insert(run.number);
-  if (std::erase_if(side.runs, [&](const RunRow& run) { return numbers.contains(run.number); }) > 0)
-    side.description += ", without the runs of B";
+  for (const RunRow& run : second.runs) numbers.insert(run.number);
+  const auto is_of_b = [&](const RunRow& run) { return numbers.contains(run.number); };
+  if (std::ranges::all_of(first.runs, is_of_b)) return {{first.kind, description_of(first), {}}, of_b};
+  const bool overlaps = std::erase_if(first.runs, is_of_b) > 0;
+  // A device that B has lost must still be one of A's.
+  Side of_a = side_of(first, runs_where(runs, std::not_fn(is_of_b)));
+  if (overlaps) of_a.description += ", without the runs of B";
+  return {of_a, of_b};
 }
 
 }  // namespace xs::apps

@@ -1,4 +1,5 @@
 // The tables of `xstune results`.
+#include "results/case_key.hpp"
 #include "results/store.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -10,9 +11,29 @@ namespace {
 struct Column {
   const char* key;
   const char* title;
-  const char* expression;
+  std::string expression;
   const char* format = "{}";
 };
+
+// SQL for the two parts of a recorded problem.
+std::string before_workload() {
+  return formatted(
+      "CASE routine WHEN 'smm' THEN substr(problem, 1, instr(problem || '{0}', '{0}') - 1) ELSE problem END",
+      kBeforeWorkload);
+}
+std::string workload_alone() {
+  return formatted("nullif(substr(problem, length({} || '{}') + 1), '')", before_workload(), kBeforeWorkload);
+}
+
+std::string numbers_of_runs_on(const std::vector<RunRow>& runs, const std::string& device) {
+  const std::optional<int> index = parse_device_index(device);
+  std::vector<std::string> numbers;
+  for (const RunRow& run : runs) {
+    if (index ? run.identity.index == *index : run.is_on(device) || contains_ignoring_case(run.device, device))
+      numbers.push_back(std::to_string(run.number));
+  }
+  return joined(numbers, ",");
+}
 
 std::vector<Column> own_columns_of(const std::string& table) {
   if (table == "runs") {
@@ -27,7 +48,7 @@ std::vector<Column> own_columns_of(const std::string& table) {
                                  {"driver", "", "driver"},
                                  {"routine", "routine", table == "trials" ? "family" : "routine"},
                                  {"type", "type", "type"},
-                                 {"case", "case", "problem"},
+                                 {"case", "case", table == "trials" ? "problem" : before_workload()},
                                  {"microseconds", "time/us", "1e6 * seconds", "{:.1f}"}};
   if (table == "trials") {
     columns.insert(columns.end(), {{"status", "status", "status"},
@@ -57,7 +78,8 @@ std::vector<Column> columns_of(const std::string& table) {
                                  {"pci_address", "", "nullif(pci_address, '')"},
                                  {"uuid", "", "nullif(uuid, '')"},
                                  {"label", "label", "label"}});
-  if (table == "measurements") columns.push_back({"message", "", "message"});
+  if (table == "measurements")
+    columns.insert(columns.end(), {{"message", "", "message"}, {"workload", "workload", workload_alone()}});
   return columns;
 }
 
@@ -72,12 +94,12 @@ Record Listing::header() const {
 void Store::list(const Listing& listing, long limit, const RecordVisitor& visit) {
   std::string of_runs = "1", of_rows;
   Row values;
-  const auto require = [&](std::string& conditions, const char* condition, const Value& value) {
+  const auto require = [&](std::string& conditions, const std::string& condition, const Value& value) {
     if (value == Value(std::string()) || value == Value(0L)) return;
     conditions += formatted(" AND {}", condition);
     values.push_back(value);
   };
-  require(of_runs, "instr(lower(device), lower(?)) > 0", listing.device);
+  if (!listing.device.empty()) of_runs = formatted("id IN ({})", numbers_of_runs_on(runs(), listing.device));
   require(of_runs, "tool = lower(?)", listing.tool);
   require(of_runs, "host = ? COLLATE NOCASE", listing.host);
   require(of_runs, "label = ?", listing.label);
@@ -86,7 +108,7 @@ void Store::list(const Listing& listing, long limit, const RecordVisitor& visit)
   require(of_runs, "id = ?", long{listing.run});
   require(of_rows, listing.table == "trials" ? "family = lower(?)" : "routine = lower(?)", listing.routine);
   require(of_rows, "type = lower(?)", listing.type);
-  require(of_rows, "problem = ? COLLATE NOCASE", listing.shape);
+  require(of_rows, (listing.table == "trials" ? "problem" : before_workload()) + " = ? COLLATE NOCASE", listing.shape);
   require(of_rows, "variant = lower(?)", listing.variant);
   values.emplace_back(limit);
 

@@ -19,11 +19,13 @@ Value finite_or_null(std::optional<double> value) { return value && std::isfinit
 
 RunRow run_of(const Cursor& row) {
   const auto index = row.optional_real("device_index") ? std::optional(row.whole("device_index")) : std::nullopt;
-  return {row.text("uid"),        row.text("tool"),     row.text("version"),
-          row.text("command"),    row.text("job"),      row.text("host"),
-          row.text("device"),     row.text("platform"), row.text("driver"),
-          row.text("started_at"), row.text("label"),    {index, row.text("pci_address"), row.text("uuid")},
-          row.whole("id")};
+  return {row.text("uid"),     row.text("tool"),
+          row.text("version"), row.text("command"),
+          row.text("job"),     row.text("host"),
+          row.text("device"),  row.text("platform"),
+          row.text("driver"),  row.text("started_at"),
+          row.text("label"),   {index, row.text("pci_address"), row.text("uuid")},
+          row.whole("id"),     !row.text("finished_at").empty()};
 }
 
 RecordedDevice device_of(const Cursor& row) {

@@ -9,6 +9,7 @@
 #include "cases/transpose_case.hpp"
 #include "cli/tool.hpp"
 #include "io/shapes.hpp"
+#include "results/case_key.hpp"
 #include "support/text.hpp"
 #include "support/usage_error.hpp"
 #include "xssmm/positional.hpp"
@@ -105,6 +106,10 @@ std::vector<Shape> blocks_of_b(const Stack& stack) {
   return {blocks.begin(), blocks.end()};
 }
 
+bool is_scattered(const Job& job, const std::string& locality) {
+  return locality.empty() ? job.counts.has_value() : locality == "scattered";
+}
+
 }  // namespace
 
 void JobOptions::add_to(CommandLine& command_line) {
@@ -168,9 +173,16 @@ int JobOptions::size_of(const Job& job) const {
 
 Stack JobOptions::stack_of(const Job& job) const {
   if (job.recorded) return *job.recorded;
-  const bool is_scattered = locality.empty() ? job.counts.has_value() : locality == "scattered";
-  return is_scattered ? scattered_stack(job.shape, size_of(job), job.counts.value_or(BlockCounts()))
-                      : realistic_stack(job.shape, size_of(job), job.c_run_length);
+  return is_scattered(job, locality) ? scattered_stack(job.shape, size_of(job), job.counts.value_or(BlockCounts()))
+                                     : realistic_stack(job.shape, size_of(job), job.c_run_length);
+}
+
+std::string JobOptions::workload_of(const Job& job) const {
+  if (transpose || job.recorded) return "";
+  if (!is_scattered(job, locality)) return workload_of_c_runs(job.c_run_length);
+  const BlockCounts usual = BlockCounts().for_size(size_of(job));
+  const auto [c, a, b] = job.counts.value_or(usual).for_size(size_of(job));
+  return c == usual.c && a == usual.a && b == usual.b ? "scattered" : formatted("scattered {} {} {}", c, a, b);
 }
 
 }  // namespace xs::apps

@@ -31,6 +31,8 @@ struct JobOptions : StackOptions {
   [[nodiscard]] int size_of(const Job& job) const;
   [[nodiscard]] int repeats_of(const Job& job) const { return job.repeats > 0 ? job.repeats : repeats; }
   [[nodiscard]] Stack stack_of(const Job& job) const;
+  // What tells the job's stack from the usual one of its shape and size; empty for that.
+  [[nodiscard]] std::string workload_of(const Job& job) const;
 
   std::string locality;
   bool transpose = false;

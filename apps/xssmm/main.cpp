@@ -3,6 +3,7 @@
 #include "cli/report.hpp"
 #include "cli/tool.hpp"
 #include "results/benchmark_rows.hpp"
+#include "results/case_key.hpp"
 #include "results/recorder.hpp"
 #include "runtime/error.hpp"
 #include "runtime/runtime.hpp"
@@ -64,7 +65,9 @@ Exit benchmark(const CommonOptions& common, JobOptions& options) {
       subject->prefer({common.forced_variant()});
       const Measurement result = measure(*subject, {.rounds = options.repeats_of(job)});
       results.records.push_back(benchmark_row(result, limits));
-      recorder.add(result);
+      Measurement recorded = result;
+      recorded.problem = with_workload(result.problem, options.workload_of(job));
+      recorder.add(recorded);
       gates.check(result);
       if (job.in_job) weights.add(*job.in_job, result);
       all_right = all_right && result.is_right;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "io/text_lines.hpp"
+#include "results/case_key.hpp"
 #include "runtime/batch_job.hpp"
 #include "select/parameter_sources.hpp"
 #include "support/format.hpp"
@@ -148,7 +149,7 @@ bool Campaign::tune(const Target& target, double deadline, Section& results) {
                                    !own          ? OwnEntry::absent
                                    : is_unbeaten ? OwnEntry::unbeaten
                                                  : OwnEntry::useless);
-  record(entry, *verdict);
+  record(target, entry, *verdict);
   results.records.push_back(row_of(target, search_space.variant, search.trials(), *verdict, outcome));
   return true;
 }
@@ -178,9 +179,11 @@ std::string Campaign::save(const ParameterEntry& entry, const Verdict& verdict, 
   }
 }
 
-void Campaign::record(const ParameterEntry& entry, const Verdict& verdict) {
+void Campaign::record(const Target& target, const ParameterEntry& entry, const Verdict& verdict) {
+  const std::string workload = target.stack_file.empty() ? workload_of_c_runs(target.c_run_length)
+                                                         : std::filesystem::path(target.stack_file).filename().string();
   const auto measure = [&](const Finalist& finalist, const char* origin) {
-    recorder_.add({entry.family, entry.type, entry.problem, verdict.work.size, entry.variant,
+    recorder_.add({entry.family, entry.type, with_workload(entry.problem, workload), verdict.work.size, entry.variant,
                    describe(finalist.parameters), origin, finalist.timing, verdict.work.flops, verdict.work.bytes,
                    finalist.error});
   };

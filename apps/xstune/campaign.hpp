@@ -41,7 +41,7 @@ class Campaign {
   void recall_interrupted_runs();
   bool tune(const Target& target, double deadline, Section& results);
   std::string save(const ParameterEntry& entry, const Verdict& verdict, OwnEntry own);
-  void record(const ParameterEntry& entry, const Verdict& verdict);
+  void record(const Target& target, const ParameterEntry& entry, const Verdict& verdict);
   [[nodiscard]] double seconds_left() const { return end_ - now_in_seconds(); }
 
   CampaignPlan plan_;

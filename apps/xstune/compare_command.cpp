@@ -49,12 +49,13 @@ const char* verdict_of(const ComparedCase& one) {
 
 Value microseconds_of(const std::vector<Timing>& runs) { return runs.empty() ? Value() : 1e6 * median_seconds(runs); }
 
-Record row_of(const ComparedCase& one, bool fails, bool shows_device) {
+Record row_of(const ComparedCase& one, bool fails, bool shows_device, bool shows_workload) {
   const std::optional<Change>& change = one.change;
   return {{"device", shows_device ? "device" : "", one.location},
           {"routine", "routine", one.key.routine},
           {"type", "type", one.key.type},
           {"case", "case", one.key.problem},
+          {"workload", shows_workload ? "workload" : "", unless_empty(one.key.detail())},
           {"size", "size", one.key.size},
           {"a_runs", "", static_cast<long>(one.a.size())},
           {"b_runs", "", static_cast<long>(one.b.size())},
@@ -74,8 +75,9 @@ Exit judge(std::vector<ComparedCase> cases, double limit_percent, Report& report
   const auto count = [&](const auto& predicate) { return long{std::ranges::count_if(cases, predicate)}; };
   std::stable_partition(cases.begin(), cases.end(), fails);
   const bool shows_device = count([&](const ComparedCase& one) { return one.location != cases[0].location; }) > 0;
+  const bool shows_workload = count([](const ComparedCase& one) { return !one.key.detail().empty(); }) > 0;
   Section& table = report.add({"cases", ""});
-  for (const ComparedCase& one : cases) table.records.push_back(row_of(one, fails(one), shows_device));
+  for (const ComparedCase& one : cases) table.records.push_back(row_of(one, fails(one), shows_device, shows_workload));
 
   const long compared = count([](const ComparedCase& one) { return one.change || one.outcome == Outcome::checked; });
   const long noisy = count([&](const ComparedCase& one) {
@@ -119,10 +121,7 @@ Exit compare_command(int argc, char** argv) {
   if (!command_line.parse(argc, argv)) return Exit::done;
 
   Store store = open_store(common);
-  const std::vector<RunRow> runs = store.runs();
-  Side a = side_named(runs, first);
-  const Side b = side_named(runs, second);
-  leave_out(a, b);
+  const auto [a, b] = sides_named(store.runs(), first, second);
   Report report("xstune");
   report.add({"sides", "", Section::Form::record, {{{"a", "A", a.description}, {"b", "B", b.description}}}});
   if (a.runs.empty()) say("every run of A is also one of B, and a run is not compared with itself");

@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "cases/registry.hpp"
+#include "cli/device_identity.hpp"
+#include "cli/tool.hpp"
 #include "dense/crossover.hpp"
+#include "runtime/runtime.hpp"
 #include "support/text.hpp"
 
 namespace xs::apps {
@@ -25,6 +28,21 @@ std::vector<std::string> families_with_parameters() {
   }
   names.emplace_back(dense::kOffloadFamily);
   return names;
+}
+
+DeviceFilter::DeviceFilter(const std::string& text) : name_(text) {
+  if (text.empty()) return;
+  const std::vector<DeviceInfo>& devices = runtime().inventory().devices;
+  is_whole_name_ = parse_device_index(text) || std::ranges::any_of(devices, [&](const DeviceInfo& one) {
+                     return identity_of(one).is_named_by(text);
+                   });
+  CommonOptions common;
+  common.device = text;
+  if (is_whole_name_) name_ = devices.at(common.device_index()).name;
+}
+
+bool DeviceFilter::passes(const ParameterEntry& entry) const {
+  return is_whole_name_ ? entry.device == name_ : contains_ignoring_case(entry.device, name_);
 }
 
 void EntryFilter::add_to(CommandLine& command_line) {

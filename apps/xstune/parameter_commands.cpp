@@ -64,13 +64,20 @@ Exit export_command(int argc, char** argv) {
   std::string file, device, new_key;
   bool json = false;
   command_line.required("file", file, "The file to write");
-  command_line.option("--device", "NAME", device, "Only the entries of devices with this in their name");
+  command_line.option("--device", "DEVICE", device, DeviceFilter::kHelp);
   command_line.option("--as", "KEY", new_key, "Key them by this architecture or device name, or * for any device");
   command_line.flag("--json", json, "Print the summary as JSON");
   if (!command_line.parse(argc, argv)) return Exit::done;
 
   ParameterEntries entries = read_parameter_folder(tuned_folder());
-  std::erase_if(entries, [&](const ParameterEntry& entry) { return !contains_ignoring_case(entry.device, device); });
+  const DeviceFilter of_device(device);
+  std::erase_if(entries, [&](const ParameterEntry& entry) {
+    if (!of_device.passes(entry)) return true;
+    // One invalid entry would keep the whole file from being imported.
+    const std::string fault = validate_entry(entry);
+    if (!fault.empty()) say(formatted("{}: {} {} is left out: {}", entry.file, entry.type, entry.problem, fault));
+    return !fault.empty();
+  });
   if (entries.empty())
     refuse("there are no tuned parameters{} in {}", device.empty() ? "" : " for that device", tuned_folder().string());
   for (ParameterEntry& entry : entries) entry.device = new_key.empty() ? entry.device : new_key;
@@ -104,9 +111,9 @@ Exit import_command(int argc, char** argv) {
 }
 
 Exit merge_command(int argc, char** argv) {
-  CommandLine command_line("xstune merge",
-                           "Adds other databases to yours, and takes over their winners. Repeating it adds nothing.",
-                           "  xstune merge ~/.local/share/libxstream/results.*.db\n");
+  CommandLine command_line(
+      "xstune merge", "Adds other databases to yours, and takes over their winners. Repeating it adds nothing.",
+      "  xstune merge colleague.db\n  xstune merge ~/.local/share/libxstream/results.db --db all.db --no-install\n");
   std::vector<std::string> sources;
   CommonOptions common;
   command_line.option("databases", "DB", sources, "The files to read; they are not changed");

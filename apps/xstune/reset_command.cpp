@@ -1,10 +1,11 @@
 #include <algorithm>
 
+#include "cases/registry.hpp"
 #include "results/recorder.hpp"
 #include "runtime/settings.hpp"
 #include "select/parameter_sources.hpp"
 #include "support/files.hpp"
-#include "support/text.hpp"
+#include "support/format.hpp"
 #include "tuning/tuned_files.hpp"
 #include "xstune/commands.hpp"
 #include "xstune/entry_rows.hpp"
@@ -13,10 +14,11 @@ namespace xs::apps {
 namespace {
 
 // Beside the folder of parameters, where no program reads it. Hours of tuning may have gone into the entries.
-std::filesystem::path keep_copy(const ParameterEntries& entries) {
+std::string keep_copy(const ParameterEntries& entries, const char* prefix) {
+  if (entries.empty()) return "";
   std::string time = timestamp();
   std::erase(time, ':');
-  std::filesystem::path file = settings().data_folder / formatted("removed-{}.json", time);
+  const std::filesystem::path file = settings().data_folder / formatted("{}-{}.json", prefix, time);
   write_file_atomically(file, parameters_as_json(entries));
   return file;
 }
@@ -31,20 +33,23 @@ Exit reset_command(int argc, char** argv) {
   std::string device;
   bool is_dry_run = false, json = false;
   only.add_to(command_line);
-  command_line.option("--device", "NAME", device, "Only the entries of devices with this in their name");
+  command_line.option("--device", "DEVICE", device, DeviceFilter::kHelp);
   command_line.flag("--dry-run", is_dry_run, "List the entries, but remove nothing");
   command_line.flag("--json", json, "Print one JSON document in place of the tables");
   if (!command_line.parse(argc, argv)) return Exit::done;
 
-  const auto is_unwanted = [&](const ParameterEntry& entry) {
-    return only.passes(entry) && contains_ignoring_case(entry.device, device);
-  };
+  const DeviceFilter of_device(device);
+  const auto is_unwanted = [&](const ParameterEntry& entry) { return only.passes(entry) && of_device.passes(entry); };
   ParameterEntries entries = read_parameter_folder(tuned_folder());
   std::erase_if(entries, std::not_fn(is_unwanted));
+  // Two copies, since `xstune import` refuses a file with an invalid entry.
+  ParameterEntries valid, invalid;
+  for (const ParameterEntry& entry : entries) (validate_entry(entry).empty() ? valid : invalid).push_back(entry);
   entries = without_repeats(entries);
-  std::string copy;
+  std::string copy, invalid_copy;
   if (!is_dry_run && !entries.empty()) {
-    copy = keep_copy(entries);
+    copy = keep_copy(without_repeats(valid), "removed");
+    invalid_copy = keep_copy(without_repeats(invalid), "invalid");
     uninstall(is_unwanted, tuned_folder());
   }
 
@@ -55,7 +60,8 @@ Exit reset_command(int argc, char** argv) {
               "",
               Section::Form::record,
               {{{"removed", is_dry_run ? "entries to remove" : "entries removed", static_cast<long>(entries.size())},
-                {"copy", copy.empty() ? "" : "xstune import restores them from", unless_empty(copy)}}}});
+                {"copy", copy.empty() ? "" : "xstune import restores them from", unless_empty(copy)},
+                {"invalid_copy", invalid_copy.empty() ? "" : "the invalid ones are in", unless_empty(invalid_copy)}}}});
   report.print(json);
   return Exit::done;
 }

@@ -27,7 +27,8 @@ Exit results_command(int argc, char** argv) {
   int limit = 1000;
   bool all = false, runs = false, trials = false, csv = false;
   CommonOptions common;
-  command_line.option("--device", "NAME", query.device, "Only devices with this in their name");
+  command_line.option("--device", "DEVICE", query.device,
+                      "Only this device: an index, HOST:INDEX, a PCI address, a UUID, or part of a name");
   command_line.option("--host", "NAME", query.host, "Only this host's runs");
   command_line.option("--label", "TEXT", query.label, "Only the runs with this label");
   add_date(command_line, "--since", query.since, "T00:00", "Only runs from this day or time on (UTC)");

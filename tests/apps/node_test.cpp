@@ -34,6 +34,13 @@ TEST_F(Node, ARunPrintsItsNumberAndKeepsItsLabel) {
   EXPECT_EQ(json_of({"xstune", "results", "--runs", "--run", "3"})["runs"].at(0)["label"], "job");
   EXPECT_EQ(json_of({"xstune", "compare", label, "last"})["summary"]["compared"], 12);
   EXPECT_THAT(tool(quick_check({"--label", "two\nlines"})).err, HasSubstr("one line"));
+  EXPECT_THAT(tool(quick_check({"--label", "a\xFF"})).err, HasSubstr("UTF-8"));
+}
+
+TEST_F(Node, AFileWhoseNameIsNotUtf8IsRecordedAsText) {
+  EXPECT_EQ(tool({"xssmm", "--repeats", "1", "--stack", home_.write("a\xFF.stack", "1 1 1 1 1 1\n")}).status, 0);
+  EXPECT_THAT(tool({"xstune", "results", "--csv"}).out, HasSubstr("a\uFFFD.stack"));
+  EXPECT_THAT(tool({"xstune", "results", "--csv", "--runs"}).out, HasSubstr("a\uFFFD.stack"));
 }
 
 TEST_F(Node, DeviceAllRunsAndRecordsEachDevice) {

@@ -22,6 +22,7 @@ struct Where {
   std::string host = "node1";
   long index = 0;
   std::string device = "Card";
+  std::string uuid{};  // if the card is not the first in its slot
 };
 
 class Gate : public test::ToolTest {
@@ -30,12 +31,12 @@ class Gate : public test::ToolTest {
   long record(const std::string& label, const std::vector<double>& microseconds, const Where& on = {}) {
     ++runs_;
     const std::string bus = formatted("0000:{:02x}:00.0", 0x3b + on.index),
-                      uuid = formatted("{}-{}", on.host, on.index);
+                      uuid = on.uuid.empty() ? formatted("{}-{}", on.host, on.index) : on.uuid;
     const long run = store_.start_run({std::to_string(runs_),
-                                       "xssmm",
+                                       job_.empty() ? "xssmm" : "xstune",
                                        "",
-                                       "",
-                                       "",
+                                       command_,
+                                       job_,
                                        on.host,
                                        on.device,
                                        "",
@@ -49,7 +50,17 @@ class Gate : public test::ToolTest {
       m.is_right = time != kWrong;
       if (time != 0) store_.add(run, m);
     }
+    if (!dies_) store_.finish_run(run, "2026-02-01T00:00:00.000Z");
     return run;
+  }
+
+  // A tuning of 1x1x1 whose default takes twice the time of its winner.
+  void tune(double microseconds, bool is_saved, const Where& on) {
+    job_ = "tuning";
+    const long run = record("", {2 * microseconds}, on);
+    job_.clear();
+    store_.add(run, Measurement{"smm", "d", "1x1x1", 10, "cpu", "", "tuned", {1e-6 * microseconds, 0.002, 7}});
+    store_.add(run, WinnerRow{"smm", "d", "1x1x1", "cpu", "", 1e-6 * microseconds, {}, 1, "", 2, is_saved});
   }
 
   [[nodiscard]] test::Outcome xstune(std::vector<std::string> words) const {
@@ -82,6 +93,9 @@ class Gate : public test::ToolTest {
 
   Store store_{file("store.db"), Store::Access::write};
   int runs_ = 0;
+  // Of the runs that are recorded next.
+  std::string command_, job_;
+  bool dies_ = false;
 };
 
 TEST_F(Gate, ListsWrongAndMissingCasesFirstAndFailsForEach) {
@@ -184,8 +198,87 @@ TEST_F(Gate, EachDeviceIsJudgedOnItsOwnAndALostOneIsMissing) {
   EXPECT_THAT(compared({"good", "new"}), ElementsAre("1", "new:1 1x1x1 B is slower", "new:0 1x1x1 within noise"));
 }
 
-TEST_F(Gate, ResultsAreFilteredByHostLabelAndDate) {
-  record("a", {1}), record("b", {1}, {"node10"}), record("b", {1});
+TEST_F(Gate, ADeviceThatDiedOrLeftNoRunIsMissing) {
+  command_ = "xssmm --device all";
+  for (const char* host : {"good", "node1"}) record("base", {10}, {host, 0}), record("base", {10}, {host, 1});
+  const auto misses = ElementsAre("1", "node1:1 1x1x1 missing in B", HasSubstr("noise"));
+  record("new", {10}, {"node1", 0});
+  EXPECT_THAT(compared({"base", "last"}), misses);
+  dies_ = true;
+  record("new", {}, {"node1", 1});
+  for (const char* b : {"last", "new", "node1"}) EXPECT_THAT(compared({"base", b}), misses) << b;
+  dies_ = false;
+  record("", {10}, {"node1", 0}), record("", {10}, {"node1", 1});
+  EXPECT_THAT(compared({"good", "node1"}), ElementsAre("0", HasSubstr("noise"), HasSubstr("noise")));
+}
+
+TEST_F(Gate, AHostStandsOnlyForTheCardsThatItStillHas) {
+  command_ = "xssmm --device=ALL";
+  for (const char* host : {"good", "node1"}) record("", {10}, {host, 0}), record("", {10}, {host, 1});
+  record("", {10}, {"node1", 0});
+  const auto misses = ElementsAre("1", "node1:1 1x1x1 missing in B", HasSubstr("noise"));
+  EXPECT_THAT(compared({"good", "node1"}), misses);
+  EXPECT_THAT(compared({"node1", "last"}), misses);
+  EXPECT_THAT(compared({"good", "node1:1"}), ElementsAre(HasSubstr("no longer among the devices")));
+
+  command_ = "xssmm --device 1";
+  record("", {kWrong}, {"node1", 1});
+  EXPECT_THAT(compared({"good", "node1"}), ElementsAre("1", "node1:1 1x1x1 wrong in B", HasSubstr("noise")));
+  record("", {10}, {"node1", 1, "Card", "spare"});
+  EXPECT_THAT(compared({"good", "node1"}), ElementsAre("0", HasSubstr("noise"), HasSubstr("noise")));
+  EXPECT_THAT(compared({"good", "node1:1"}), ElementsAre("0", HasSubstr("noise")));
+  EXPECT_THAT(compared({"good", "GPU-node1-1"}), ElementsAre("1", HasSubstr("wrong in B")));
+}
+
+TEST_F(Gate, OnlyASavedWinnerStandsForAHostOrDevice) {
+  record("", {10}, {"good"}), record("", {80});
+  tune(5, false, {});
+  for (const char* b : {"node1", "node1:0"})
+    EXPECT_THAT(compared({"good", b}), ElementsAre("1", HasSubstr("B is slower"))) << b;
+  EXPECT_THAT(compared({"good", "last"}), ElementsAre("0", HasSubstr("B is faster")));
+  tune(10, true, {});
+  EXPECT_THAT(compared({"good", "node1"}), ElementsAre("0", HasSubstr("within noise")));
+}
+
+TEST_F(Gate, AHostIsHeldAgainstABaselineThatRanOnIt) {
+  record("base", {10, 10});
+  EXPECT_THAT(xstune({"compare", "base", "node1"}).err, HasSubstr("nothing to compare"));
+  record("", {80});
+  for (const char* a : {"base", "1"})
+    EXPECT_THAT(compared({a, "node1"}), ElementsAre("1", "node1:0 1x1x1 B is slower", "node1:0 2x2x2 only in B"));
+  // Among its like, a node that was always slow is not held against its own past.
+  record("", {80}), record("", {10}, {"good"});
+  EXPECT_THAT(compared({"Card", "node1"}), ElementsAre("1", HasSubstr("B is slower"), HasSubstr("only in B")));
+}
+
+TEST_F(Gate, CasesOfOneNameInARunAreEachJudged) {
+  for (const double first : {10, 80})
+    store_.add(record("", {first}), Measurement{"smm", "d", "1x1x1", 10, "cpu", "", "default", {1e-5, 0.002, 7}, 1e6});
+  EXPECT_THAT(compared({"1", "2"}), ElementsAre("1", HasSubstr("B is slower"), HasSubstr("within noise")));
+  EXPECT_THAT(page(), AllOf(HasSubstr("slow: +700% time"), HasSubstr("1x1x1 / #2")));
+}
+
+TEST_F(Gate, EachWorkloadOfAShapeIsACaseOfItsOwn) {
+  const auto measure = [&](std::vector<std::string> words) {
+    words.insert(words.begin(), {"xssmm", "--db", file("store.db")});
+    EXPECT_EQ(json_of(words)["results"].back()["case"], "1x1x1");
+  };
+  measure({home_.write("shapes.txt", "1 32 1x1x1\n1 32 1x1x1 4 5 6\n1x1x1\n"), "--size", "32", "--repeats", "1"});
+  measure({"1x1x1", "--size", "32", "--repeats", "1", "--locality", "scattered"});
+
+  const json listed = json::parse(xstune({"results", "--shape", "1X1X1", "--json"}).out)["measurements"];
+  const json cases = json::parse(xstune({"compare", "1", "2", "--json"}).out)["cases"];
+
+  std::vector<std::string> rows;
+  for (const json& row : listed) rows.push_back(row.value("case", "") + ' ' + row["workload"].dump());
+  EXPECT_THAT(rows,
+              ElementsAre(R"(1x1x1 "scattered")", "1x1x1 null", R"(1x1x1 "scattered 4 5 6")", R"(1x1x1 "scattered")"));
+  ASSERT_EQ(cases.size(), 3);
+  for (const json& row : cases) EXPECT_EQ(row["verdict"] == "missing in B", row["workload"] != "scattered") << row;
+}
+
+TEST_F(Gate, ResultsAreFilteredByDeviceHostLabelAndDate) {
+  record("a", {1}, {"node1", 1, "H100"}), record("b", {1}, {"node10"}), record("b", {1}, {"node1", 0, "H100"});
   const auto runs = [&](std::vector<std::string> words) {
     words.insert(words.begin(), {"results", "--json"});
     const json document = json::parse(xstune(words).out);
@@ -194,6 +287,11 @@ TEST_F(Gate, ResultsAreFilteredByHostLabelAndDate) {
     return numbers;
   };
   EXPECT_THAT(runs({"--host", "NODE1"}), ElementsAre(3, 1));
+  for (const char* device : {"1", "NODE1:1", "3c:00.0", "GPU-node1-1"})
+    EXPECT_THAT(runs({"--device", device}), ElementsAre(1)) << device;
+  EXPECT_THAT(runs({"--device", "0"}), ElementsAre(3, 2));
+  EXPECT_THAT(runs({"--device", "100"}), ElementsAre(3, 1));
+  EXPECT_THAT(runs({"--device", "node1:2"}), ElementsAre());
   EXPECT_THAT(runs({"--label", "b"}), ElementsAre(3, 2));
   EXPECT_THAT(runs({"--since", "2026-01-02", "--until", "2026-01-02"}), ElementsAre(2));
   EXPECT_THAT(runs({"--since", "2026-01-02T11:30-01:00"}), ElementsAre(3));

@@ -123,6 +123,28 @@ TEST_F(ManagedParameters, ResetRemovesOnlyWhatIsNamedAndCanBeUndone) {
   EXPECT_EQ(in_use(), "tuned x=4 y=3 z=2");
 }
 
+TEST_F(ManagedParameters, ADevicesNumberIsNoPartOfAName) {
+  put("", kBest);
+  write_file_atomically(file("libxstream/params/other.json"),
+                        parameters_as_json({{"Card 100", "toy", "d", "plain", "interleaved", kBest, "2026-01-01"}}));
+  const std::string index = xstune({"params", "plain"})["device"]["index"].dump();
+  EXPECT_EQ(xstune({"export", file("out.json"), "--device", index})["summary"]["exported"], 1);
+  EXPECT_EQ(tool({"xstune", "reset", "--device", "99"}).status, 2);
+  EXPECT_EQ(xstune({"reset", "--device", index})["summary"]["removed"], 1);
+  EXPECT_EQ(own().at(0).device, "Card 100");
+  EXPECT_EQ(xstune({"reset", "--device", "100"})["summary"]["removed"], 1);
+}
+
+TEST_F(ManagedParameters, AnInvalidEntryDoesNotKeepTheOthersFromComingBack) {
+  put("", kBest), put("", {{"x", 99}}, "2026-01-01", "s");
+  EXPECT_EQ(xstune({"export", file("out.json")})["summary"]["exported"], 1);
+  const json summary = xstune({"reset"})["summary"];
+  EXPECT_THAT(own(), IsEmpty());
+  EXPECT_EQ(read_parameters(summary.value("invalid_copy", "")).at(0).type, "s");
+  EXPECT_EQ(xstune({"import", summary["copy"]})["summary"]["imported"], 1);
+  EXPECT_EQ(in_use(), "tuned x=4 y=3 z=2");
+}
+
 TEST_F(ManagedParameters, ShapesComeFromBlockSizesAndFromDbcsrsFiles) {
   using apps::Shape;
   EXPECT_EQ(apps::shapes_of_blocks("5,13; 5"), apps::expand_triplets("5 13"));
