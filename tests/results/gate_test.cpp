@@ -263,7 +263,7 @@ TEST_F(Gate, EachWorkloadOfAShapeIsACaseOfItsOwn) {
     words.insert(words.begin(), {"xssmm", "--db", file("store.db")});
     EXPECT_EQ(json_of(words)["results"].back()["case"], "1x1x1");
   };
-  measure({home_.write("shapes.txt", "1 32 1x1x1\n1 32 1x1x1 4 5 6\n1x1x1\n"), "--size", "32", "--repeats", "1"});
+  measure({home_.write("shapes.txt", "1 32 1x1x1\n1 32 1x1x1 4 5 6\n"), "1x1x1", "--size", "32", "--repeats", "1"});
   measure({"1x1x1", "--size", "32", "--repeats", "1", "--locality", "scattered"});
 
   const json listed = json::parse(xstune({"results", "--shape", "1X1X1", "--json"}).out)["measurements"];
