@@ -54,7 +54,7 @@ TEST_F(Miscompiled, StackKernelIsReplaced) {
 }
 
 TEST_F(Miscompiled, GeneralStackKernelIsReplaced) {
-  expect_takeover("smm d mixed-large", kArrays, kArrays + " + 1", giving({24, 35, 32, 47}, multiply_stack));
+  expect_takeover("smm d mixed-small", kArrays, kArrays + " + 1", giving({24, 35, 32, 47}, multiply_stack));
 }
 
 TEST_F(Miscompiled, StackKernelThatKeepsItsSumAfterARunIsReplaced) {
