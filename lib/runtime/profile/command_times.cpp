@@ -57,12 +57,18 @@ void CommandTimes::collect_everywhere() {
   for (CommandTimes* times : everywhere.streams) times->collect();
 }
 
-cl::CommandQueue CommandTimes::clock_queue() {
+cl::Event CommandTimes::stamp_after(const cl::Event& earlier) {
   const std::lock_guard lock(mutex_);
   const Device& device = stream_.device();
   if (clock_queue_() == nullptr)
     clock_queue_ = cl::CommandQueue(device.context(), device.info().handle, CL_QUEUE_PROFILING_ENABLE);
-  return clock_queue_;
+  if (clock_buffer_() == nullptr) clock_buffer_ = cl::Buffer(device.context(), CL_MEM_READ_WRITE, sizeof(cl_uint));
+  // NVIDIA's driver gives a marker no times of its own, so this is the smallest real command.
+  const std::vector<cl::Event> before = {earlier};
+  cl::Event stamp;
+  clock_queue_.enqueueFillBuffer(clock_buffer_, cl_uint{0}, 0, sizeof(cl_uint), &before, &stamp);
+  clock_queue_.flush();
+  return stamp;
 }
 
 void CommandTimes::add(const Command& command) noexcept {

@@ -26,8 +26,8 @@ class CommandTimes {
   // Reads and releases the events that have ended.
   void collect() noexcept;
   static void collect_everywhere();
-  // For timed events: a queue beside the stream's that always gives times. It is made on first use.
-  cl::CommandQueue clock_queue();
+  // For timed events: a command that follows `earlier`, on a queue beside the stream's that always gives times.
+  cl::Event stamp_after(const cl::Event& earlier);
 
  private:
   friend class TimedCommand;
@@ -54,6 +54,7 @@ class CommandTimes {
   std::vector<Command> pending_;
   std::size_t collect_at_ = 0;
   cl::CommandQueue clock_queue_;
+  cl::Buffer clock_buffer_;
 
   // For the trace.
   int track_ = 0;

@@ -86,11 +86,7 @@ void Event::hold_back(Stream& stream) const {
 // The stream's own queue gives no times, since that would slow every command. So the time is taken on a second queue,
 // between the work before this point and the work after it.
 cl::Event Event::take_time(Stream& stream) {
-  const std::vector<cl::Event> before = {stream.mark()};
-  const cl::CommandQueue queue = stream.times().clock_queue();
-  cl::Event stamp;
-  queue.enqueueMarkerWithWaitList(&before, &stamp);
-  queue.flush();
+  cl::Event stamp = stream.times().stamp_after(stream.mark());
   stream.submit("clEnqueueBarrierWithWaitList",
                 [&](cl_command_queue own) { return clEnqueueBarrierWithWaitList(own, 1, &stamp(), nullptr); });
   return stamp;
