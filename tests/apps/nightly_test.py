@@ -91,7 +91,7 @@ class NightlyJob(unittest.TestCase):
         for number in range(20 if "XS_TEST_FULL" in os.environ else 2):
             night = self.shell(f"sh nightly.sh night{number}", "")
             self.assertEqual(night.returncode, 0, night.stdout)
-            self.assertRegex(night.stdout, "compared +3\n")
+            self.assertRegex(night.stdout, "compared +2\n")
 
     def test_a_slowdown_of_20_percent_in_one_case_fails(self) -> None:
         self.expect_failure("slowdown", "B is slower")

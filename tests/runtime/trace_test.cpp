@@ -201,8 +201,10 @@ TEST(Profile, AccountsForAColdJobsTimeInTheLibrary) {
       if (row.value("activity", "") != "call") explained += row["host_seconds"].get<double>();
     }
   }
-  EXPECT_GT(explained, 0.9 * measured);
-  EXPECT_LT(all, 1.05 * measured);
+  // Listing the tests has started the drivers, before the time was taken.
+  const double earlier = row_of(profile["activities"], "name", "drivers")["host_seconds"];
+  EXPECT_GT(explained - earlier, 0.9 * measured);
+  EXPECT_LT(all - earlier, 1.05 * measured);
   EXPECT_NEAR(profile["inside_seconds"], all, 1e-3);
   for (const char* activity : {"start", "compile", "check", "allocate", "wait"})
     EXPECT_GT(row_of(profile["activities"], "activity", activity)["host_seconds"], 0);
