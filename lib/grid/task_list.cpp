@@ -18,8 +18,8 @@ constexpr std::uint64_t kMostTiles = std::uint64_t{1} << 25U;
 // The general rule keeps each polynomial in two sets of coordinates.
 std::uint64_t copies_of(const Part& part) { return part.rule == Rule::general ? 2 : 1; }
 
-// Room for forces in one pass, within the limit, or the given share of that. But always room for any function on the
-// largest chunk.
+// What forces need in one pass, up to the limit, scaled down by a `share` below 1. The largest chunk always fits, with
+// any function.
 std::uint64_t capacity_for(const Part& part, const std::vector<Totals>& totals, double share) {
   const auto needed = [&](std::size_t first, std::size_t end, int raise) {
     return copies_of(part) * (totals[end].coefficients(raise) - totals[first].coefficients(raise));
@@ -56,7 +56,7 @@ TaskList::TaskList(Device& device, const Tasks& tasks)
     room += point_count(tasks, index);
   }
   Layout layout(tasks);
-  // The workspaces take no more than the grids do. Parts share that by their need.
+  // Together, the workspaces are no larger than the grids. Each part gets a share in proportion to its need.
   room = std::max(room, kSmallestRoom);
   const std::vector<Totals>& totals = layout.outline.totals;
   double wanted = 0;

@@ -9,6 +9,7 @@
 #include "runtime/error.hpp"
 #include "runtime/memory/memory.hpp"
 #include "runtime/profile/profile.hpp"
+#include "support/immortal.hpp"
 #include "support/text.hpp"
 
 namespace xs {
@@ -21,15 +22,18 @@ struct Transfer {
   cl_event* event = nullptr;
 };
 
+struct SizeClasses {
+  SizeClasses() {
+    for (std::size_t bit = 0; bit < names.size(); ++bit) names[bit] = "<= " + describe_bytes(std::size_t{1} << bit);
+  }
+
+  std::array<std::string, 64> names;
+};
+
 Usage* usage_of(const Stream& stream, const Transfer& transfer) {
   if (!is_profiling()) return nullptr;
-  static const auto& size_classes = *new auto([] {  // never destroyed, like immortal()
-    std::array<std::string, 64> names;
-    for (std::size_t bit = 0; bit < names.size(); ++bit) names[bit] = "<= " + describe_bytes(std::size_t{1} << bit);
-    return names;
-  }());
   const auto bit = static_cast<std::size_t>(std::countr_zero(std::bit_ceil(transfer.bytes)));
-  return profile().usage({transfer.routine, stream.device().info().name, "", size_classes[bit]});
+  return profile().usage({transfer.routine, stream.device().info().name, "", immortal<SizeClasses>().names[bit]});
 }
 
 template <class Enqueue>
