@@ -1,7 +1,6 @@
 #include "runtime/profile/command_times.hpp"
 
 #include <algorithm>
-#include <array>
 #include <set>
 #include <utility>
 
@@ -95,26 +94,21 @@ void CommandTimes::collect() noexcept {
 
 // Stops at a command that is still to end, and returns the number before it.
 std::size_t CommandTimes::collect_batch(std::size_t first) {
-  std::array<Times, kBatch> times;
-  std::array<std::int64_t, kBatch> offsets{};
   const std::size_t wanted = std::min(kBatch, pending_.size() - first);
   std::size_t count = 0;
   for (; count < wanted; ++count) {
     const Command& command = pending_[first + count];
-    auto& [start, end] = times[count];
+    Times times;
+    auto& [start, end] = times;
     if (!read_time(command.event, CL_PROFILING_COMMAND_END, end)) {
       if (is_pending(command.event)) break;
       read_time(command.event, CL_PROFILING_COMMAND_END, end);  // it may have ended just now
     }
     if (!read_time(command.event, CL_PROFILING_COMMAND_START, start)) end = 0;
     if (command.name != nullptr) align_clocks(command);
-    offsets[count] = clock_offset_;
     clReleaseEvent(command.event);
-  }
-  for (std::size_t index = 0; index < count; ++index) {
     // A command that has failed has no times, and its stream reports that.
-    if (times[index].end != 0 && times[index].start <= times[index].end)
-      account(pending_[first + index], times[index], offsets[index]);
+    if (end != 0 && start <= end) account(command, times, clock_offset_);
   }
   return count;
 }
