@@ -164,8 +164,7 @@ bool takes_local_memory(const Device& device, const cl::Kernel& kernel) {
          device.info().quirks.local_memory_overhead;
 }
 
-}  // namespace
-
+// PoCL 6 reports no local memory for any kernel.
 bool reports_local_variables(Device& device) {
   const ProgramSource probe{"a probe for local variables", R"(kernel void probe(global int* x) {
     local int all[64];
@@ -176,6 +175,8 @@ bool reports_local_variables(Device& device) {
                             ""};
   return takes_local_memory(device, {build(device, probe), "probe"});
 }
+
+}  // namespace
 
 BuiltKernel build_kernel(Device& device, const ProgramSource& source, const std::string& name) {
   try {
@@ -201,19 +202,21 @@ cl::Kernel build_with_offsets(Device& device, const ProgramSource& source, const
   }
   // The edit failed, because the kernel's head comes from a macro or another file. A second kernel can call it instead,
   // but OpenCL does not define what then happens to its local variables.
-  const bool is_reported = reports_local_variables(device);
+  std::string cause = "has local variables";
   if (!takes_local_memory(device, original)) {
+    const bool is_reported = reports_local_variables(device);
     copy.text = with_calling_kernel(is_reported ? source.text : without_kernels(source.text), name, parameters);
     try {
       return {build(device, copy), "xs_caller"};
     } catch (const Error& error) {
       if (is_reported || error.status() != Status::build) throw;
     }
+    cause = "is in a source that has local variables or kernel attributes";
   }
   fail(Status::unsupported,
-       "kernel '{}'{} has local variables, so it takes interior pointers only if its name and parameter list are "
-       "written out in the source, and no other kernel calls it; or pass the allocation's start and an offset",
-       name, is_reported ? "" : ", or another in its source, probably");
+       "kernel '{}' {}, so it takes interior pointers only if its name and parameter list are written out in the "
+       "source, and no other kernel calls it; or pass the allocation's start and an offset",
+       name, cause);
 }
 
 }  // namespace xs::user_kernels

@@ -32,7 +32,4 @@ BuiltKernel build_kernel(Device& device, const ProgramSource& source, const std:
 cl::Kernel build_with_offsets(Device& device, const ProgramSource& source, const cl::Kernel& original,
                               std::span<const Declared> parameters);
 
-// Whether CL_KERNEL_LOCAL_MEM_SIZE counts a kernel's local variables. PoCL 6 reports 0.
-bool reports_local_variables(Device& device);
-
 }  // namespace xs::user_kernels

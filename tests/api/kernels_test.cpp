@@ -4,7 +4,6 @@
 #include "support/device.hpp"
 #include "support/process.hpp"
 #include "support/random_values.hpp"
-#include "user_kernels/user_program.hpp"
 
 namespace xs::test {
 namespace {
@@ -136,7 +135,9 @@ TEST(UserKernels, MadeByMacrosTakeInteriorPointersUnlessTheyHaveLocalVariables) 
   const std::string source = alone + R"(
       HEAD(share) { local float all[4]; all[get_local_id(0) % 4] = factor; barrier(CLK_LOCAL_MEM_FENCE); *to = all[1]; })";
   expect_scales(UserKernel(alone, "scale_float"), 5, 7);
-  if (user_kernels::reports_local_variables(device())) expect_scales(UserKernel(source, "scale_float"), 5, 7);
+  const cl::Kernel sharing(cl::Program(device().context(), source, true), "share_float");
+  if (sharing.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device().info().handle) > 0)
+    expect_scales(UserKernel(source, "scale_float"), 5, 7);
   EXPECT_THAT([&] { expect_scales(UserKernel(source, "share_float"), 5, 7); },
               ThrowsMessage<libxstream::Error>(HasSubstr("has local variables")));
 }

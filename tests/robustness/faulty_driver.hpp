@@ -49,6 +49,7 @@ class FaultyDriver {
   };
 
   std::atomic<cl_command_queue> last_flushed = nullptr;
+  std::atomic<bool> hides_local_memory = false;  // as PoCL 6 does
 
   bool strikes(Fault fault);
   bool refuses() { return strikes(Fault::refusal); }

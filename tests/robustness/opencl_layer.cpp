@@ -218,9 +218,12 @@ cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, size_t param
 
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info param_name,
                                 size_t param_value_size, void* param_value, size_t* param_value_size_ret) {
-  return driver().refuses() ? CL_OUT_OF_RESOURCES
-                            : REAL(clGetKernelWorkGroupInfo)(kernel, device, param_name, param_value_size, param_value,
-                                                             param_value_size_ret);
+  if (driver().refuses()) return CL_OUT_OF_RESOURCES;
+  const cl_int code =
+      REAL(clGetKernelWorkGroupInfo)(kernel, device, param_name, param_value_size, param_value, param_value_size_ret);
+  if (driver().hides_local_memory && param_name == CL_KERNEL_LOCAL_MEM_SIZE && param_value != nullptr)
+    *static_cast<cl_ulong*>(param_value) = 0;
+  return code;
 }
 
 cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_value_size, void* param_value,
