@@ -103,3 +103,7 @@ void* dispatch(Symbol* symbol, const void* return_address, FortranCall* call) {
              call->lapack != NULL ? "LAPACK" : "BLAS", " to take it; link one", NULL);
   abort();
 }
+
+void* dispatch_tiny(Symbol* symbol, const void* return_address) {
+  return first_threshold() < 0 && !is_profiled() ? next_routine(symbol, return_address).routine : NULL;
+}

@@ -9,4 +9,7 @@
  * since BLAS cannot return a failure. */
 void* dispatch(Symbol* symbol, const void* return_address, FortranCall* call);
 
+/* The next routine, for a call that is too small for any device. Null if the call needs dispatch() all the same. */
+void* dispatch_tiny(Symbol* symbol, const void* return_address);
+
 #endif

@@ -11,17 +11,27 @@ typedef const void* Integer; /* as wide as those of the caller's BLAS */
 typedef const void* Input;
 typedef size_t Length; /* of a string. Fortran passes them last, and they go on to the next BLAS */
 
+static inline bool is_tiny_extent(Integer extent) {
+  return extent == NULL || *(const uint32_t*)extent < kSmallestOrderThatPays;
+}
+
+static inline bool is_tiny(const FortranCall* call) {
+  return is_tiny_extent(call->extents[0]) && is_tiny_extent(call->extents[1]) && is_tiny_extent(call->extents[2]);
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists */
 /* Such a macro gets an ID: (symbol, the dcopy of its library, bits of an integer, type's letter, FortranRoutine). */
 #define NAME_IN(function, dcopy, bits, letter, which) function
 #define SYMBOL_IN(function, dcopy, bits, letter, which) .name = #function, .dcopy_name = #dcopy, .usual_bits = bits
 #define ROUTINE_IN(function, dcopy, bits, letter, which) .routine = which, .type = #letter[0]
 
-/* The last arguments initialize a FortranCall. */
-#define OFFLOAD_OR_PASS_ON(id, system_library, arguments, ...)                          \
-  static Symbol symbol = {SYMBOL_IN id, .library = system_library};                     \
-  FortranCall call = {ROUTINE_IN id, __VA_ARGS__};                                      \
-  __typeof__(NAME_IN id)* next = dispatch(&symbol, __builtin_return_address(0), &call); \
+/* The last arguments initialize a FortranCall. Filling it in would take a quarter as long as a 16x16 product, so the
+ * first one never leaves the registers. */
+#define OFFLOAD_OR_PASS_ON(id, system_library, arguments, ...)                                                 \
+  static Symbol symbol = {SYMBOL_IN id, .library = system_library};                                            \
+  const void* caller = __builtin_return_address(0);                                                            \
+  __typeof__(NAME_IN id)* next = is_tiny(&(FortranCall){__VA_ARGS__}) ? dispatch_tiny(&symbol, caller) : NULL; \
+  if (next == NULL) next = dispatch(&symbol, caller, &(FortranCall){ROUTINE_IN id, __VA_ARGS__});              \
   if (next != NULL) next arguments
 
 /* The plain name, that for 64-bit integers, and those in the wheels of SciPy and NumPy. */
