@@ -1,8 +1,10 @@
 find_package(benchmark REQUIRED)
-add_executable(xsbench main.cpp accel_bench.cpp blas_bench.cpp lapack_bench.cpp ozaki_bench.cpp patterns_bench.cpp runtime_bench.cpp scaling_bench.cpp smm_bench.cpp)
+add_executable(xsbench main.cpp accel_bench.cpp blas_bench.cpp lapack_bench.cpp ozaki_bench.cpp patterns_bench.cpp
+               preload_bench.cpp runtime_bench.cpp scaling_bench.cpp smm_bench.cpp)
 target_include_directories(xsbench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(xsbench PRIVATE xs_apps accel xstream_eigen_testing xstream_gspar_testing xs_all_headers xs_warnings
                       benchmark::benchmark)
+add_dependencies(xsbench xstream_blas)
 
 add_executable(xsgrid grid_driver.cpp)
 target_link_libraries(xsgrid PRIVATE xs_apps xstream_eigen_testing xstream_gspar_testing xs_all_headers xs_warnings)

@@ -157,15 +157,8 @@ Timing time_of(Contest& contest, const std::function<void()>& run) {
   return time_rounds(round, {.rounds = 5, .seconds_per_round = 0.005, .is_warm = true, .hopeless_seconds = 0.5});
 }
 
-}  // namespace
-
-std::string host_routine_of(const dense::Crossover& crossover) {
-  const bool has_b = crossover.routine == "generalized";
-  const bool is_eigenproblem = has_b || crossover.routine.starts_with("eigen");
-  return is_eigenproblem ? std::string(routine_name(Task::vectors, crossover.type, has_b)) : crossover.routine;
-}
-
-Race race(dense::Offload& offload, const HostLibrary& library, const dense::Crossover& crossover, Index n) {
+Race race_with(const std::function<void(Contest&)>& rival, const HostLibrary& library,
+               const dense::Crossover& crossover, Index n) {
   Contest contest(crossover, n);
   void* routine = library.find(crossover.type, host_routine_of(crossover));
   Measurement host{.routine = "host",
@@ -177,11 +170,27 @@ Race race(dense::Offload& offload, const HostLibrary& library, const dense::Cros
   const std::vector<double> expected = contest.result();
   Measurement device = host;
   device.routine = "offload";
-  device.timing = time_of(contest, [&] { contest.run_on_device(offload); });
+  device.timing = time_of(contest, [&] { rival(contest); });
   device.error = host.error = relative_error(contest.result(), expected);
   // Both have rounding errors.
   device.is_right = host.is_right = *device.error <= 2 * sum_tolerance(crossover.type, static_cast<double>(n));
   return {host, device};
+}
+
+}  // namespace
+
+std::string host_routine_of(const dense::Crossover& crossover) {
+  const bool has_b = crossover.routine == "generalized";
+  const bool is_eigenproblem = has_b || crossover.routine.starts_with("eigen");
+  return is_eigenproblem ? std::string(routine_name(Task::vectors, crossover.type, has_b)) : crossover.routine;
+}
+
+Race race(dense::Offload& offload, const HostLibrary& library, const dense::Crossover& crossover, Index n) {
+  return race_with([&](Contest& contest) { contest.run_on_device(offload); }, library, crossover, n);
+}
+
+Race race(void* other, const HostLibrary& library, const dense::Crossover& crossover, Index n) {
+  return race_with([&](Contest& contest) { contest.run_on_host(other); }, library, crossover, n);
 }
 
 }  // namespace xs::apps

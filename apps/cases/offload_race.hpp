@@ -17,5 +17,7 @@ std::string host_routine_of(const dense::Crossover& crossover);
 
 // The library must have the routine.
 Race race(dense::Offload& offload, const HostLibrary& library, const dense::Crossover& crossover, blas::Index n);
+// The same, with another routine of the host's signature in place of the device.
+Race race(void* other, const HostLibrary& library, const dense::Crossover& crossover, blas::Index n);
 
 }  // namespace xs::apps

@@ -167,6 +167,11 @@ GPU_FIGURES = {
         Figure("`dpotrf` at 4096", "lapack/dpotrf/4096", "speedup", "x", 0.8),
         Figure("`dpotri` at 4096", "lapack/dpotri/4096", "speedup", "x"),
     ],
+    "The preloaded library at its defaults: its time, over that of the host's library alone": [
+        Figure("Each routine and type at n = 16", "preload/passed_on/.*", ratio("ours_us", "peer_us"), "x", at_most=1.1),
+        Figure("The same at the order from which it is offloaded", "preload/offloaded/.*", ratio("ours_us", "peer_us"),
+               "x", at_most=1.1),
+    ],
     "Patterns and the runtime": [
         Figure("Map and Reduce on 1 GiB, of a copy's bandwidth", ".*_bandwidth/.*", scaled("of_copy", 100), "%", 90),
         Figure("Running a pattern again, over a raw launch", "pattern_rerun/.*", added_time, " us", at_most=5),

@@ -12,6 +12,7 @@ GROUPS = {"runtime": ("^scale|^launch|pinned|23x23x23/", "^scale|^launch|pinned|
           "ozaki": ("^ozaki", ""),
           "eigen": ("^accel|^lapack", ""),
           "blas": ("^blas/(cublas|shapes|copy|offload)", "^blas/openblas"),
+          "preload": ("^preload", ""),
           "clblast": ("^blas/clblast", "")}
 
 

@@ -1,0 +1,63 @@
+// Each routine of the preloaded library at its default settings, beside the host's library alone. It has most to lose
+// on the smallest matrices, which it only passes on, and at the order from which it offloads.
+#include <benchmark/benchmark.h>
+#include <dlfcn.h>
+
+#include <filesystem>
+
+#include "cases/offload_race.hpp"
+#include "support/cores.hpp"
+#include "support/format.hpp"
+
+namespace xs::bench {
+namespace {
+
+void do_nothing() {}
+
+void beside_the_host(benchmark::State& state, const dense::Crossover& crossover) {
+  static const apps::HostLibrary host("liblapack.so.3");
+  static void* const preloaded = ::dlopen(
+      (std::filesystem::canonical("/proc/self/exe").parent_path() / "../lib/libxstream_blas.so.0").c_str(), RTLD_NOW);
+  if (preloaded == nullptr) throw std::runtime_error("there is no libxstream_blas.so.0");
+  void* routine =
+      ::dlsym(preloaded, formatted("{}{}_", name_of(crossover.type), apps::host_routine_of(crossover)).c_str());
+  // Making the arguments and reading the clock take as long as the smallest product, and would hide a loss.
+  const double idle = apps::race(reinterpret_cast<void*>(&do_nothing), host, crossover, 16).device.timing.seconds;
+  std::vector<double> our_times, peer_times;
+  while (state.KeepRunning()) {
+    const apps::Race race = apps::race(routine, host, crossover, state.range());
+    if (!race.device.is_right) throw std::runtime_error("the results differ");
+    state.SetIterationTime(our_times.emplace_back(race.device.timing.seconds - idle));
+    peer_times.push_back(race.host.timing.seconds - idle);
+  }
+  state.counters["ours_us"] = 1e6 * apps::summarize(our_times).seconds;
+  state.counters["peer_us"] = 1e6 * apps::summarize(peer_times).seconds;
+}
+
+[[maybe_unused]] const bool kHasPreloadCases = [] {
+  for (const ElementType type : kElementTypes) {
+    for (const std::string_view routine : dense::kOffloaded) {
+      if (!is_complex(type) && routine.starts_with("he")) continue;
+      const dense::Crossover crossover{std::string(routine), type, usable_cores()};
+      const auto add = [&](const char* group, int order, int rounds) {
+        const auto measure = [=](benchmark::State& state) {
+          try {
+            beside_the_host(state, crossover);
+          } catch (const std::exception& error) {
+            state.SkipWithError(error.what());
+          }
+        };
+        benchmark::RegisterBenchmark(formatted("preload/{}/{}_{}", group, name_of(type), routine).c_str(), measure)
+            ->Arg(order)
+            ->Iterations(rounds)
+            ->UseManualTime();
+      };
+      add("passed_on", 16, 3);
+      add("offloaded", dense::cautious_order(crossover), 1);
+    }
+  }
+  return true;
+}();
+
+}  // namespace
+}  // namespace xs::bench
