@@ -132,7 +132,7 @@ TEST(BrokenCompiler, LeavesABusyShapeOnTheGeneralKernel) {
     EXPECT_THAT(rerun({"LIBXSTREAM_CACHE=0"}).err, testing::ContainsRegex("does not compile.*general kernel stays"));
     return;
   }
-  constexpr int kSize = 300000;
+  constexpr int kSize = 2500000;  // enough work for a GPU too
   const libxstream::Stream stream;
   const libxstream::DeviceArray<double> a(std::vector{0.5}, stream), c(std::vector{0.0}, stream);
   const libxstream::DeviceArray<int> stack(std::vector(3 * kSize, 1), stream);

@@ -93,7 +93,7 @@ TEST_F(Miscompiled, NormsAreReplaced) {
 }
 
 TEST_F(Miscompiled, GemmIsReplaced) {
-  expect_takeover("gemm d", "scaled(beta, old)", "old", giving({24, 35, 32, 47}, [](const Arrays& on) {
+  expect_takeover("gemm d", "SCALAR(beta),\n", "SCALAR(alpha),\n", giving({24, 35, 32, 47}, [](const Arrays& on) {
                     return libxstream_blas_gemm(LIBXSTREAM_REAL8, LIBXSTREAM_COLUMN_MAJOR, LIBXSTREAM_NO_TRANSPOSE,
                                                 LIBXSTREAM_NO_TRANSPOSE, 2, 2, 2, &kOne, on.a.data(), 2, on.b.data(), 2,
                                                 &kOne, on.c.data(), 2, on.stream.get());
