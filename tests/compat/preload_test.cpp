@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "support/files.hpp"
+#include "support/text.hpp"
 #include "support/tools.hpp"
 
 namespace xs::test {
@@ -71,6 +72,14 @@ TEST_F(PreloadedInAHost, LetsModulesBeUnloadedAndOthersTakeTheirPlace) {
       "open:a multiply:a close:a where:libmock_blas_a.so open:b multiply:b close:b open:64 multiply:64",
       "blas_a none blas_b blas_64 ");
   expect_as_without_us("global:a multiply:a close:a global:64 multiply:64", "blas_a blas_64 ");
+}
+
+TEST_F(PreloadedInAHost, KeepsABusyModuleLoadedAndWithItsOwnBlas) {
+  const auto often = [](const std::string& name) { return joined(std::vector(1500, name), " ") + " "; };
+  expect_as_without_us("open:a open:b open:64 multiply_often:a multiply_often:b multiply_often:64 multiply:a",
+                       often("blas_a") + often("blas_b") + often("blas_64") + "blas_a ");
+  const std::string commands = "strict open:a multiply_often:a close:a open:64 multiply:64 where:libmock_a.so";
+  EXPECT_EQ(client(commands, {preload()}).out, often("blas_a") + "blas_64 " + (mocks_ / "libmock_a.so ").string());
 }
 
 TEST_F(PreloadedInAHost, FollowsTailCalls) {

@@ -136,3 +136,20 @@ Binding find_binding(const Symbol* symbol, const void* return_address, bool* is_
   dlerror(); /* the program must not find our failed lookups there */
   return binding;
 }
+
+static bool keep_object_at(const Objects* objects, const void* address) {
+  const Object* object = object_at(objects, address);
+  return object != NULL &&
+         (object == objects->at || dlopen(object->path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE) != NULL);
+}
+
+/* A binding with unusual integers may be a guess, which a library that comes later must be able to correct. */
+bool keep_loaded(const Symbol* symbol, const void* return_address, Binding binding) {
+  if (integer_bits_of(binding) != symbol->usual_bits) return false;
+  Objects objects = list_objects();
+  const bool is_kept = keep_object_at(&objects, return_address) && keep_object_at(&objects, binding.routine) &&
+                       keep_object_at(&objects, binding.dcopy);
+  free_objects(&objects);
+  dlerror();
+  return is_kept;
+}

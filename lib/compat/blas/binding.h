@@ -15,6 +15,9 @@ typedef struct {
  * now on. Slow, and needs much stack. */
 Binding find_binding(const Symbol* symbol, const void* return_address, bool* is_final);
 
+/* Keeps the caller and its BLAS loaded for good, so that their binding needs no more checks. False if it cannot. */
+bool keep_loaded(const Symbol* symbol, const void* return_address, Binding binding);
+
 /* The width of that BLAS's integers: 32 or 64, or 0 if it does not tell. */
 int integer_bits_of(Binding binding);
 

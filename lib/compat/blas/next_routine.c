@@ -1,6 +1,8 @@
 #define _GNU_SOURCE
 #include "compat/blas/next_routine.h"
 
+#include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "compat/blas/objects.h"
@@ -10,6 +12,7 @@ typedef struct {
   const Symbol* symbol; /* null in a free slot */
   const void* return_address;
   Binding binding;
+  unsigned calls;
 } CallSite;
 
 /* A hash table under lock_objects(). It is emptied when a library comes or goes, or when it is half full. */
@@ -26,8 +29,12 @@ static void drop_stale_sites(void) {
   known_loads = loads;
 }
 
+static size_t first_slot(const Symbol* symbol, const void* return_address) {
+  return ((uintptr_t)return_address + (uintptr_t)symbol) * 0x9E3779B97F4A7C15U >> (64 - kSlotBits);
+}
+
 static CallSite* slot_for(const Symbol* symbol, const void* return_address) {
-  size_t slot = (uintptr_t)return_address * 0x9E3779B97F4A7C15U >> (64 - kSlotBits);
+  size_t slot = first_slot(symbol, return_address);
   while (sites[slot].symbol != NULL && (sites[slot].symbol != symbol || sites[slot].return_address != return_address))
     slot = (slot + 1) % kSlots;
   return &sites[slot];
@@ -61,13 +68,39 @@ static Binding find_and_remember(Symbol* symbol, const void* return_address, uns
   return lookup.site.binding;
 }
 
+/* Threads that make many small calls would queue at our lock and the loader's. So a busy site gets an entry that is
+ * never changed, and is read without them. */
+enum { kBusyCalls = 1000 };
+static const CallSite* _Atomic busy_sites[kSlots];
+
+static void keep_busy_site(void* argument) {
+  const CallSite* site = argument;
+  const CallSite* _Atomic* slot = &busy_sites[first_slot(site->symbol, site->return_address)];
+  if (*slot != NULL || !keep_loaded(site->symbol, site->return_address, site->binding)) return;
+  CallSite* copy = malloc(sizeof *copy);
+  if (copy == NULL) return;
+  *copy = *site;
+  const CallSite* none = NULL;
+  if (!atomic_compare_exchange_strong(slot, &none, copy)) free(copy);
+}
+
+__attribute__((noinline)) static Binding find_under_lock(Symbol* symbol, const void* return_address) {
+  lock_objects();
+  drop_stale_sites();
+  CallSite* slot = slot_for(symbol, return_address);
+  if (slot->symbol != NULL) ++slot->calls;
+  CallSite site = *slot;
+  const unsigned long long loads = known_loads;
+  unlock_objects();
+  if (site.symbol == NULL) return find_and_remember(symbol, return_address, loads);
+  if (site.calls == kBusyCalls) run_on_large_stack(keep_busy_site, &site);
+  return site.binding;
+}
+
 Binding next_routine(Symbol* symbol, const void* return_address) {
   void* routine = symbol->routine;
   if (routine != NULL) return (Binding){routine, symbol->dcopy};
-  lock_objects();
-  drop_stale_sites();
-  const CallSite site = *slot_for(symbol, return_address);
-  const unsigned long long loads = known_loads;
-  unlock_objects();
-  return site.symbol != NULL ? site.binding : find_and_remember(symbol, return_address, loads);
+  const CallSite* busy = busy_sites[first_slot(symbol, return_address)];
+  if (busy != NULL && busy->symbol == symbol && busy->return_address == return_address) return busy->binding;
+  return find_under_lock(symbol, return_address);
 }

@@ -7,6 +7,13 @@
 
 int multiply(void) { return is_product_right(dgemm_, BITS); }
 
+int multiply_often(void) {
+  for (int call = 0; call < 1500; ++call) {
+    if (!multiply()) return 0;
+  }
+  return 1;
+}
+
 /* A tail call, so dgemm_ returns to this function's caller. */
 void FORWARD(const char* trans_a, const char* trans_b, const void* m, const void* n, const void* k, const double* alpha,
              const double* a, const void* lda, const double* b, const void* ldb, const double* beta, double* c,
