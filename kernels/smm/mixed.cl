@@ -1,9 +1,10 @@
 // What the general kernels share. They take any product, and add alpha A B to C.
 //
-// An entry has six integers: m, n, k and the offsets of A, B and C. Where M is not 0, the stack has the one shape
-// (M, N, K), and an entry has only the offsets. A B-block is transposed if neither n nor k is above `transposed_up_to`.
+// An entry has six integers: m, n, k and the offsets of A, B and C. Where M is positive, the stack has the one shape
+// (M, N, K), and an entry has only the offsets. Where M is negative, an entry has four integers, and m, n and k are the
+// low bytes of the first. A B-block is transposed if neither n nor k is above `transposed_up_to`.
 #define MIXED_ARGUMENTS int M, int N, int K, int transposed_up_to, real alpha_x, real alpha_y
-#define ENTRY_LENGTH (M > 0 ? 3 : 6)
+#define ENTRY_LENGTH (M > 0 ? 3 : M < 0 ? 4 : 6)
 #define B_STRIDE_K_OF(p) (max((p).n, (p).k) <= transposed_up_to ? (p).n : 1)
 #define B_STRIDE_N_OF(p) (max((p).n, (p).k) <= transposed_up_to ? 1 : (p).k)
 
@@ -12,6 +13,10 @@ typedef struct {
 } product;
 
 INLINE product read_product(global const int* stack, long entry, int M, int N, int K) {
+  if (M < 0) {
+    const int4 packed = ((global const int4*)stack)[entry];
+    return (product){packed.x & 255, packed.x >> 8 & 255, packed.x >> 16 & 255, packed.y, packed.z, packed.w};
+  }
   global const int* offsets = stack + ENTRY_LENGTH * (entry + 1) - 3;
   product read = {M, N, K, offsets[0], offsets[1], offsets[2]};
   if (M == 0) read.m = offsets[-3], read.n = offsets[-2], read.k = offsets[-1];

@@ -6,10 +6,10 @@ namespace xs::smm {
 namespace {
 
 void launch(Stream& stream, const StackPlan& plan, const BufferView& entries, const MixedStack& stack,
-            const Operands& operands) {
+            const Operands& operands, bool is_packed = false) {
   CountedCall counted(plan.usage());
   plan.launch(stream, {entries, stack.size, stack.base}, operands,
-              {.transposed_up_to = stack.transposed_up_to, .alpha = stack.alpha});
+              {is_packed ? kPacked : Shape{}, stack.transposed_up_to, stack.alpha});
   if (plan.usage() != nullptr) counted.commit(work_of(stack, plan.problem().type));
 }
 
@@ -28,12 +28,13 @@ void run(Stream& stream, ElementType type, const MixedStack& stack, const Operan
   }
   const auto length = [&](const BufferView& array) { return static_cast<long>(array.size / element); };
   const auto lock = stream.staging().lock();
-  const std::size_t bytes = static_cast<std::size_t>(stack.size) * kMixedEntryLength * sizeof(int);
-  const Shape largest = copy_checked(stack, {length(operands.a), length(operands.b), length(operands.c)},
-                                     static_cast<int*>(stream.staging().prepare(bytes)));
+  const auto bytes = [&](std::size_t ints) { return static_cast<std::size_t>(stack.size) * ints * sizeof(int); };
+  const auto [largest, is_packed] = copy_checked(stack, {length(operands.a), length(operands.b), length(operands.c)},
+                                                 static_cast<int*>(stream.staging().prepare(bytes(kMixedEntryLength))));
   if (stack.alpha == 0.0) return;
   const auto plan = plan_for(largest);
-  launch(stream, *plan, stream.staging().upload(bytes), stack, operands);
+  const BufferView entries = stream.staging().upload(bytes(is_packed ? kPackedEntryLength : kMixedEntryLength));
+  launch(stream, *plan, entries, stack, operands, is_packed);
 }
 
 }  // namespace

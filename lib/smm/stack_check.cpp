@@ -4,6 +4,7 @@
 #include <random>
 
 #include "select/known_answer.hpp"
+#include "smm/mixed_stack.hpp"
 #include "smm/stacks.hpp"
 
 namespace xs::smm {
@@ -14,13 +15,13 @@ constexpr int kTransposedUpTo = 45;
 
 class KnownStack {
  public:
-  explicit KnownStack(const Problem& problem) : problem_(problem) {
+  KnownStack(const Problem& problem, bool is_packed) : problem_(problem), is_packed_(is_packed) {
     if (problem.is_uniform()) {
       add_products(problem.shape, problem.b_transposed, 3);
       add_products(problem.shape, problem.b_transposed, 2);
     } else {
       alpha = {-2.0, is_complex(problem.type) ? 1.0 : 0.0};
-      for (const Shape shape : {Shape{13, 5, 6}, {3, 9, 47}, {35, 41, 9}, {2, 3, 600}})
+      for (const Shape shape : {Shape{13, 5, 6}, {3, 9, 47}, {35, 41, 9}, {2, 3, is_packed ? kLargestPacked : 600}})
         add_products(shape, is_b_transposed(shape.n, shape.k, kTransposedUpTo), 3);
     }
     initial_c.resize(expected.size() + 1);
@@ -39,7 +40,8 @@ class KnownStack {
   void add_products(Shape shape, bool b_transposed, int count) {
     const std::size_t c_at = expected.size() + 1;
     for (int repeat = 0; repeat < count; ++repeat, ++size) {
-      if (!problem_.is_uniform()) entries.insert(entries.end(), {shape.m, shape.n, shape.k});
+      if (is_packed_) entries.push_back(packed(shape));
+      if (!is_packed_ && !problem_.is_uniform()) entries.insert(entries.end(), {shape.m, shape.n, shape.k});
       for (const std::size_t offset : {a.size(), b.size(), c_at}) entries.push_back(static_cast<int>(offset));
       const KnownValues rows = draw(shape.m), columns = draw(shape.n), a_depth = draw(shape.k), b_depth = draw(shape.k);
       add_outer_product(a, a.size(), 1, rows, a_depth);
@@ -65,20 +67,26 @@ class KnownStack {
   }
 
   Problem problem_;
+  bool is_packed_;
   std::minstd_rand random_;
 };
+
+std::string mismatch(Stream& stream, const StackPlan& plan, bool is_packed) {
+  const KnownStack known(plan.problem(), is_packed);
+  const ElementType type = plan.problem().type;
+  const KnownArray a(stream, type, known.a), b(stream, type, known.b), entries(stream, known.entries);
+  const KnownArray c(stream, type, known.initial_c);
+  plan.launch(stream, {entries.view(), known.size}, {a.view(), b.view(), c.view()},
+              {is_packed ? kPacked : Shape{}, kTransposedUpTo, known.alpha});
+  return c.mismatch(known.expected);
+}
 
 }  // namespace
 
 std::string Stacks::check(Stream& stream, const StackPlan& plan) {
   const StackPlan small = plan.for_check(stream.device().info());
-  const KnownStack known(small.problem());
-  const ElementType type = plan.problem().type;
-  const KnownArray a(stream, type, known.a), b(stream, type, known.b), entries(stream, known.entries);
-  const KnownArray c(stream, type, known.initial_c);
-  small.launch(stream, {entries.view(), known.size}, {a.view(), b.view(), c.view()},
-               {{}, kTransposedUpTo, known.alpha});
-  return c.mismatch(known.expected);
+  const std::string found = mismatch(stream, small, false);
+  return found.empty() && !plan.problem().is_uniform() ? mismatch(stream, small, true) : found;
 }
 
 }  // namespace xs::smm

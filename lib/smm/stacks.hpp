@@ -21,7 +21,7 @@ struct DeviceStack {
 
 // What only the kernels of mixed stacks are told. See kernels/smm/mixed.cl.
 struct MixedArguments {
-  Shape shape{};  // of all entries, if they have only offsets
+  Shape shape{};  // of all entries, if they have only offsets; or kPacked
   int transposed_up_to = 0;
   std::complex<double> alpha = 1;
 };
