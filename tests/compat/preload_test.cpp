@@ -112,6 +112,14 @@ TEST_F(PreloadedInAHost, KnowsTheNamesInPythonsWheels) {
   EXPECT_EQ(offloading(commands).out, "");
 }
 
+TEST_F(PreloadedInAHost, CopiesOnlyLongRowsAndOnlyForNumPysWheel) {
+  EXPECT_EQ(client("strict open:wheel copy_long_row:wheel", {preload()}).out, "");
+  EXPECT_EQ(client("open:wheel fork copy_long_row:wheel", {preload()}).out, "blas_wheel ");
+  expect_as_without_us(
+      "open:wheel open:a copy_short_row:wheel copy_column:wheel copy_row_into_its_matrix:wheel copy_long_row:a",
+      "blas_wheel blas_wheel blas_wheel blas_a ");
+}
+
 TEST_F(PreloadedInAHost, LeavesToLapackWhatItMustAnswerAndSaysWhy) {
   const Outcome outcome = client(
       "open:a solve:a ask_for_workspace:a solve_with_short_workspace:a solve_with_short_columns:a solve_with_nan:a "

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "compat/blas/requests.hpp"
+#include "compat/blas/strided_copy.hpp"
 #include "dense/crossover.hpp"
 #include "dense/offload.hpp"
 #include "runtime/profile/profile.hpp"
@@ -169,5 +170,6 @@ Threshold threshold(const FortranCall* call) noexcept {
 }  // namespace
 }  // namespace xs::compat::blas
 
-extern "C" const BlasBackend xstream_blas_backend_2 = {xs::compat::blas::threshold, xs::compat::blas::offload,
-                                                       xs::compat::blas::count_unoffered};
+extern "C" const BlasBackend xstream_blas_backend_3 = {xs::compat::blas::threshold, xs::compat::blas::offload,
+                                                       xs::compat::blas::count_unoffered,
+                                                       xs::compat::blas::copy_strided};

@@ -85,6 +85,13 @@ static inline bool reaches(const FortranCall* call, Threshold threshold) {
   return m * n * k > 0 && 3 * m * n * k >= order * (m * k + k * n + m * n);
 }
 
+/* Between two ranges that do not overlap. Sizes and strides are in bytes. */
+typedef struct {
+  const char* from;
+  char* to;
+  int64_t count, element_size, from_stride, to_stride;
+} StridedCopy;
+
 typedef struct {
   /* No device takes a smaller call of this routine, type and job. */
   Threshold (*threshold)(const FortranCall* call);
@@ -92,9 +99,10 @@ typedef struct {
   bool (*offload)(const FortranCall* call, bool is_needed);
   /* For the profile: the call stays with the next library, without having been offered. */
   void (*count_unoffered)(const FortranCall* call, bool is_small);
+  void (*copy)(const StridedCopy* copy);
 } BlasBackend;
 
 /* The name of the backend's BlasBackend. Its number changes with anything above. */
-#define BLAS_BACKEND_SYMBOL "xstream_blas_backend_2"
+#define BLAS_BACKEND_SYMBOL "xstream_blas_backend_3"
 
 #endif

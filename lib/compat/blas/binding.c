@@ -57,7 +57,7 @@ static Binding binding_to(const Search* search, void* routine) {
   const Object* blas = object_at(&search->objects, routine);
   void* dcopy = blas != NULL ? look_up(blas->path, search->symbol->dcopy_name) : NULL;
   /* A profiler may stand in for some routines of the global BLAS. */
-  if (dcopy == NULL && routine == search->global) dcopy = look_up(NULL, search->symbol->dcopy_name);
+  if (dcopy == NULL && routine == search->global) dcopy = dlsym(RTLD_NEXT, search->symbol->dcopy_name);
   return (Binding){routine, dcopy};
 }
 

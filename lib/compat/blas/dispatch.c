@@ -98,12 +98,25 @@ void* dispatch(Symbol* symbol, const void* return_address, FortranCall* call) {
   const Binding next = next_routine(symbol, return_address);
   if ((next.routine == NULL || may_pay(symbol, call) || is_profiled()) && offload(symbol, call, next, return_address))
     return NULL;
-  if (next.routine != NULL) return next.routine;
-  print_line("libxstream: error: a call of ", symbol->name, " cannot run on the device, and there is no other ",
-             call->lapack != NULL ? "LAPACK" : "BLAS", " to take it; link one", NULL);
-  abort();
+  if (next.routine == NULL) abort_without_next(symbol, call->lapack != NULL ? "LAPACK" : "BLAS");
+  return next.routine;
 }
 
 void* dispatch_tiny(Symbol* symbol, const void* return_address) {
   return first_threshold() < 0 && !is_profiled() ? next_routine(symbol, return_address).routine : NULL;
+}
+
+bool copy_in_backend(const StridedCopy* copy, const void* return_address) {
+  if (is_forked_child()) return false;
+  const int callers_errno = errno;
+  const BlasBackend* backend = backend_for(return_address);
+  if (backend != NULL) backend->copy(copy);
+  errno = callers_errno;
+  return backend != NULL;
+}
+
+void abort_without_next(const Symbol* symbol, const char* library) {
+  print_line("libxstream: error: a call of ", symbol->name, " cannot run on the device, and there is no other ",
+             library, " to take it; link one", NULL);
+  abort();
 }

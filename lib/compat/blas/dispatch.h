@@ -12,4 +12,9 @@ void* dispatch(Symbol* symbol, const void* return_address, FortranCall* call);
 /* The next routine, for a call that is too small for any device. Null if the call needs dispatch() all the same. */
 void* dispatch_tiny(Symbol* symbol, const void* return_address);
 
+/* False if the next routine must do it. */
+bool copy_in_backend(const StridedCopy* copy, const void* return_address);
+
+_Noreturn void abort_without_next(const Symbol* symbol, const char* library);
+
 #endif

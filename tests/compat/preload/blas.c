@@ -12,6 +12,7 @@ static int64_t value_of(const void* integer) {
 }
 
 void dcopy_(const void* n, const double* x, const void* x_stride, double* y, const void* y_stride) {
+  if (value_of(n) > 1) fputs(NAME " ", stdout);
   for (int64_t i = 0; i < value_of(n); ++i) y[i * value_of(y_stride)] = x[i * value_of(x_stride)];
 }
 

@@ -43,6 +43,21 @@ int multiply_order_130(void) {
   return c[0] == 0;
 }
 
+/* From a row of a matrix to `to` elements behind its start. */
+static int has_copied_row(int64_t n, int64_t step, int64_t to) {
+  static double matrix[1025 * 1024];
+  const int64_t one = 1;
+  for (int64_t i = 0; i < n; ++i) matrix[to + i] = -1;
+  for (int64_t i = 0; i < n; ++i) matrix[i * step] = 7;
+  dcopy_(&n, matrix, &step, matrix + to, &one);
+  return matrix[to] == 7 && matrix[to + n - 1] == 7;
+}
+
+int copy_long_row(void) { return has_copied_row(1024, 1024, 1 << 20); }
+int copy_short_row(void) { return has_copied_row(1023, 1024, 1 << 20); }
+int copy_column(void) { return has_copied_row(1024, 1, 1 << 20); }
+int copy_row_into_its_matrix(void) { return has_copied_row(1024, 1024, 1); }
+
 /* Whether the device has solved the problem, or else the mock has been given the matrix as it was. */
 static int has_eigenvalues(double corner, int64_t lwork, int64_t lda) {
   const int64_t n = 2;

@@ -1,0 +1,56 @@
+// NumPy's transpositions through the preloaded library, a row at a time.
+#include <dlfcn.h>
+#include <gmock/gmock.h>
+
+#include <future>
+
+#include "support/process.hpp"
+#include "support/random_values.hpp"
+
+namespace xs::test {
+namespace {
+
+using Copy = void(const std::int64_t* n, const void* x, const std::int64_t* x_step, void* y,
+                  const std::int64_t* y_step);
+
+// The process has no other routine of these names, so a call that is passed on aborts.
+void expect_transposes_both_ways(const std::string& letter, std::int64_t words) {
+  void* library = ::dlopen((program_folder().parent_path() / "lib/libxstream_blas.so.0").c_str(), RTLD_NOW);
+  auto* copy = reinterpret_cast<Copy*>(::dlsym(library, ("scipy_" + letter + "copy_64_").c_str()));
+  constexpr std::int64_t kRows = 300, kColumns = 1027, kStride = 1031, kOne = 1;
+  constexpr float kPoison = -777;
+  const std::vector<float> matrix = random_values<float>(kStride * kColumns * words, -1, 1);
+  std::vector transposed((kColumns + 1) * kRows * words, kPoison), restored(matrix.size(), kPoison);
+  std::vector expected_transposed = transposed, expected_restored = restored;
+  for (std::int64_t row = 0; row < kRows; ++row) {
+    for (std::int64_t at = 0; at < kColumns * words; ++at) {
+      const std::int64_t in_matrix = (row + at / words * kStride) * words + at % words;
+      expected_transposed[row * (kColumns + 1) * words + at] = expected_restored[in_matrix] = matrix[in_matrix];
+    }
+  }
+
+  for (std::int64_t row = 0; row < kRows; ++row)
+    copy(&kColumns, matrix.data() + row * words, &kStride, transposed.data() + row * (kColumns + 1) * words, &kOne);
+  for (std::int64_t row = 0; row < kRows; ++row)
+    copy(&kColumns, transposed.data() + row * (kColumns + 1) * words, &kOne, restored.data() + row * words, &kStride);
+
+  EXPECT_TRUE(transposed == expected_transposed) << letter;
+  EXPECT_TRUE(restored == expected_restored) << letter;
+}
+
+TEST(PreloadedCopy, TransposesInEachType) {
+  for (const auto& [letter, words] : {std::pair{"s", 1}, {"d", 2}, {"c", 2}, {"z", 4}})
+    expect_transposes_both_ways(letter, words);
+}
+
+TEST(PreloadedCopy, ServesSeveralThreadsAtOnce) {
+  std::vector<std::future<void>> threads(3);
+  for (auto& thread : threads) {
+    thread = std::async(std::launch::async, [] {
+      for (int round = 0; round < 5; ++round) expect_transposes_both_ways("d", 2);
+    });
+  }
+}
+
+}  // namespace
+}  // namespace xs::test
