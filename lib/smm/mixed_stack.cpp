@@ -32,6 +32,17 @@ void check_entry(const MixedStack& stack, const int* entry, const Lengths& lengt
   }
 }
 
+using PackedEntry = int __attribute__((vector_size(kPackedEntryLength * sizeof(int))));
+
+// Only the device reads the copy. Streaming stores neither fetch its old lines nor push the stack out of the cache.
+void store(PackedEntry entry, int* copy, long index) {
+#ifdef __x86_64__
+  _mm_stream_si128(reinterpret_cast<__m128i*>(copy) + index, (__m128i)entry);
+#else
+  reinterpret_cast<PackedEntry*>(copy)[index] = entry;
+#endif
+}
+
 // Nearly all entries are no larger than an earlier one, and far enough from the arrays' ends for the largest block.
 // One comparison shows that. The others get the full check.
 class Packer {
@@ -46,8 +57,7 @@ class Packer {
 #endif
       const int* entry = admit(index);
       if (std::max({entry[0], entry[1], entry[2]}) > kLargestPacked) return false;
-      copy[kPackedEntryLength * index] = packed({entry[0], entry[1], entry[2]});
-      std::copy_n(entry + 3, 3, copy + kPackedEntryLength * index + 1);
+      store(PackedEntry{packed({entry[0], entry[1], entry[2]}), entry[3], entry[4], entry[5]}, copy, index);
     }
     return true;
   }
@@ -80,8 +90,7 @@ class Packer {
       if (_mm256_movemask_epi8(_mm256_cmpgt_epi32(least, fields) | _mm256_cmpgt_epi32(fields, most)) != 0) break;
       const __m128i extents = _mm_shuffle_epi8(_mm256_castsi256_si128(fields), low_bytes);
       const __m128i offsets = _mm_loadu_si128(reinterpret_cast<const __m128i*>(entry + 2));
-      _mm_storeu_si128(reinterpret_cast<__m128i*>(copy + kPackedEntryLength * index),
-                       _mm_blend_epi32(offsets, extents, 1));
+      store((PackedEntry)_mm_blend_epi32(offsets, extents, 1), copy, index);
     }
     return index;
   }
@@ -110,6 +119,9 @@ bool has_products(const MixedStack& stack) {
 CopiedStack copy_checked(const MixedStack& stack, const Lengths& lengths, int* copy) {
   Packer packer(stack, lengths);
   const bool is_packed = packer.pack(copy);
+#ifdef __x86_64__
+  _mm_sfence();
+#endif
   for (long index = 0; !is_packed && index < stack.size; ++index)
     std::copy_n(packer.admit(index), kMixedEntryLength, copy + kMixedEntryLength * index);
   return {packer.largest(), is_packed};

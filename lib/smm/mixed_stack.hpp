@@ -42,7 +42,8 @@ struct CopiedStack {
   bool is_packed;
 };
 
-// Copies the entries in the device's layout, and checks each against the arrays. `copy` has room for unpacked ones.
+// Copies the entries in the device's layout, and checks each against the arrays. `copy` is aligned to 16 bytes,
+// and has room for unpacked entries.
 CopiedStack copy_checked(const MixedStack& stack, const Lengths& lengths, int* copy);
 
 // For the profile. That of a long stack is estimated from a few hundred entries.
