@@ -112,12 +112,14 @@ TEST_F(PreloadedInAHost, KnowsTheNamesInPythonsWheels) {
   EXPECT_EQ(offloading(commands).out, "");
 }
 
-TEST_F(PreloadedInAHost, CopiesOnlyLongRowsAndOnlyForNumPysWheel) {
-  EXPECT_EQ(client("strict open:wheel copy_long_row:wheel", {preload()}).out, "");
-  EXPECT_EQ(client("open:wheel fork copy_long_row:wheel", {preload()}).out, "blas_wheel ");
-  expect_as_without_us(
-      "open:wheel open:a copy_short_row:wheel copy_column:wheel copy_row_into_its_matrix:wheel copy_long_row:a",
-      "blas_wheel blas_wheel blas_wheel blas_a ");
+TEST_F(PreloadedInAHost, CopiesOnlyTheRowsOfALargeProblemAndOnlyForNumPysWheel) {
+  const std::string query = "open:wheel open:a ask_for_large_workspace:wheel ", mock = "blas_wheel ";
+  EXPECT_EQ(client("strict " + query + "copy_all_rows:wheel", {preload()}).out, mock);
+  EXPECT_EQ(client(query + "copy_all_rows:wheel copy_long_row:wheel", {preload()}).out, mock + mock);
+  EXPECT_EQ(client(query + "fork copy_long_row:wheel", {preload()}).out, mock + mock);
+  expect_as_without_us("open:wheel multiply_order_130:wheel copy_long_row:wheel", mock + mock);
+  expect_as_without_us(query + "copy_short_row:wheel copy_column:wheel copy_row_into_its_matrix:wheel copy_long_row:a",
+                       mock + mock + mock + mock + "blas_a ");
 }
 
 TEST_F(PreloadedInAHost, LeavesToLapackWhatItMustAnswerAndSaysWhy) {

@@ -13,11 +13,27 @@ namespace {
 using Copy = void(const std::int64_t* n, const void* x, const std::int64_t* x_step, void* y,
                   const std::int64_t* y_step);
 
-// The process has no other routine of these names, so a call that is passed on aborts.
-void expect_transposes_both_ways(const std::string& letter, std::int64_t words) {
+constexpr std::int64_t kRows = 100, kColumns = 1027, kStride = 1031, kOne = 1;
+
+// The process has no other routines of these names, so a copy that is passed on aborts.
+void* preloaded(const std::string& routine) {
   void* library = ::dlopen((program_folder().parent_path() / "lib/libxstream_blas.so.0").c_str(), RTLD_NOW);
-  auto* copy = reinterpret_cast<Copy*>(::dlsym(library, ("scipy_" + letter + "copy_64_").c_str()));
-  constexpr std::int64_t kRows = 300, kColumns = 1027, kStride = 1031, kOne = 1;
+  return ::dlsym(library, ("scipy_" + routine + "_64_").c_str());
+}
+
+void ask_for_workspace() {
+  using Solver = void(const char*, const char*, const std::int64_t*, double*, const std::int64_t*, double*, double*,
+                      const std::int64_t*, std::int64_t*, std::size_t, std::size_t);
+  constexpr std::int64_t kQuery = -1;
+  double length = 0;
+  std::int64_t info = -77;
+  reinterpret_cast<Solver*>(preloaded("dsyev"))("V", "L", &kColumns, nullptr, &kColumns, nullptr, &length, &kQuery,
+                                                &info, 1, 1);
+  EXPECT_EQ(info, 0);
+}
+
+void expect_transposes_both_ways(const std::string& letter, std::int64_t words) {
+  auto* copy = reinterpret_cast<Copy*>(preloaded(letter + "copy"));
   constexpr float kPoison = -777;
   const std::vector<float> matrix = random_values<float>(kStride * kColumns * words, -1, 1);
   std::vector transposed((kColumns + 1) * kRows * words, kPoison), restored(matrix.size(), kPoison);
@@ -29,6 +45,7 @@ void expect_transposes_both_ways(const std::string& letter, std::int64_t words) 
     }
   }
 
+  ask_for_workspace();
   for (std::int64_t row = 0; row < kRows; ++row)
     copy(&kColumns, matrix.data() + row * words, &kStride, transposed.data() + row * (kColumns + 1) * words, &kOne);
   for (std::int64_t row = 0; row < kRows; ++row)

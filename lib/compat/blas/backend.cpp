@@ -101,6 +101,7 @@ Reason offload_lapack(const FortranCall& call, bool is_needed) {
   const auto request = lapack_request(call);
   if (!request) return kInvalid;
   if (is_workspace_query(call)) {
+    expect_transpositions(request->a.rows, 1);
     if (is_needed) answer(call, 0);
     return is_needed ? "" : "it asks for the workspace's size";
   }
@@ -110,6 +111,7 @@ Reason offload_lapack(const FortranCall& call, bool is_needed) {
     return immortal<Offloads>().run(call, is_needed, [&](dense::Offload& offload) {
       eigen::solve(offload.stream(), *request);
       complete(call);
+      expect_transpositions(request->a.rows, 2);  // of the result, and of the next call's matrix
     });
   } catch (const eigen::BadPivot& bad) {
     if (is_needed) answer(call, bad.order + (request->b ? request->a.rows : 0));

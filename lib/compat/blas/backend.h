@@ -99,7 +99,8 @@ typedef struct {
   bool (*offload)(const FortranCall* call, bool is_needed);
   /* For the profile: the call stays with the next library, without having been offered. */
   void (*count_unoffered)(const FortranCall* call, bool is_small);
-  void (*copy)(const StridedCopy* copy);
+  /* False if the next library must do it. */
+  bool (*copy)(const StridedCopy* copy);
 } BlasBackend;
 
 /* The name of the backend's BlasBackend. Its number changes with anything above. */

@@ -17,11 +17,10 @@ static bool is_long_row(int64_t n, uintptr_t x, int64_t x_step, uintptr_t y, int
   void scipy_##letter##copy_64_(const int64_t* n, const char* x, const int64_t* x_step, char* y,               \
                                 const int64_t* y_step) {                                                       \
     static Symbol symbol = {"scipy_" #letter "copy_64_", "scipy_dcopy_64_", "libblas.so.3", .usual_bits = 64}; \
-    const void* caller = __builtin_return_address(0);                                                          \
     if (is_long_row(*n, (uintptr_t)x, *x_step, (uintptr_t)y, *y_step, size) &&                                 \
-        copy_in_backend(&(StridedCopy){x, y, *n, size, *x_step * (size), *y_step * (size)}, caller))           \
+        copy_in_backend(&(StridedCopy){x, y, *n, size, *x_step * (size), *y_step * (size)}))                   \
       return;                                                                                                  \
-    Copy* next = next_routine(&symbol, caller).routine;                                                        \
+    Copy* next = next_routine(&symbol, __builtin_return_address(0)).routine;                                   \
     if (next == NULL) abort_without_next(&symbol, "BLAS");                                                     \
     next(n, x, x_step, y, y_step);                                                                             \
   }

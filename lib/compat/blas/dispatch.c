@@ -106,13 +106,12 @@ void* dispatch_tiny(Symbol* symbol, const void* return_address) {
   return first_threshold() < 0 && !is_profiled() ? next_routine(symbol, return_address).routine : NULL;
 }
 
-bool copy_in_backend(const StridedCopy* copy, const void* return_address) {
-  if (is_forked_child()) return false;
+bool copy_in_backend(const StridedCopy* copy) {
+  if (loaded == NULL || is_forked_child()) return false;
   const int callers_errno = errno;
-  const BlasBackend* backend = backend_for(return_address);
-  if (backend != NULL) backend->copy(copy);
+  const bool is_done = loaded->copy(copy);
   errno = callers_errno;
-  return backend != NULL;
+  return is_done;
 }
 
 void abort_without_next(const Symbol* symbol, const char* library) {

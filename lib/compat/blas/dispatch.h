@@ -13,7 +13,7 @@ void* dispatch(Symbol* symbol, const void* return_address, FortranCall* call);
 void* dispatch_tiny(Symbol* symbol, const void* return_address);
 
 /* False if the next routine must do it. */
-bool copy_in_backend(const StridedCopy* copy, const void* return_address);
+bool copy_in_backend(const StridedCopy* copy);
 
 _Noreturn void abort_without_next(const Symbol* symbol, const char* library);
 

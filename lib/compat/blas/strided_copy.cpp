@@ -109,10 +109,19 @@ class CopyTeam {
   std::array<Slice, kMaxThreads> slices_;
 };
 
+std::atomic<std::int64_t> expected_length = 0, expected_rows = 0;
+
 }  // namespace
 
-void copy_strided(const StridedCopy* copy) noexcept {
+void expect_transpositions(std::int64_t order, int count) noexcept {
+  expected_length = order;
+  expected_rows = order * count;
+}
+
+bool copy_strided(const StridedCopy* copy) noexcept {
+  if (copy->count != expected_length || expected_rows-- <= 0) return false;
   as_guest([&] { immortal<CopyTeam>().copy(*copy); });
+  return true;
 }
 
 }  // namespace xs::compat::blas

@@ -1,10 +1,13 @@
+// The row-by-row transpositions before and after an offloaded call of LAPACK, shared among threads.
 #pragma once
 
 #include "compat/blas/backend.h"
 
 namespace xs::compat::blas {
 
-// A caller that does nothing but such copies, as in a transposition, is helped by other threads.
-void copy_strided(const StridedCopy* copy) noexcept;
+// No other copies are taken. Around a call on the host, our threads would compete with those of the host's library.
+void expect_transpositions(std::int64_t order, int count) noexcept;
+
+bool copy_strided(const StridedCopy* copy) noexcept;
 
 }  // namespace xs::compat::blas

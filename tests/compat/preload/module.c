@@ -53,7 +53,20 @@ static int has_copied_row(int64_t n, int64_t step, int64_t to) {
   return matrix[to] == 7 && matrix[to + n - 1] == 7;
 }
 
+int ask_for_large_workspace(void) {
+  const int64_t n = 1024, query = -1;
+  int64_t info = 0;
+  dsyev_("V", "L", &n, NULL, &n, NULL, NULL, &query, (int32_t*)&info, 1, 1);
+  return info == 99;
+}
+
 int copy_long_row(void) { return has_copied_row(1024, 1024, 1 << 20); }
+int copy_all_rows(void) {
+  for (int row = 0; row < 1024; ++row) {
+    if (!copy_long_row()) return 0;
+  }
+  return 1;
+}
 int copy_short_row(void) { return has_copied_row(1023, 1024, 1 << 20); }
 int copy_column(void) { return has_copied_row(1024, 1, 1 << 20); }
 int copy_row_into_its_matrix(void) { return has_copied_row(1024, 1024, 1); }
