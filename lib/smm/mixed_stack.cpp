@@ -2,16 +2,57 @@
 
 #include <algorithm>
 #include <climits>
-
-#ifdef __x86_64__
-#include <immintrin.h>
-#endif
+#include <cstring>
 
 #include "runtime/error.hpp"
 #include "smm/arguments.hpp"
 
 namespace xs::smm {
 namespace {
+
+// An entry's six integers, and two more that mean nothing.
+using Fields = int __attribute__((vector_size(32)));
+using UnsignedFields = unsigned __attribute__((vector_size(32)));
+
+// Of each field over a stack. `ends` holds the largest offset plus block size, for A, B and C.
+struct Bounds {
+  Fields least, most;
+  UnsignedFields ends;
+};
+
+// This loop is most of a call's time, so it has no branch. An end can overflow only where an offset or an extent is
+// out of range, which `least` and `most` show.
+[[gnu::always_inline]] inline Bounds copy_with_bounds(const MixedStack& stack, long count, int* copy) {
+  Bounds bounds{Fields{} + INT_MAX, {}, {}};
+  const long stride = stack.stride;
+  for (const int *entry = stack.entries, *end = entry + stride * count; entry != end;
+       entry += stride, copy += kMixedEntryLength) {
+    Fields fields;
+    std::memcpy(&fields, entry, sizeof fields);
+    std::memcpy(copy, &fields, sizeof fields);
+    const auto plain = (UnsignedFields)fields;
+    const unsigned m = plain[0], n = plain[1], k = plain[2];
+    const UnsignedFields ends = plain + UnsignedFields{m, m, m, m, k, m, m, m} * UnsignedFields{m, m, m, k, n, n, m, m};
+    bounds = {fields < bounds.least ? fields : bounds.least, fields > bounds.most ? fields : bounds.most,
+              ends > bounds.ends ? ends : bounds.ends};
+  }
+  return bounds;
+}
+
+#ifdef __x86_64__
+[[gnu::target("avx2")]] Bounds copy_with_avx2(const MixedStack& stack, long count, int* copy) {
+  return copy_with_bounds(stack, count, copy);
+}
+#endif
+
+Bounds copy_with_best_vectors(const MixedStack& stack, long count, int* copy) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) return copy_with_avx2(stack, count, copy);
+#endif
+  return copy_with_bounds(stack, count, copy);
+}
+
+}  // namespace
 
 void check_entry(const MixedStack& stack, const int* entry, const Lengths& lengths) {
   const Shape shape{entry[0], entry[1], entry[2]};
@@ -32,77 +73,6 @@ void check_entry(const MixedStack& stack, const int* entry, const Lengths& lengt
   }
 }
 
-using PackedEntry = int __attribute__((vector_size(kPackedEntryLength * sizeof(int))));
-
-// Only the device reads the copy. Streaming stores neither fetch its old lines nor push the stack out of the cache.
-void store(PackedEntry entry, int* copy, long index) {
-#ifdef __x86_64__
-  _mm_stream_si128(reinterpret_cast<__m128i*>(copy) + index, (__m128i)entry);
-#else
-  reinterpret_cast<PackedEntry*>(copy)[index] = entry;
-#endif
-}
-
-// Nearly all entries are no larger than an earlier one, and far enough from the arrays' ends for the largest block.
-// One comparison shows that. The others get the full check.
-class Packer {
- public:
-  Packer(const MixedStack& stack, const Lengths& lengths) : stack_(stack), lengths_(lengths) {}
-
-  // False if an entry is too large.
-  bool pack(int* copy) {
-    for (long index = 0; index < stack_.size; ++index) {
-#ifdef __x86_64__
-      if (__builtin_cpu_supports("avx2")) index = pack_usual(index, copy);
-#endif
-      const int* entry = admit(index);
-      if (std::max({entry[0], entry[1], entry[2]}) > kLargestPacked) return false;
-      store(PackedEntry{packed({entry[0], entry[1], entry[2]}), entry[3], entry[4], entry[5]}, copy, index);
-    }
-    return true;
-  }
-
-  const int* admit(long index) {
-    const int* entry = stack_.entries + index * stack_.stride;
-    check_entry(stack_, entry, lengths_);
-    largest_ = {std::max(largest_.m, entry[0]), std::max(largest_.n, entry[1]), std::max(largest_.k, entry[2])};
-    return entry;
-  }
-
-  [[nodiscard]] const Shape& largest() const { return largest_; }
-
- private:
-#ifdef __x86_64__
-  // This loop is most of a call's time. It reads two integers past an entry, so it leaves the last one.
-  [[gnu::target("avx2")]] long pack_usual(long index, int* copy) const {
-    const auto [m, n, k] = largest_;
-    const int base = stack_.base;
-    const auto last_start = [&](long length, int elements) {
-      return static_cast<int>(std::min<long>(base + length - elements, INT_MAX));
-    };
-    const __m256i least = _mm256_setr_epi32(0, 0, 0, base, base, base, INT_MIN, INT_MIN);
-    const __m256i most = _mm256_setr_epi32(m, n, k, last_start(lengths_.a, m * k), last_start(lengths_.b, k * n),
-                                           last_start(lengths_.c, m * n), INT_MAX, INT_MAX);
-    const __m128i low_bytes = _mm_cvtsi32_si128(static_cast<int>(0x80080400));  // of m, n and k, then a zero
-    const long stride = stack_.stride, last = stack_.size - 1;
-    for (const int* entry = stack_.entries + index * stride; index < last; ++index, entry += stride) {
-      const __m256i fields = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(entry));
-      if (_mm256_movemask_epi8(_mm256_cmpgt_epi32(least, fields) | _mm256_cmpgt_epi32(fields, most)) != 0) break;
-      const __m128i extents = _mm_shuffle_epi8(_mm256_castsi256_si128(fields), low_bytes);
-      const __m128i offsets = _mm_loadu_si128(reinterpret_cast<const __m128i*>(entry + 2));
-      store((PackedEntry)_mm_blend_epi32(offsets, extents, 1), copy, index);
-    }
-    return index;
-  }
-#endif
-
-  const MixedStack& stack_;
-  Lengths lengths_;
-  Shape largest_{};
-};
-
-}  // namespace
-
 bool has_products(const MixedStack& stack) {
   if (!has_work({1, 1, 1}, stack.size)) return false;
   if (stack.size > kLongestMixedStack)
@@ -116,15 +86,21 @@ bool has_products(const MixedStack& stack) {
   return false;
 }
 
-CopiedStack copy_checked(const MixedStack& stack, const Lengths& lengths, int* copy) {
-  Packer packer(stack, lengths);
-  const bool is_packed = packer.pack(copy);
-#ifdef __x86_64__
-  _mm_sfence();
-#endif
-  for (long index = 0; !is_packed && index < stack.size; ++index)
-    std::copy_n(packer.admit(index), kMixedEntryLength, copy + kMixedEntryLength * index);
-  return {packer.largest(), is_packed};
+Shape copy_checked(const MixedStack& stack, const Lengths& lengths, int* copy) {
+  // The pass reads and writes past the end of an entry, so the last one is left to the full check.
+  const long last = stack.size - 1;
+  const Bounds bounds = copy_with_best_vectors(stack, last, copy);
+  const auto fits = [&](int field, long length) {
+    return bounds.least[field] >= stack.base && long{bounds.ends[field]} - stack.base <= length;
+  };
+  const bool are_all_inside = std::min({bounds.least[0], bounds.least[1], bounds.least[2]}) >= 0 &&
+                              std::max({bounds.most[0], bounds.most[1], bounds.most[2]}) <= kLargestExtent &&
+                              fits(3, lengths.a) && fits(4, lengths.b) && fits(5, lengths.c);
+  for (long index = are_all_inside ? last : 0; index <= last; ++index)
+    check_entry(stack, stack.entries + index * stack.stride, lengths);
+  const int* entry = stack.entries + last * stack.stride;
+  std::copy_n(entry, kMixedEntryLength, copy + last * kMixedEntryLength);
+  return {std::max(bounds.most[0], entry[0]), std::max(bounds.most[1], entry[1]), std::max(bounds.most[2], entry[2])};
 }
 
 // Reading every entry would take longer than the rest of the call. The step is odd, as patterns in a stack seldom are.

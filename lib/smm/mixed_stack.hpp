@@ -12,11 +12,6 @@ namespace xs::smm {
 inline constexpr int kLongestMixedStack = 1 << 24;
 // Integers in an entry on the device: m, n, k and the offsets of A, B and C.
 inline constexpr int kMixedEntryLength = 6;
-// Small extents share one integer, which saves a third of the upload. The kernels know such a stack by this shape.
-inline constexpr int kPackedEntryLength = 4, kLargestPacked = 255;
-inline constexpr Shape kPacked{-1, 0, 0};
-
-constexpr int packed(const Shape& shape) { return shape.m | shape.n << 8 | shape.k << 16; }
 
 struct MixedStack {
   const int* entries = nullptr;  // host memory. Each starts with those six integers
@@ -37,14 +32,11 @@ struct Lengths {
   long a, b, c;
 };
 
-struct CopiedStack {
-  Shape largest;  // of each extent
-  bool is_packed;
-};
+// Throws if the entry's shape is invalid, or a block lies outside its array.
+void check_entry(const MixedStack& stack, const int* entry, const Lengths& lengths);
 
-// Copies the entries in the device's layout, and checks each against the arrays. `copy` is aligned to 16 bytes,
-// and has room for unpacked entries.
-CopiedStack copy_checked(const MixedStack& stack, const Lengths& lengths, int* copy);
+// Copies the entries in the device's layout, and checks each against the arrays. Returns the largest extents.
+Shape copy_checked(const MixedStack& stack, const Lengths& lengths, int* copy);
 
 // For the profile. That of a long stack is estimated from a few hundred entries.
 Work work_of(const MixedStack& stack, ElementType type);

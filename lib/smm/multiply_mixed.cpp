@@ -1,6 +1,7 @@
 #include "smm/multiply_mixed.hpp"
 
 #include "smm/arguments.hpp"
+#include "smm/packed_stack.hpp"
 
 namespace xs::smm {
 namespace {
@@ -29,8 +30,11 @@ void run(Stream& stream, ElementType type, const MixedStack& stack, const Operan
   const auto length = [&](const BufferView& array) { return static_cast<long>(array.size / element); };
   const auto lock = stream.staging().lock();
   const auto bytes = [&](std::size_t ints) { return static_cast<std::size_t>(stack.size) * ints * sizeof(int); };
-  const auto [largest, is_packed] = copy_checked(stack, {length(operands.a), length(operands.b), length(operands.c)},
-                                                 static_cast<int*>(stream.staging().prepare(bytes(kMixedEntryLength))));
+  const Lengths lengths{length(operands.a), length(operands.b), length(operands.c)};
+  auto* copy = static_cast<int*>(stream.staging().prepare(bytes(kMixedEntryLength)));
+  const std::optional<Shape> largest_packed = pack_checked(stack, lengths, copy);
+  const bool is_packed = largest_packed.has_value();
+  const Shape largest = is_packed ? *largest_packed : copy_checked(stack, lengths, copy);
   if (stack.alpha == 0.0) return;
   const auto plan = plan_for(largest);
   const BufferView entries = stream.staging().upload(bytes(is_packed ? kPackedEntryLength : kMixedEntryLength));

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "select/known_answer.hpp"
-#include "smm/mixed_stack.hpp"
+#include "smm/packed_stack.hpp"
 #include "smm/stacks.hpp"
 
 namespace xs::smm {

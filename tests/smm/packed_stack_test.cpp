@@ -1,5 +1,5 @@
-// The host's pass over a mixed stack, whose quick check must agree with the full one.
-#include "smm/mixed_stack.hpp"
+// Packing a mixed stack, where the quick check must agree with the full one.
+#include "smm/packed_stack.hpp"
 
 #include <gmock/gmock.h>
 
@@ -10,10 +10,10 @@
 namespace xs::test {
 namespace {
 
-class MixedStackCopy : public testing::Test {
+class PackedStack : public testing::Test {
  protected:
   using Entry = std::array<int, 7>;  // as DBCSR has it
-  static constexpr int kSize = 200, kLength = 200000;
+  static constexpr int kSize = 200, kLength = 20000000;
 
   void draw(int largest) {
     const auto up_to = [&](int most) { return std::uniform_int_distribution(1, most)(random_); };
@@ -24,9 +24,16 @@ class MixedStackCopy : public testing::Test {
     std::fill_n(entries_[0].begin(), 6, largest);
   }
 
-  smm::CopiedStack copy() {
+  void SetUp() override {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2")) return;
+#endif
+    GTEST_SKIP() << "stacks are packed only with AVX2";
+  }
+
+  std::optional<smm::Shape> copy() {
     copy_.assign(6 * kSize, -77);
-    return smm::copy_checked({entries_[0].data(), kSize, 7, 1}, {kLength, kLength, kLength}, copy_.data());
+    return smm::pack_checked({entries_[0].data(), kSize, 7, 1}, {kLength, kLength, kLength}, copy_.data());
   }
 
   std::mt19937 random_;
@@ -34,11 +41,9 @@ class MixedStackCopy : public testing::Test {
   std::vector<int> copy_;
 };
 
-TEST_F(MixedStackCopy, PacksExtentsUpTo255) {
+TEST_F(PackedStack, PacksExtentsUpTo255) {
   draw(255);
-  const auto [largest, is_packed] = copy();
-  EXPECT_TRUE(is_packed);
-  EXPECT_EQ(describe(largest), "255x255x255");
+  EXPECT_EQ(describe(copy().value_or(smm::Shape{})), "255x255x255");
   std::vector<int> expected;
   for (const auto [m, n, k, a, b, c, unused] : entries_)
     expected.insert(expected.end(), {m + 256 * n + 65536 * k, a, b, c});
@@ -46,21 +51,22 @@ TEST_F(MixedStackCopy, PacksExtentsUpTo255) {
   EXPECT_EQ(copy_, expected);
 }
 
-TEST_F(MixedStackCopy, PacksNothingIfOneExtentIsLarger) {
+TEST_F(PackedStack, PacksNothingIfOneExtentIsLarger) {
   for (const std::size_t field : {0, 1, 2}) {
     draw(255);
     entries_[100] = {1, 1, 1, 1, 1, 1, -1};
     entries_[100][field] = 256;
-    const auto [largest, is_packed] = copy();
-    EXPECT_FALSE(is_packed);
-    EXPECT_EQ((std::array{largest.m, largest.n, largest.k}[field]), 256);
-    std::vector<int> expected;
-    for (const Entry& entry : entries_) expected.insert(expected.end(), entry.begin(), entry.begin() + 6);
-    EXPECT_EQ(copy_, expected);
+    EXPECT_FALSE(copy());
   }
 }
 
-TEST_F(MixedStackCopy, TakesBlocksAtBothEndsAndRefusesOneElementMore) {
+TEST_F(PackedStack, GivesUpWhereManyEntriesNeedTheFullCheck) {
+  draw(5);
+  for (std::size_t index = 1; index < kSize; ++index) entries_[index] = {1, 1, 1, kLength, 1, 1, -1};
+  EXPECT_FALSE(copy());
+}
+
+TEST_F(PackedStack, TakesBlocksAtBothEndsAndRefusesOneElementMore) {
   for (const Entry& last : {Entry{5, 7, 9, kLength - 44, kLength - 62, kLength - 34, -1},
                             Entry{3, 2, 4, kLength - 11, kLength - 7, kLength - 5, -1}}) {
     for (const std::size_t field : {3, 4, 5}) {
@@ -76,7 +82,7 @@ TEST_F(MixedStackCopy, TakesBlocksAtBothEndsAndRefusesOneElementMore) {
         entries_[100] = {last[0], last[1], last[2], 1, 1, 1, -1};
         entries_[100][field] = offset;
         if (is_inside) {
-          copy();
+          EXPECT_TRUE(copy());
           EXPECT_EQ(copy_[400 + field - 2], offset);
         } else {
           EXPECT_THAT([&] { copy(); },
@@ -87,7 +93,7 @@ TEST_F(MixedStackCopy, TakesBlocksAtBothEndsAndRefusesOneElementMore) {
   }
 }
 
-TEST_F(MixedStackCopy, RefusesANegativeExtentAmongOthers) {
+TEST_F(PackedStack, RefusesANegativeExtentAmongOthers) {
   for (const std::size_t field : {0, 1, 2}) {
     draw(5);
     entries_[100][field] = -1;
