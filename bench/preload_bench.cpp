@@ -1,9 +1,8 @@
 // Each routine of the preloaded library at its default settings, beside the host's library alone. It has most to lose
-// on the smallest matrices, which it only passes on, and at the order from which it offloads.
+// on the smallest matrices, which it only passes on, and at the order from which it offloads. The host's
+// LAPACK reaches its own BLAS through the preloaded library in both cases.
 #include <benchmark/benchmark.h>
 #include <dlfcn.h>
-
-#include <filesystem>
 
 #include "cases/offload_race.hpp"
 #include "support/cores.hpp"
@@ -16,17 +15,20 @@ void do_nothing() {}
 
 void beside_the_host(benchmark::State& state, const dense::Crossover& crossover) {
   static const apps::HostLibrary host("liblapack.so.3");
-  static void* const preloaded = ::dlopen(
-      (std::filesystem::canonical("/proc/self/exe").parent_path() / "../lib/libxstream_blas.so.0").c_str(), RTLD_NOW);
-  if (preloaded == nullptr) throw std::runtime_error("there is no libxstream_blas.so.0");
+  if (::dlopen("libxstream_blas.so.0", RTLD_LAZY | RTLD_NOLOAD) == nullptr)
+    throw std::runtime_error(
+        "there is no libxstream_blas.so.0 in LD_PRELOAD, ahead of liblapack.so.3 and libblas.so.3");
   void* routine =
-      ::dlsym(preloaded, formatted("{}{}_", name_of(crossover.type), apps::host_routine_of(crossover)).c_str());
+      ::dlsym(RTLD_DEFAULT, formatted("{}{}_", name_of(crossover.type), apps::host_routine_of(crossover)).c_str());
   // Making the arguments and reading the clock take as long as the smallest product, and would hide a loss.
   const double idle = apps::race(reinterpret_cast<void*>(&do_nothing), host, crossover, 16).device.timing.seconds;
   std::vector<double> our_times, peer_times;
   while (state.KeepRunning()) {
     const apps::Race race = apps::race(routine, host, crossover, state.range());
     if (!race.device.is_right) throw std::runtime_error("the results differ");
+    // The device sums in another order.
+    if ((race.device.error == 0) != (state.range() < dense::kSmallestCrossover))
+      throw std::runtime_error("the call ran on the wrong side");
     state.SetIterationTime(our_times.emplace_back(race.device.timing.seconds - idle));
     peer_times.push_back(race.host.timing.seconds - idle);
   }

@@ -3,6 +3,8 @@
 
 #ifdef XS_HAS_LAYERS
 
+#include <dlfcn.h>
+
 #include <algorithm>
 
 #include "cases/gemm_case.hpp"
@@ -107,6 +109,9 @@ Exit offload_command(int argc, char** argv) {
   if (largest < dense::kSmallestCrossover) refuse("--largest must be {} or more", dense::kSmallestCrossover);
 
   const HostLibrary library(file);
+  // The host's LAPACK would hand its products to the device, and seem faster or slower than it is.
+  if (::dlopen("libxstream_blas.so.0", RTLD_LAZY | RTLD_NOLOAD) != nullptr)
+    refuse("the host's library cannot be timed alone under libxstream_blas.so; unset LD_PRELOAD");
   Device& device = common.open_device();
   const std::vector<Crossover> crossovers = crossovers_of(routines, letters, device.info());
   for (const Crossover& one : crossovers) {

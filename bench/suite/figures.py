@@ -168,7 +168,8 @@ GPU_FIGURES = {
         Figure("`dpotri` at 4096", "lapack/dpotri/4096", "speedup", "x"),
     ],
     "The preloaded library at its defaults: its time, over that of the host's library alone": [
-        Figure("Each routine and type at n = 16", "preload/passed_on/.*", ratio("ours_us", "peer_us"), "x", at_most=1.1),
+        Figure("Each routine and type at n = 16", "preload/passed_on/.*", ratio("ours_us", "peer_us"), "x",
+               at_most=1.1),
         Figure("The same at the order from which it is offloaded", "preload/offloaded/.*", ratio("ours_us", "peer_us"),
                "x", at_most=1.1),
     ],

@@ -21,8 +21,10 @@ def measure(group: str, setting: Setting) -> Results:
     if not cases:
         return {}
     report = setting.scratch / "xsbench.json"
+    libraries = f"{setting.build / 'lib' / 'libxstream_blas.so.0'} liblapack.so.3 libblas.so.3"
+    variables = {"LD_PRELOAD": libraries} if group == "preload" else {}
     setting.output_of(setting.program("xsbench"), f"--benchmark_out={report}", "--benchmark_min_time=0.1",
-                      f"--benchmark_filter={cases}", *recorded_stacks())
+                      f"--benchmark_filter={cases}", *recorded_stacks(), **variables)
     results: Results = {}
     for case in json.loads(report.read_text())["benchmarks"]:
         name = case["name"].split("/iterations:")[0].removesuffix("/manual_time")
