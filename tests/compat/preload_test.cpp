@@ -3,6 +3,7 @@
 
 #include <sstream>
 
+#include "support/device.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "support/tools.hpp"
@@ -74,12 +75,27 @@ TEST_F(PreloadedInAHost, LetsModulesBeUnloadedAndOthersTakeTheirPlace) {
   expect_as_without_us("global:a multiply:a close:a global:64 multiply:64", "blas_a blas_64 ");
 }
 
+std::string often(const std::string& name) { return joined(std::vector(1500, name), " ") + " "; }
+
 TEST_F(PreloadedInAHost, KeepsABusyModuleLoadedAndWithItsOwnBlas) {
-  const auto often = [](const std::string& name) { return joined(std::vector(1500, name), " ") + " "; };
-  expect_as_without_us("open:a open:b open:64 multiply_often:a multiply_often:b multiply_often:64 multiply:a",
-                       often("blas_a") + often("blas_b") + often("blas_64") + "blas_a ");
-  const std::string commands = "strict open:a multiply_often:a close:a open:64 multiply:64 where:libmock_a.so";
+  expect_as_without_us(
+      "open:a open:b open:64 often:multiply:a often:multiply:b often:multiply:64 alone multiply:a multiply:b "
+      "multiply:64",
+      often("blas_a") + often("blas_b") + often("blas_64") + "blas_a blas_b blas_64 ");
+  const std::string commands = "open:a often:multiply:a alone close:a open:64 multiply:64 where:libmock_a.so";
   EXPECT_EQ(client(commands, {preload()}).out, often("blas_a") + "blas_64 " + (mocks_ / "libmock_a.so ").string());
+  expect_as_without_us("strict open:a often:multiply:a", often("blas_a"));
+}
+
+TEST_F(PreloadedInAHost, LetsABusyTailCallChangeItsBlas) {
+  expect_as_without_us("open:a often:forward:a alone close:a open:b forward:b", often("blas_a") + "blas_b ");
+}
+
+TEST_F(PreloadedInAHost, LetsAModuleBeBusyWhileItIsLoadedOrUnloaded) {
+  EXPECT_EQ(client("open:a alone multiply:a", {preload(), "BUSY_CONSTRUCTOR=1"}).out,
+            often("blas_a") + "blas_a blas_a ");
+  EXPECT_EQ(client("open:a close:a alone open:b multiply:b", {preload(), "BUSY_DESTRUCTOR=1"}).out,
+            often("blas_a") + "blas_b " + often("blas_b"));
 }
 
 TEST_F(PreloadedInAHost, FollowsTailCalls) {
@@ -112,14 +128,17 @@ TEST_F(PreloadedInAHost, KnowsTheNamesInPythonsWheels) {
   EXPECT_EQ(offloading(commands).out, "");
 }
 
-TEST_F(PreloadedInAHost, CopiesOnlyTheRowsOfALargeProblemAndOnlyForNumPysWheel) {
+TEST_F(PreloadedInAHost, CopiesOnlyTheRowsOfAnOffloadedProblemAndOnlyForNumPysWheel) {
   const std::string query = "open:wheel open:a ask_for_large_workspace:wheel ", mock = "blas_wheel ";
-  EXPECT_EQ(client("strict " + query + "copy_all_rows:wheel", {preload()}).out, mock);
-  EXPECT_EQ(client(query + "copy_all_rows:wheel copy_long_row:wheel", {preload()}).out, mock + mock);
-  EXPECT_EQ(client(query + "fork copy_long_row:wheel", {preload()}).out, mock + mock);
-  expect_as_without_us("open:wheel multiply_order_130:wheel copy_long_row:wheel", mock + mock);
-  expect_as_without_us(query + "copy_short_row:wheel copy_column:wheel copy_row_into_its_matrix:wheel copy_long_row:a",
-                       mock + mock + mock + mock + "blas_a ");
+  EXPECT_EQ(offloading("strict " + query + "copy_all_rows:wheel").out, mock);
+  EXPECT_EQ(offloading(query + "copy_all_rows:wheel copy_long_row:wheel").out, mock + mock);
+  EXPECT_EQ(offloading(query + "fork copy_long_row:wheel").out, mock + mock);
+  EXPECT_EQ(
+      offloading(query + "copy_short_row:wheel copy_column:wheel copy_row_into_its_matrix:wheel copy_long_row:a").out,
+      mock + mock + mock + mock + "blas_a ");
+  EXPECT_EQ(offloading("open:wheel multiply_order_130:wheel copy_long_row:wheel").out, mock);
+  if (device().info().kind == DeviceKind::cpu)
+    EXPECT_EQ(client(query + "copy_long_row:wheel", {preload()}).out, mock + mock);
 }
 
 TEST_F(PreloadedInAHost, LeavesToLapackWhatItMustAnswerAndSaysWhy) {

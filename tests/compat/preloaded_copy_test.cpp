@@ -67,6 +67,7 @@ TEST(PreloadedCopy, ServesSeveralThreadsAtOnce) {
       for (int round = 0; round < 5; ++round) expect_transposes_both_ways("d", 2);
     });
   }
+  for (auto& thread : threads) thread.get();
 }
 
 }  // namespace

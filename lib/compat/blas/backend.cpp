@@ -56,17 +56,20 @@ Reason reason_against(const FortranCall& call) {
   return "the device is a CPU";
 }
 
+Reason reason_to_stay(const FortranCall& call, bool is_needed) {
+  if (is_forked_child) return kForkedChild;
+  if (runtime().device_count() == 0) {
+    warn_once(formatted("the host's BLAS does all work: {}", runtime().selection().why_none));
+    return "there is no device";
+  }
+  return is_needed || settings().blas_min ? "" : reason_against(call);
+}
+
 // Each calling thread borrows an Offload of its own.
 class Offloads {
  public:
   Reason run(const FortranCall& call, bool is_needed, const std::function<void(dense::Offload&)>& work) {
-    if (is_forked_child) return kForkedChild;
-    if (runtime().device_count() == 0) {
-      warn_once(formatted("the host's BLAS does all work: {}", runtime().selection().why_none));
-      return "there is no device";
-    }
-    if (const Reason reason = is_needed || settings().blas_min ? "" : reason_against(call); !reason.empty())
-      return reason;
+    if (const Reason reason = reason_to_stay(call, is_needed); !reason.empty()) return reason;
     warn_if_on_unasked_cpu("the preloaded BLAS runs");
     Device& device = runtime().active_device();
     std::unique_lock lock(mutex_);
@@ -101,7 +104,8 @@ Reason offload_lapack(const FortranCall& call, bool is_needed) {
   const auto request = lapack_request(call);
   if (!request) return kInvalid;
   if (is_workspace_query(call)) {
-    expect_transpositions(request->a.rows, 1);
+    if (call.has_64_bit_integers && request->a.rows >= kShortestSharedRow && reason_to_stay(call, is_needed).empty())
+      expect_transpositions(request->a.rows, 1);
     if (is_needed) answer(call, 0);
     return is_needed ? "" : "it asks for the workspace's size";
   }

@@ -85,6 +85,8 @@ static inline bool reaches(const FortranCall* call, Threshold threshold) {
   return m * n * k > 0 && 3 * m * n * k >= order * (m * k + k * n + m * n);
 }
 
+enum { kShortestSharedRow = 1024 };
+
 /* Between two ranges that do not overlap. Sizes and strides are in bytes. */
 typedef struct {
   const char* from;

@@ -105,13 +105,18 @@ static Binding any_binding(const Search* search) {
   return (Binding){NULL, NULL};
 }
 
-static Binding binding_at(const Search* search, const void* return_address) {
+/* The library that made the call, perhaps as a tail call. Null if that cannot be told. */
+static const Object* importer_at(const Search* search, const void* return_address) {
   const Object* site = object_at(&search->objects, return_address);
   const Object* called =
       site != NULL ? object_at(&search->objects, function_called_before(site, return_address)) : NULL;
-  if (called != NULL && imports(called, search->symbol->name)) return binding_of(search, called);
-  if (site != NULL && imports(site, search->symbol->name)) return binding_of(search, site);
-  return binding_of_any_importer(search);
+  if (called != NULL && imports(called, search->symbol->name)) return called;
+  return site != NULL && imports(site, search->symbol->name) ? site : NULL;
+}
+
+static Binding binding_at(const Search* search, const void* return_address) {
+  const Object* importer = importer_at(search, return_address);
+  return importer != NULL ? binding_of(search, importer) : binding_of_any_importer(search);
 }
 
 /* What was loaded with the program, preloaded libraries included, is never unloaded. */
@@ -123,12 +128,17 @@ static bool is_loaded_with_program(const Objects* objects, const Object* object)
   return is_early;
 }
 
-Binding find_binding(const Symbol* symbol, const void* return_address, bool* is_final) {
+static Search begin_search(const Symbol* symbol) {
   static const char marker = 0;
   Search search = {.objects = list_objects(), .symbol = symbol};
   search.ours = object_at(&search.objects, &marker);
   /* If this library was itself loaded privately, RTLD_NEXT looks in the scope of whoever loaded it first. */
   search.global = look_up(NULL, symbol->name) != NULL ? dlsym(RTLD_NEXT, symbol->name) : NULL;
+  return search;
+}
+
+Binding find_binding(const Symbol* symbol, const void* return_address, bool* is_final) {
+  Search search = begin_search(symbol);
   *is_final = is_loaded_with_program(&search.objects, object_at(&search.objects, search.global));
   Binding binding = *is_final ? binding_to(&search, search.global) : binding_at(&search, return_address);
   if (binding.routine == NULL) binding = any_binding(&search);
@@ -137,19 +147,27 @@ Binding find_binding(const Symbol* symbol, const void* return_address, bool* is_
   return binding;
 }
 
+/* False if the object has been unloaded since it was listed, even if it has come back elsewhere. */
 static bool keep_object_at(const Objects* objects, const void* address) {
   const Object* object = object_at(objects, address);
-  return object != NULL &&
-         (object == objects->at || dlopen(object->path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE) != NULL);
+  if (object == NULL || object == objects->at) return object != NULL;
+  void* handle = dlopen(object->path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  struct link_map* map = NULL;
+  return handle != NULL && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 && map->l_addr == object->info.dlpi_addr;
 }
 
-/* A binding with unusual integers may be a guess, which a library that comes later must be able to correct. */
-bool keep_loaded(const Symbol* symbol, const void* return_address, Binding binding) {
-  if (integer_bits_of(binding) != symbol->usual_bits) return false;
-  Objects objects = list_objects();
-  const bool is_kept = keep_object_at(&objects, return_address) && keep_object_at(&objects, binding.routine) &&
-                       keep_object_at(&objects, binding.dcopy);
-  free_objects(&objects);
-  dlerror();
-  return is_kept;
+Binding lasting_binding(const Symbol* symbol, const void* return_address) {
+  Objects before = list_objects();
+  const bool is_caller_kept = keep_object_at(&before, return_address);
+  free_objects(&before);
+  Binding binding = {NULL, NULL};
+  if (!is_caller_kept) return binding;
+  Search search = begin_search(symbol);
+  const Object* importer = importer_at(&search, return_address);
+  if (importer != NULL && importer == object_at(&search.objects, return_address))
+    binding = binding_of(&search, importer);
+  const bool is_kept = keep_object_at(&search.objects, binding.routine) &&
+                       (binding.dcopy == NULL || keep_object_at(&search.objects, binding.dcopy));
+  free_objects(&search.objects);
+  return is_kept ? binding : (Binding){NULL, NULL};
 }

@@ -15,8 +15,9 @@ typedef struct {
  * now on. Slow, and needs much stack. */
 Binding find_binding(const Symbol* symbol, const void* return_address, bool* is_final);
 
-/* Keeps the caller and its BLAS loaded for good, so that their binding needs no more checks. False if it cannot. */
-bool keep_loaded(const Symbol* symbol, const void* return_address, Binding binding);
+/* The binding of a call whose own library imports the symbol. That library and its BLAS then stay loaded for good, so
+ * the result needs no more checks. Null for any other call. Waits for the loader's lock. */
+Binding lasting_binding(const Symbol* symbol, const void* return_address);
 
 /* The width of that BLAS's integers: 32 or 64, or 0 if it does not tell. */
 int integer_bits_of(Binding binding);

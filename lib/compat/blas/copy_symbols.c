@@ -7,9 +7,8 @@ typedef void Copy(const int64_t* n, const char* x, const int64_t* x_step, char* 
 
 /* A row of a large matrix, to or from a vector that lies apart from it. */
 static bool is_long_row(int64_t n, uintptr_t x, int64_t x_step, uintptr_t y, int64_t y_step, uintptr_t size) {
-  enum { kShortest = 1024 };
   const int64_t step = x_step == 1 ? y_step : y_step == 1 ? x_step : 0;
-  if (n < kShortest || step < kShortest || n > INT32_MAX || step > 1 << 24) return false;
+  if (n < kShortestSharedRow || step < kShortestSharedRow || n > INT32_MAX || step > 1 << 24) return false;
   return x + (uintptr_t)((n - 1) * x_step + 1) * size <= y || y + (uintptr_t)((n - 1) * y_step + 1) * size <= x;
 }
 

@@ -1,6 +1,8 @@
 #define _GNU_SOURCE
 #include "compat/blas/next_routine.h"
 
+#include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -73,15 +75,31 @@ static Binding find_and_remember(Symbol* symbol, const void* return_address, uns
 enum { kBusyCalls = 1000 };
 static const CallSite* _Atomic busy_sites[kSlots];
 
-static void keep_busy_site(void* argument) {
-  const CallSite* site = argument;
-  const CallSite* _Atomic* slot = &busy_sites[first_slot(site->symbol, site->return_address)];
-  if (*slot != NULL || !keep_loaded(site->symbol, site->return_address, site->binding)) return;
-  CallSite* copy = malloc(sizeof *copy);
-  if (copy == NULL) return;
-  *copy = *site;
+static void* keep_busy_site(void* argument) {
+  CallSite* site = argument;
   const CallSite* none = NULL;
-  if (!atomic_compare_exchange_strong(slot, &none, copy)) free(copy);
+  site->binding = lasting_binding(site->symbol, site->return_address);
+  if (site->binding.routine == NULL ||
+      !atomic_compare_exchange_strong(&busy_sites[first_slot(site->symbol, site->return_address)], &none, site))
+    free(site);
+  return NULL;
+}
+
+/* On a thread of its own, since the caller may be part of a constructor or destructor that holds the loader's lock. */
+static void start_keeping(void* argument) {
+  CallSite* site = malloc(sizeof *site);
+  if (site == NULL) return;
+  *site = *(const CallSite*)argument;
+  sigset_t all, callers;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &callers);
+  pthread_t thread;
+  if (pthread_create(&thread, NULL, keep_busy_site, site) == 0) {
+    pthread_detach(thread);
+  } else {
+    free(site);
+  }
+  pthread_sigmask(SIG_SETMASK, &callers, NULL);
 }
 
 __attribute__((noinline)) static Binding find_under_lock(Symbol* symbol, const void* return_address) {
@@ -93,7 +111,7 @@ __attribute__((noinline)) static Binding find_under_lock(Symbol* symbol, const v
   const unsigned long long loads = known_loads;
   unlock_objects();
   if (site.symbol == NULL) return find_and_remember(symbol, return_address, loads);
-  if (site.calls == kBusyCalls) run_on_large_stack(keep_busy_site, &site);
+  if (site.calls == kBusyCalls) run_on_large_stack(start_keeping, &site);
   return site.binding;
 }
 

@@ -60,7 +60,7 @@ class CopyTeam {
     std::atomic<bool> has_helper = false;
   };
 
-  // The caller takes the slices of helpers that are late, so a busy machine does not hold it up.
+  // The caller takes the slices of helpers that are late, and waits only for those that have begun.
   void share(const StridedCopy& copy) {
     copy_ = copy;
     for (std::size_t slice = threads_; slice-- > 0;)

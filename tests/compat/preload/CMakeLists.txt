@@ -15,7 +15,7 @@ add_dependencies(unit_tests preload_mocks)
 function(add_mock name source bits)
   add_library(mock_${name} SHARED ${source})
   target_compile_definitions(mock_${name} PRIVATE NAME="${name}" BITS=${bits})
-  target_link_libraries(mock_${name} PRIVATE xs_warnings ${ARGN})
+  target_link_libraries(mock_${name} PRIVATE xs_warnings Threads::Threads ${ARGN})
   add_dependencies(preload_mocks mock_${name})
 endfunction()
 

@@ -1,6 +1,8 @@
 /* A host of plug-ins. It takes commands, and exits with 0 if all succeed:
  *   open:X, global:X, close:X   load libmock_X.so privately or globally, or unload it
  *   FUNCTION:X                  call that function of it
+ *   often:COMMAND               do it 1500 times
+ *   alone                       wait until the other threads have ended
  *   fork                        do the other commands in a child, and then here
  *   strict                      do them on the smallest stack, with all traps, and rounding upwards
  *   where:LIBRARY               print the path of a loaded library, or "none"
@@ -12,6 +14,7 @@
 #include <link.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -66,7 +69,21 @@ static int run_in_child(char** commands) {
   return waitpid(child, &status, 0) == child && status == 0;
 }
 
+static int wait_until_alone(void) {
+  struct stat tasks;
+  while (stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 3) usleep(1000);
+  return 1;
+}
+
+static int repeat(const char* command) {
+  char* commands[] = {(char*)command, NULL};
+  int count = 0;
+  while (count < 1500 && run(commands)) ++count;
+  return count == 1500;
+}
+
 static int perform(const char* verb, const char* object) {
+  if (strcmp(verb, "often") == 0) return repeat(object);
   if (strcmp(verb, "open") == 0) return open_module(object, RTLD_LOCAL) != NULL;
   if (strcmp(verb, "global") == 0) return open_module(object, RTLD_GLOBAL) != NULL;
   if (strcmp(verb, "where") == 0) return print_path(object);
@@ -79,6 +96,7 @@ static int perform(const char* verb, const char* object) {
 static int run(char** commands) {
   if (*commands == NULL) return 1;
   if (strcmp(*commands, "strict") == 0) return run_on_small_stack(commands + 1);
+  if (strcmp(*commands, "alone") == 0) return wait_until_alone() && run(commands + 1);
   if (strcmp(*commands, "fork") == 0) return run_in_child(commands + 1) && run(commands + 1);
   char* verb = strndup(*commands, strcspn(*commands, ":"));
   const int is_done = perform(verb, *commands + strlen(verb) + 1);

@@ -1,17 +1,37 @@
 /* A plug-in that uses a BLAS with integers of BITS bits. */
+#include <pthread.h>
+
 #include "product.h"
 
 #ifndef FORWARD
 #define FORWARD forward
 #endif
 
-int multiply(void) { return is_product_right(dgemm_, BITS); }
+__attribute__((noinline)) int multiply(void) { return is_product_right(dgemm_, BITS); }
 
 int multiply_often(void) {
   for (int call = 0; call < 1500; ++call) {
     if (!multiply()) return 0;
   }
   return 1;
+}
+
+static void* run_often(void* is_right) {
+  *(int*)is_right = multiply_often();
+  return NULL;
+}
+
+/* Both run under the loader's lock. The first call from a site needs that lock, so this thread makes it. */
+__attribute__((constructor)) static void start(void) {
+  int is_right = 0;
+  pthread_t worker;
+  if (getenv("BUSY_CONSTRUCTOR") == NULL) return;
+  if (!multiply() || pthread_create(&worker, NULL, run_often, &is_right) != 0) abort();
+  if (pthread_join(worker, NULL) != 0 || !is_right) abort();
+}
+
+__attribute__((destructor)) static void end(void) {
+  if (getenv("BUSY_DESTRUCTOR") != NULL && !multiply_often()) abort();
 }
 
 /* A tail call, so dgemm_ returns to this function's caller. */
