@@ -29,6 +29,7 @@ void store(__m128i entry, int* copy, long index) { _mm_stream_si128(reinterpret_
                                          last_start(lengths.c, m * n), INT_MAX, INT_MAX);
   const __m128i low_bytes = _mm_cvtsi32_si128(static_cast<int>(0x80080400));  // of m, n and k, then a zero
   const long stride = stack.stride, last = stack.size - 1;
+#pragma GCC unroll 4
   for (const int* entry = stack.entries + index * stride; index < last; ++index, entry += stride) {
     const __m256i fields = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(entry));
     if (_mm256_movemask_epi8(_mm256_cmpgt_epi32(least, fields) | _mm256_cmpgt_epi32(fields, most)) != 0) break;
