@@ -135,7 +135,7 @@ TEST(UserKernels, MadeByMacrosTakeInteriorPointersUnlessTheyHaveLocalVariables) 
   const std::string source = alone + R"(
       HEAD(share) { local float all[4]; all[get_local_id(0) % 4] = factor; barrier(CLK_LOCAL_MEM_FENCE); *to = all[1]; })";
   expect_scales(UserKernel(alone, "scale_float"), 5, 7);
-  const cl::Kernel sharing(cl::Program(device().context(), source, true), "share_float");
+  const cl::Kernel sharing(device().programs().get({"sharing", source, ""}), "share_float");
   if (sharing.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device().info().handle) > 0)
     expect_scales(UserKernel(source, "scale_float"), 5, 7);
   EXPECT_THAT([&] { expect_scales(UserKernel(source, "share_float"), 5, 7); },
