@@ -202,13 +202,7 @@ void measure_product(benchmark::State& state) {
 
 void add(const char* name, std::initializer_list<int> orders, int iterations,
          const std::function<void(benchmark::State&)>& measure) {
-  auto* added = benchmark::RegisterBenchmark(name, [measure](benchmark::State& state) {
-    try {
-      measure(state);
-    } catch (const std::exception& error) {
-      state.SkipWithError(error.what());
-    }
-  });
+  auto* added = add_case(name, measure);
   for (const int n : orders) added->Arg(n);
   added->Iterations(iterations)->UseManualTime()->Unit(benchmark::kMillisecond);
 }

@@ -2,6 +2,7 @@
 #include <benchmark/benchmark.h>
 
 #include "bench/cuda_peer.hpp"
+#include "bench/side_by_side.hpp"
 #include "cases/eigen_case.hpp"
 #include "runtime/runtime.hpp"
 
@@ -85,13 +86,7 @@ void measure(benchmark::State& state, ElementType type, Task task) {
     for (const Task task : {Task::vectors, Task::values, Task::potrf, Task::potri}) {
       const std::string name = formatted("lapack/{}{}{}", name_of(type), routine_name(task, type, false),
                                          task == Task::values ? "_values" : "");
-      auto* added = benchmark::RegisterBenchmark(name.c_str(), [=](benchmark::State& state) {
-        try {
-          measure(state, type, task);
-        } catch (const std::exception& error) {
-          state.SkipWithError(error.what());
-        }
-      });
+      auto* added = add_case(name, [=](benchmark::State& state) { measure(state, type, task); });
       added->RangeMultiplier(2)->Range(256, 8192)->Iterations(5)->UseManualTime()->Unit(benchmark::kMillisecond);
     }
   }

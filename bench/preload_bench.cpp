@@ -4,6 +4,7 @@
 #include <benchmark/benchmark.h>
 #include <dlfcn.h>
 
+#include "bench/side_by_side.hpp"
 #include "cases/offload_race.hpp"
 #include "support/cores.hpp"
 #include "support/format.hpp"
@@ -42,14 +43,8 @@ void beside_the_host(benchmark::State& state, const dense::Crossover& crossover)
       if (!is_complex(type) && routine.starts_with("he")) continue;
       const dense::Crossover crossover{std::string(routine), type, usable_cores()};
       const auto add = [&](const char* group, int order, int rounds) {
-        const auto measure = [=](benchmark::State& state) {
-          try {
-            beside_the_host(state, crossover);
-          } catch (const std::exception& error) {
-            state.SkipWithError(error.what());
-          }
-        };
-        benchmark::RegisterBenchmark(formatted("preload/{}/{}_{}", group, name_of(type), routine).c_str(), measure)
+        add_case(formatted("preload/{}/{}_{}", group, name_of(type), routine),
+                 [=](benchmark::State& state) { beside_the_host(state, crossover); })
             ->Arg(order)
             ->Iterations(rounds)
             ->UseManualTime();

@@ -3,11 +3,23 @@
 #include <benchmark/benchmark.h>
 
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "cases/timing.hpp"
 
 namespace xs::bench {
+
+// A case that throws is reported as failed, and the others still run.
+inline auto* add_case(const std::string& name, const std::function<void(benchmark::State&)>& measure) {
+  return benchmark::RegisterBenchmark(name.c_str(), [measure](benchmark::State& state) {
+    try {
+      measure(state);
+    } catch (const std::exception& error) {
+      state.SkipWithError(error.what());
+    }
+  });
+}
 
 struct Contender {
   std::function<void()> call;
