@@ -72,16 +72,18 @@ static Binding find_and_remember(Symbol* symbol, const void* return_address, uns
 
 /* Threads that make many small calls would queue at our lock and the loader's. So a busy site gets an entry that is
  * never changed, and is read without them. */
-enum { kBusyCalls = 1000 };
-static const CallSite* _Atomic busy_sites[kSlots];
+enum { kBusyCalls = 1000, kBusyProbes = 8 };
+static const CallSite* _Atomic busy_sites[kSlots + kBusyProbes];
 
 static void* keep_busy_site(void* argument) {
   CallSite* site = argument;
-  const CallSite* none = NULL;
   site->binding = lasting_binding(site->symbol, site->return_address);
-  if (site->binding.routine == NULL ||
-      !atomic_compare_exchange_strong(&busy_sites[first_slot(site->symbol, site->return_address)], &none, site))
-    free(site);
+  const size_t first = first_slot(site->symbol, site->return_address);
+  for (size_t slot = first; site->binding.routine != NULL && slot < first + kBusyProbes; ++slot) {
+    const CallSite* none = NULL;
+    if (atomic_compare_exchange_strong(&busy_sites[slot], &none, site)) return NULL;
+  }
+  free(site);
   return NULL;
 }
 
@@ -118,7 +120,11 @@ __attribute__((noinline)) static Binding find_under_lock(Symbol* symbol, const v
 Binding next_routine(Symbol* symbol, const void* return_address) {
   void* routine = symbol->routine;
   if (routine != NULL) return (Binding){routine, symbol->dcopy};
-  const CallSite* busy = busy_sites[first_slot(symbol, return_address)];
-  if (busy != NULL && busy->symbol == symbol && busy->return_address == return_address) return busy->binding;
+  const size_t first = first_slot(symbol, return_address);
+  for (size_t slot = first; slot < first + kBusyProbes; ++slot) {
+    const CallSite* busy = busy_sites[slot];
+    if (busy == NULL) break;
+    if (busy->symbol == symbol && busy->return_address == return_address) return busy->binding;
+  }
   return find_under_lock(symbol, return_address);
 }
