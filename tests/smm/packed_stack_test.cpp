@@ -36,6 +36,18 @@ class PackedStack : public testing::Test {
     return smm::pack_checked({entries_[0].data(), kSize, 7, 1}, {kLength, kLength, kLength}, copy_.data());
   }
 
+  void copy_unpacked() {
+    std::vector<int> unpacked(6 * kSize);
+    smm::copy_checked({entries_[0].data(), kSize, 7, 1}, {kLength, kLength, kLength}, unpacked.data());
+  }
+
+  // Packing comes first, so the plain copy seldom meets a bad entry elsewhere.
+  void expect_both_refuse(const std::string& cause) {
+    const auto is_refused = testing::ThrowsMessage<Error>(testing::ContainsRegex("entry 100 .*" + cause));
+    EXPECT_THAT([&] { copy(); }, is_refused);
+    EXPECT_THAT([&] { copy_unpacked(); }, is_refused);
+  }
+
   std::mt19937 random_;
   std::array<Entry, kSize> entries_{};
   std::vector<int> copy_;
@@ -84,9 +96,9 @@ TEST_F(PackedStack, TakesBlocksAtBothEndsAndRefusesOneElementMore) {
         if (is_inside) {
           EXPECT_TRUE(copy());
           EXPECT_EQ(copy_[400 + field - 2], offset);
+          EXPECT_NO_THROW(copy_unpacked());
         } else {
-          EXPECT_THAT([&] { copy(); },
-                      testing::ThrowsMessage<Error>(testing::ContainsRegex("entry 100 .*out of bounds")));
+          expect_both_refuse("out of bounds");
         }
       }
     }
@@ -97,7 +109,7 @@ TEST_F(PackedStack, RefusesANegativeExtentAmongOthers) {
   for (const std::size_t field : {0, 1, 2}) {
     draw(5);
     entries_[100][field] = -1;
-    EXPECT_THAT([&] { copy(); }, testing::ThrowsMessage<Error>(testing::ContainsRegex("entry 100 .*negative extent")));
+    expect_both_refuse("negative extent");
   }
 }
 
