@@ -15,8 +15,8 @@ typedef struct {
  * now on. Slow, and needs much stack. */
 Binding find_binding(const Symbol* symbol, const void* return_address, bool* is_final);
 
-/* The binding of a call whose own library imports the symbol. That library and its BLAS then stay loaded for good, so
- * the result needs no more checks. Null for any other call. Waits for the loader's lock. */
+/* Keeps the library at `return_address` loaded for good. If it imports the symbol itself, this keeps its BLAS too, and
+ * returns a binding that needs no more checks; otherwise a null one. Waits for the loader's lock. */
 Binding lasting_binding(const Symbol* symbol, const void* return_address);
 
 /* The width of that BLAS's integers: 32 or 64, or 0 if it does not tell. */

@@ -25,8 +25,8 @@ static inline bool is_tiny(const FortranCall* call) {
 #define SYMBOL_IN(function, dcopy, bits, letter, which) .name = #function, .dcopy_name = #dcopy, .usual_bits = bits
 #define ROUTINE_IN(function, dcopy, bits, letter, which) .routine = which, .type = #letter[0]
 
-/* The last arguments initialize a FortranCall. Filling it in would take a quarter as long as a 16x16 product, so the
- * first one never leaves the registers. */
+/* The last arguments initialize a FortranCall. Filling that in takes a quarter as long as a 16x16 product. is_tiny()
+ * gets a copy of its own, so that the compiler can drop all of it but the extents. */
 #define OFFLOAD_OR_PASS_ON(id, system_library, arguments, ...)                                                 \
   static Symbol symbol = {SYMBOL_IN id, .library = system_library};                                            \
   const void* caller = __builtin_return_address(0);                                                            \
