@@ -77,18 +77,41 @@ TEST_F(PreloadedInAHost, LetsModulesBeUnloadedAndOthersTakeTheirPlace) {
 
 std::string often(const std::string& name) { return joined(std::vector(1500, name), " ") + " "; }
 
-TEST_F(PreloadedInAHost, KeepsABusyModuleLoadedAndWithItsOwnBlas) {
+TEST_F(PreloadedInAHost, KeepsABusyModuleWithItsOwnBlasAndLetsItBeUnloaded) {
   expect_as_without_us(
       "open:a open:b open:64 often:multiply:a often:multiply:b often:multiply:64 alone multiply:a multiply:b "
       "multiply:64",
       often("blas_a") + often("blas_b") + often("blas_64") + "blas_a blas_b blas_64 ");
-  const std::string commands = "open:a often:multiply:a alone close:a open:64 multiply:64 where:libmock_a.so";
-  EXPECT_EQ(client(commands, {preload()}).out, often("blas_a") + "blas_64 " + (mocks_ / "libmock_a.so ").string());
+  expect_as_without_us(
+      "open:a often:multiply:a alone close:a where:libmock_a.so where:libmock_blas_a.so open:64 multiply:64",
+      often("blas_a") + "none none blas_64 ");
   expect_as_without_us("strict open:a often:multiply:a", often("blas_a"));
 }
 
 TEST_F(PreloadedInAHost, LetsABusyTailCallChangeItsBlas) {
   expect_as_without_us("open:a often:forward:a alone close:a open:b forward:b", often("blas_a") + "blas_b ");
+}
+
+TEST_F(PreloadedInAHost, DoesNotKeepAGuessAt64BitIntegersForALaterModule) {
+  EXPECT_EQ(client("bypass_dlclose open:64 often:forward_64:64 alone open:a forward:a", {preload()}).out,
+            often("blas_64") + "blas_a ");
+}
+
+TEST_F(PreloadedInAHost, KeepsABusyBlasLoadedIfItsDlcloseIsBypassed) {
+  EXPECT_EQ(client("bypass_dlclose open:a often:forward:a alone close:a open:b forward:b", {preload()}).out,
+            often("blas_a") + "blas_a ");
+}
+
+TEST_F(PreloadedInAHost, PassesOnBusyCallsWithoutALock) {
+  // Each command calls dlclose. So a site becomes busy again, and more often than the table has places for it.
+  for (const std::string call : {"multiply:a", "forward:a"}) {
+    expect_as_without_us("open:a " + joined(std::vector(10, "unlocked:" + call), " "),
+                         joined(std::vector(10, often("blas_a") + "blas_a "), ""));
+  }
+#ifdef __x86_64__
+  expect_as_without_us("open:64 open:a_calling_64 unlocked:multiply_in_other:a_calling_64",
+                       often("blas_64") + "blas_64 ");
+#endif
 }
 
 TEST_F(PreloadedInAHost, LetsAModuleBeBusyWhileItIsLoadedOrUnloaded) {

@@ -2,8 +2,11 @@
 #include <dlfcn.h>
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <future>
+#include <set>
 
+#include "support/cores.hpp"
 #include "support/process.hpp"
 #include "support/random_values.hpp"
 
@@ -68,6 +71,25 @@ TEST(PreloadedCopy, ServesSeveralThreadsAtOnce) {
     });
   }
   for (auto& thread : threads) thread.get();
+}
+
+std::set<std::filesystem::path> running_threads() {
+  return {std::filesystem::directory_iterator("/proc/self/task"), {}};
+}
+
+TEST(PreloadedCopy, StartsHelpersForARunOfRows) {
+  if (usable_cores() < 2) GTEST_SKIP() << "there is no core for a helper";
+  auto* copy = reinterpret_cast<Copy*>(preloaded("dcopy"));
+  std::vector<double> matrix(kStride * kColumns), row(kColumns);
+  bool has_new_thread = false;
+  // On a busy machine the helpers may have ended again before we look.
+  for (int round = 0; round < 1000 && !has_new_thread; ++round) {
+    ask_for_workspace();
+    const auto before = running_threads();
+    for (std::int64_t at = 0; at < kRows; ++at) copy(&kColumns, &matrix[at], &kStride, row.data(), &kOne);
+    has_new_thread = !std::ranges::includes(before, running_threads());
+  }
+  EXPECT_TRUE(has_new_thread);
 }
 
 }  // namespace

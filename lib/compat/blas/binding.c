@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "compat/blas/call_site.h"
+#include "compat/blas/holding.h"
 #include "compat/blas/objects.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(void*) == 8,
@@ -32,7 +33,7 @@ static void* look_up(const char* path, const char* name) {
   void* handle = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
   if (handle == NULL) return NULL;
   void* address = dlsym(handle, name);
-  dlclose(handle);
+  close_library(handle);
   return address;
 }
 
@@ -101,7 +102,7 @@ static Binding any_binding(const Search* search) {
   const Binding binding = {dlsym(library, search->symbol->name), dlsym(library, search->symbol->dcopy_name)};
   const bool is_ours = search->ours != NULL && object_at(&search->objects, binding.routine) == search->ours;
   if (!is_ours && has_usual_integers(search, binding)) return binding;
-  dlclose(library);
+  close_library(library);
   return (Binding){NULL, NULL};
 }
 
@@ -112,11 +113,6 @@ static const Object* importer_at(const Search* search, const void* return_addres
       site != NULL ? object_at(&search->objects, function_called_before(site, return_address)) : NULL;
   if (called != NULL && imports(called, search->symbol->name)) return called;
   return site != NULL && imports(site, search->symbol->name) ? site : NULL;
-}
-
-static Binding binding_at(const Search* search, const void* return_address) {
-  const Object* importer = importer_at(search, return_address);
-  return importer != NULL ? binding_of(search, importer) : binding_of_any_importer(search);
 }
 
 /* What was loaded with the program, preloaded libraries included, is never unloaded. */
@@ -137,37 +133,18 @@ static Search begin_search(const Symbol* symbol) {
   return search;
 }
 
-Binding find_binding(const Symbol* symbol, const void* return_address, bool* is_final) {
+Binding find_binding(const Symbol* symbol, const void* return_address, Validity* validity) {
   Search search = begin_search(symbol);
-  *is_final = is_loaded_with_program(&search.objects, object_at(&search.objects, search.global));
-  Binding binding = *is_final ? binding_to(&search, search.global) : binding_at(&search, return_address);
+  const bool is_final = is_loaded_with_program(&search.objects, object_at(&search.objects, search.global));
+  const Object* importer = is_final ? NULL : importer_at(&search, return_address);
+  Binding binding = is_final           ? binding_to(&search, search.global)
+                    : importer != NULL ? binding_of(&search, importer)
+                                       : binding_of_any_importer(&search);
   if (binding.routine == NULL) binding = any_binding(&search);
+  *validity = is_final                                                   ? kHoldsForAllCallers
+              : importer != NULL || has_usual_integers(&search, binding) ? kHoldsUntilAnUnload
+                                                                         : kHoldsUntilAnyChange;
   free_objects(&search.objects);
   dlerror(); /* the program must not find our failed lookups there */
   return binding;
-}
-
-/* False if the object has been unloaded since it was listed, even if it has come back elsewhere. */
-static bool keep_object_at(const Objects* objects, const void* address) {
-  const Object* object = object_at(objects, address);
-  if (object == NULL || object == objects->at) return object != NULL;
-  void* handle = dlopen(object->path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-  struct link_map* map = NULL;
-  return handle != NULL && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 && map->l_addr == object->info.dlpi_addr;
-}
-
-Binding lasting_binding(const Symbol* symbol, const void* return_address) {
-  Objects before = list_objects();
-  const bool is_caller_kept = keep_object_at(&before, return_address);
-  free_objects(&before);
-  Binding binding = {NULL, NULL};
-  if (!is_caller_kept) return binding;
-  Search search = begin_search(symbol);
-  const Object* importer = importer_at(&search, return_address);
-  if (importer != NULL && importer == object_at(&search.objects, return_address))
-    binding = binding_of(&search, importer);
-  const bool is_kept = keep_object_at(&search.objects, binding.routine) &&
-                       (binding.dcopy == NULL || keep_object_at(&search.objects, binding.dcopy));
-  free_objects(&search.objects);
-  return is_kept ? binding : (Binding){NULL, NULL};
 }

@@ -1,8 +1,10 @@
 /* A host of plug-ins. It takes commands, and exits with 0 if all succeed:
  *   open:X, global:X, close:X   load libmock_X.so privately or globally, or unload it
  *   FUNCTION:X                  call that function of it
- *   often:COMMAND               do it 1500 times
+ *   often:FUNCTION:X            call it 1500 times
+ *   unlocked:FUNCTION:X         the same, and then once more while another thread holds the lock of dl_iterate_phdr
  *   alone                       wait until the other threads have ended
+ *   bypass_dlclose              from now on call the C library's own, as a module under RTLD_DEEPBIND does
  *   fork                        do the other commands in a child, and then here
  *   strict                      do them on the smallest stack, with all traps, and rounding upwards
  *   where:LIBRARY               print the path of a loaded library, or "none"
@@ -16,11 +18,14 @@
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "product.h"
 
 static int run(char** commands);
+
+static int (*close_module)(void*) = dlclose;
 
 static void* open_module(const char* name, int mode) {
   char file[64] = "libmock_";
@@ -28,12 +33,36 @@ static void* open_module(const char* name, int mode) {
   return dlopen(strcat(file, ".so"), RTLD_NOW | mode);
 }
 
-static int call(const char* function, const char* module) {
+typedef struct {
+  const char* name;
+  void* address;
+} Function;
+
+static Function find_function(const char* name, const char* module) {
   void* handle = open_module(module, RTLD_NOLOAD);
-  void* address = handle != NULL ? dlsym(handle, function) : NULL;
-  if (address == NULL || dlclose(handle) != 0) return 0;
-  if (strncmp(function, "forward", 7) != 0) return ((int (*)(void))address)() && dlerror() == NULL;
-  return is_product_right((Gemm*)address, strcmp(function, "forward_64") == 0 ? 64 : 32);
+  void* address = handle != NULL ? dlsym(handle, name) : NULL;
+  return (Function){name, address != NULL && close_module(handle) == 0 ? address : NULL};
+}
+
+/* Not inlined, so that all calls come from one place. Returns null if the call fails. */
+__attribute__((noinline)) static void* call(void* argument) {
+  const Function* function = argument;
+  if (function->address == NULL) return NULL;
+  const int is_right =
+      strncmp(function->name, "forward", 7) != 0
+          ? ((int (*)(void))function->address)() && dlerror() == NULL
+          : is_product_right((Gemm*)function->address, strcmp(function->name, "forward_64") == 0 ? 64 : 32);
+  return is_right ? argument : NULL;
+}
+
+static int call_on_other_thread(struct dl_phdr_info* object, size_t size, void* function) {
+  (void)object, (void)size;
+  pthread_t thread;
+  void* result = NULL;
+  const struct timespec deadline = {time(NULL) + 20, 0};
+  if (pthread_create(&thread, NULL, call, function) != 0 || pthread_timedjoin_np(thread, &result, &deadline) != 0)
+    _exit(1);
+  return result != NULL ? 1 : -1;
 }
 
 static int print_path(const char* library) {
@@ -75,28 +104,40 @@ static int wait_until_alone(void) {
   return 1;
 }
 
-static int repeat(const char* command) {
-  char* commands[] = {(char*)command, NULL};
+static int repeat(const char* command, int is_unlocked) {
+  char* name = strndup(command, strcspn(command, ":"));
+  Function function = find_function(name, command + strlen(name) + 1);
   int count = 0;
-  while (count < 1500 && run(commands)) ++count;
-  return count == 1500;
+  while (count < 1500 && call(&function) != NULL) ++count;
+  const int is_right =
+      count == 1500 && (!is_unlocked || (wait_until_alone() && dl_iterate_phdr(call_on_other_thread, &function) == 1));
+  free(name);
+  return is_right;
 }
 
 static int perform(const char* verb, const char* object) {
-  if (strcmp(verb, "often") == 0) return repeat(object);
+  if (strcmp(verb, "often") == 0) return repeat(object, 0);
+  if (strcmp(verb, "unlocked") == 0) return repeat(object, 1);
   if (strcmp(verb, "open") == 0) return open_module(object, RTLD_LOCAL) != NULL;
   if (strcmp(verb, "global") == 0) return open_module(object, RTLD_GLOBAL) != NULL;
   if (strcmp(verb, "where") == 0) return print_path(object);
   if (strcmp(verb, "accel") == 0) return ((int (*)(void))dlsym(dlopen(object, RTLD_NOW), "load_cuda"))() == 0;
-  if (strcmp(verb, "close") != 0) return call(verb, object);
+  if (strcmp(verb, "close") != 0) {
+    Function function = find_function(verb, object);
+    return call(&function) != NULL;
+  }
   void* handle = open_module(object, RTLD_NOLOAD);
-  return handle != NULL && dlclose(handle) == 0 && dlclose(handle) == 0;
+  return handle != NULL && close_module(handle) == 0 && close_module(handle) == 0;
 }
 
 static int run(char** commands) {
   if (*commands == NULL) return 1;
   if (strcmp(*commands, "strict") == 0) return run_on_small_stack(commands + 1);
   if (strcmp(*commands, "alone") == 0) return wait_until_alone() && run(commands + 1);
+  if (strcmp(*commands, "bypass_dlclose") == 0) {
+    close_module = (int (*)(void*))dlsym(dlopen("libdl.so.2", RTLD_NOW), "dlclose");
+    return run(commands + 1);
+  }
   if (strcmp(*commands, "fork") == 0) return run_in_child(commands + 1) && run(commands + 1);
   char* verb = strndup(*commands, strcspn(*commands, ":"));
   const int is_done = perform(verb, *commands + strlen(verb) + 1);
