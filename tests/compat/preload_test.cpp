@@ -90,6 +90,8 @@ TEST_F(PreloadedInAHost, KeepsABusyModuleWithItsOwnBlasAndLetsItBeUnloaded) {
 
 TEST_F(PreloadedInAHost, LetsABusyTailCallChangeItsBlas) {
   expect_as_without_us("open:a often:forward:a alone close:a open:b forward:b", often("blas_a") + "blas_b ");
+  // Here the second BLAS cannot come to lie at the first one's address.
+  expect_as_without_us("open:a open:b often:forward:a alone close:a forward:b", often("blas_a") + "blas_b ");
 }
 
 TEST_F(PreloadedInAHost, DoesNotKeepAGuessAt64BitIntegersForALaterModule) {
