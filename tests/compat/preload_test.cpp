@@ -104,6 +104,13 @@ TEST_F(PreloadedInAHost, KeepsABusyBlasLoadedIfItsDlcloseIsBypassed) {
             often("blas_a") + "blas_a ");
 }
 
+TEST_F(PreloadedInAHost, DoesNotCallABlasThatItsOwnDlcloseHasUnloaded) {
+  // The order loads the backend, and is too small to be offloaded.
+  EXPECT_EQ(
+      client("bypass_dlclose open:a open:b order:2 often:forward:a alone close:a order:130 forward:b", {preload()}).out,
+      often("blas_a") + "blas_b ");
+}
+
 TEST_F(PreloadedInAHost, PassesOnBusyCallsWithoutALock) {
   // Each command calls dlclose. So a site becomes busy again, and more often than the table has places for it.
   for (const std::string call : {"multiply:a", "forward:a"}) {
@@ -138,6 +145,15 @@ TEST_F(PreloadedInAHost, WorksWhenItIsLinkedAheadOfABlas) {
   const std::string commands = "open:64_linked open:b_linked multiply:b_linked multiply:64_linked";
   EXPECT_EQ(client(commands, {}).out, "blas_b blas_64 ");
   EXPECT_EQ(client(commands, {"LIBXSTREAM_BLAS_MIN=0"}).out, "");
+}
+
+TEST_F(PreloadedInAHost, WorksWhenItComesAfterTheCLibrary) {
+  EXPECT_EQ(client("open:over_b_linked multiply:over_b_linked", {}).out, "blas_b ");
+}
+
+TEST_F(PreloadedInAHost, LetsABusyTailCallChangeItsBlasWhenOnlyModulesLinkIt) {
+  EXPECT_EQ(client("open:a_linked often:forward:a_linked alone close:a_linked open:b_linked forward:b_linked", {}).out,
+            often("blas_a") + "blas_b ");
 }
 
 TEST_F(PreloadedInAHost, OffloadsWithIntegersOfEitherWidth) {

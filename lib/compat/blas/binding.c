@@ -133,6 +133,13 @@ static Search begin_search(const Symbol* symbol) {
   return search;
 }
 
+/* A guess must end when a module is closed, so the program's dlclose must reach ours. And it must suit a module that
+ * is loaded later, and called from the same place. */
+static bool may_guess_last(const Search* search, Binding guess) {
+  return is_loaded_with_program(&search->objects, search->ours) && dlsym(RTLD_NEXT, "dlclose") != NULL &&
+         has_usual_integers(search, guess);
+}
+
 Binding find_binding(const Symbol* symbol, const void* return_address, Validity* validity) {
   Search search = begin_search(symbol);
   const bool is_final = is_loaded_with_program(&search.objects, object_at(&search.objects, search.global));
@@ -141,9 +148,8 @@ Binding find_binding(const Symbol* symbol, const void* return_address, Validity*
                     : importer != NULL ? binding_of(&search, importer)
                                        : binding_of_any_importer(&search);
   if (binding.routine == NULL) binding = any_binding(&search);
-  *validity = is_final                                                   ? kHoldsForAllCallers
-              : importer != NULL || has_usual_integers(&search, binding) ? kHoldsUntilAnUnload
-                                                                         : kHoldsUntilAnyChange;
+  const bool may_last = importer != NULL ? binding.routine != NULL : !is_final && may_guess_last(&search, binding);
+  *validity = is_final ? kHoldsForAllCallers : may_last ? kHoldsUntilAnUnload : kHoldsUntilAnyChange;
   free_objects(&search.objects);
   dlerror(); /* the program must not find our failed lookups there */
   return binding;

@@ -14,7 +14,7 @@ typedef struct {
 typedef enum {
   kHoldsForAllCallers,  /* from now on */
   kHoldsUntilAnUnload,  /* libraries that are loaded later do not make it wrong */
-  kHoldsUntilAnyChange, /* a guess, which has the wrong integers for most libraries */
+  kHoldsUntilAnyChange, /* each call must check the loaded libraries */
 } Validity;
 
 /* For the call of `symbol` that returns to `return_address`. Slow, and needs much stack. */

@@ -83,11 +83,11 @@ static bool offer(const BlasBackend* backend, Symbol* symbol, FortranCall* call,
   return false;
 }
 
-__attribute__((noinline)) static bool offload(Symbol* symbol, FortranCall* call, Binding next, const void* caller) {
+__attribute__((noinline)) static bool offload(Symbol* symbol, FortranCall* call, const void* caller) {
   if (is_forked_child()) return false;
   const int callers_errno = errno;
   const BlasBackend* backend = backend_for(caller);
-  const bool is_done = backend != NULL && offer(backend, symbol, call, next);
+  const bool is_done = backend != NULL && offer(backend, symbol, call, next_routine(symbol, caller));
   errno = callers_errno;
   return is_done;
 }
@@ -95,9 +95,12 @@ __attribute__((noinline)) static bool offload(Symbol* symbol, FortranCall* call,
 /* The first may_pay() runs before the integers' width is known, and reads 32 bits. So an extent of 2^31 or more may
  * stay with the next BLAS. */
 void* dispatch(Symbol* symbol, const void* return_address, FortranCall* call) {
-  const Binding next = next_routine(symbol, return_address);
-  if ((next.routine == NULL || may_pay(symbol, call) || is_profiled()) && offload(symbol, call, next, return_address))
-    return NULL;
+  Binding next = next_routine(symbol, return_address);
+  if (next.routine == NULL || may_pay(symbol, call) || is_profiled()) {
+    if (offload(symbol, call, return_address)) return NULL;
+    /* Loading the backend or the driver calls dlclose, which may have unloaded a BLAS that only we held. */
+    next = next_routine(symbol, return_address);
+  }
   if (next.routine == NULL) abort_without_next(symbol, call->lapack != NULL ? "LAPACK" : "BLAS");
   return next.routine;
 }

@@ -3,28 +3,23 @@
 
 #include <dlfcn.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 
 #include "compat/blas/objects.h"
 
-typedef struct Reference {
-  void* handle;
-  struct Reference* next;
-} Reference;
-
-static Reference* _Atomic references;
+enum { kMaxHandles = 256 };
+static void* _Atomic handles[kMaxHandles];
 _Atomic unsigned long long releases;
 
 static bool hold(const char* path) {
-  Reference* reference = malloc(sizeof *reference);
-  if (reference == NULL) return false;
-  *reference = (Reference){dlopen(path, RTLD_LAZY | RTLD_NOLOAD), references};
-  if (reference->handle == NULL) {
-    free(reference);
-    return false;
+  void* handle = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+  if (handle == NULL) return false;
+  void* other = NULL;
+  for (size_t i = 0; i < kMaxHandles && other != handle; ++i) {
+    other = NULL;
+    if (atomic_compare_exchange_strong(&handles[i], &other, handle)) return true;
   }
-  while (!atomic_compare_exchange_weak(&references, &reference->next, reference)) continue;
-  return true;
+  close_library(handle);
+  return other == handle;
 }
 
 bool hold_library_at(const void* address) {
@@ -38,18 +33,20 @@ bool hold_library_at(const void* address) {
 int close_library(void* handle) {
   typedef int Close(void*);
   static Close* _Atomic next;
-  if (next == NULL) next = (Close*)dlsym(RTLD_NEXT, "dlclose");
+  if (next == NULL) {
+    /* As a dependency's dependency, this library comes after the C library. */
+    void* after_us = dlsym(RTLD_NEXT, "dlclose");
+    next = (Close*)(after_us != NULL ? after_us : dlsym(RTLD_DEFAULT, "dlclose"));
+  }
   return next(handle);
 }
 
 int dlclose(void* handle) {
-  Reference* reference = atomic_exchange(&references, NULL);
-  if (reference != NULL) ++releases;
-  while (reference != NULL) {
-    Reference* next = reference->next;
-    close_library(reference->handle);
-    free(reference);
-    reference = next;
+  for (size_t i = 0; i < kMaxHandles; ++i) {
+    void* held = handles[i] != NULL ? atomic_exchange(&handles[i], NULL) : NULL;
+    if (held == NULL) continue;
+    ++releases;
+    close_library(held);
   }
   return close_library(handle);
 }

@@ -3,6 +3,7 @@
  *   FUNCTION:X                  call that function of it
  *   often:FUNCTION:X            call it 1500 times
  *   unlocked:FUNCTION:X         the same, and then once more while another thread holds the lock of dl_iterate_phdr
+ *   order:N                     from now on give the forwarding functions zeros of that order
  *   alone                       wait until the other threads have ended
  *   bypass_dlclose              from now on call the C library's own, as a module under RTLD_DEEPBIND does
  *   fork                        do the other commands in a child, and then here
@@ -44,10 +45,21 @@ static Function find_function(const char* name, const char* module) {
   return (Function){name, address != NULL && close_module(handle) == 0 ? address : NULL};
 }
 
+static int64_t order;
+
+__attribute__((noinline)) static int multiply_zeros(Gemm* gemm) {
+  static double zeros[130 * 130], c[130 * 130];
+  const double one = 1, zero = 0;
+  c[0] = 1;
+  gemm("N", "N", &order, &order, &order, &one, zeros, &order, zeros, &order, &zero, c, &order, 1, 1);
+  return c[0] == 0;
+}
+
 /* Not inlined, so that all calls come from one place. Returns null if the call fails. */
 __attribute__((noinline)) static void* call(void* argument) {
   const Function* function = argument;
   if (function->address == NULL) return NULL;
+  if (order > 0) return multiply_zeros((Gemm*)function->address) ? argument : NULL;
   const int is_right =
       strncmp(function->name, "forward", 7) != 0
           ? ((int (*)(void))function->address)() && dlerror() == NULL
@@ -118,6 +130,7 @@ static int repeat(const char* command, int is_unlocked) {
 static int perform(const char* verb, const char* object) {
   if (strcmp(verb, "often") == 0) return repeat(object, 0);
   if (strcmp(verb, "unlocked") == 0) return repeat(object, 1);
+  if (strcmp(verb, "order") == 0) return (order = strtol(object, NULL, 10)) <= 130;
   if (strcmp(verb, "open") == 0) return open_module(object, RTLD_LOCAL) != NULL;
   if (strcmp(verb, "global") == 0) return open_module(object, RTLD_GLOBAL) != NULL;
   if (strcmp(verb, "where") == 0) return print_path(object);
