@@ -1,6 +1,6 @@
 // Each routine of the preloaded library at its default settings, beside the host's library alone. It has most to lose
-// on the smallest matrices, which it only passes on, and at the order from which it offloads. The host's
-// LAPACK reaches its own BLAS through the preloaded library in both cases.
+// on small matrices, which it only passes on, and at the order from which it offloads. The host's LAPACK
+// reaches its own BLAS through the preloaded library in both cases.
 #include <benchmark/benchmark.h>
 #include <dlfcn.h>
 
@@ -11,6 +11,8 @@
 
 namespace xs::bench {
 namespace {
+
+constexpr int kLargest = 4096;
 
 void do_nothing() {}
 
@@ -28,7 +30,7 @@ void beside_the_host(benchmark::State& state, const dense::Crossover& crossover)
     const apps::Race race = apps::race(routine, host, crossover, state.range());
     if (!race.device.is_right) throw std::runtime_error("the results differ");
     // The device sums in another order.
-    if ((race.device.error == 0) != (state.range() < dense::kSmallestCrossover))
+    if ((race.device.error == 0) != (state.range() < dense::cautious_order(crossover)))
       throw std::runtime_error("the call ran on the wrong side");
     state.SetIterationTime(our_times.emplace_back(race.device.timing.seconds - idle));
     peer_times.push_back(race.host.timing.seconds - idle);
@@ -49,8 +51,10 @@ void beside_the_host(benchmark::State& state, const dense::Crossover& crossover)
             ->Iterations(rounds)
             ->UseManualTime();
       };
-      add("passed_on", 16, 3);
-      add("offloaded", dense::cautious_order(crossover), 1);
+      const int threshold = dense::cautious_order(crossover);
+      for (int order = 16; order < threshold; order *= 2) add("passed_on", order, order <= 128 ? 3 : 1);
+      add("offloaded", threshold, 1);
+      if (threshold < kLargest) add("offloaded", kLargest, 1);
     }
   }
   return true;

@@ -77,49 +77,64 @@ TEST_F(PreloadedInAHost, LetsModulesBeUnloadedAndOthersTakeTheirPlace) {
 
 std::string often(const std::string& name) { return joined(std::vector(1500, name), " ") + " "; }
 
-TEST_F(PreloadedInAHost, KeepsABusyModuleWithItsOwnBlasAndLetsItBeUnloaded) {
+TEST_F(PreloadedInAHost, KeepsEachBusyModuleWithItsOwnBlas) {
   expect_as_without_us(
-      "open:a open:b open:64 often:multiply:a often:multiply:b often:multiply:64 alone multiply:a multiply:b "
-      "multiply:64",
+      "open:a open:b open:64 often:multiply:a often:multiply:b often:multiply:64 alone unlocked:multiply:a "
+      "unlocked:multiply:b unlocked:multiply:64",
       often("blas_a") + often("blas_b") + often("blas_64") + "blas_a blas_b blas_64 ");
-  expect_as_without_us(
-      "open:a often:multiply:a alone close:a where:libmock_a.so where:libmock_blas_a.so open:64 multiply:64",
-      often("blas_a") + "none none blas_64 ");
   expect_as_without_us("strict open:a often:multiply:a", often("blas_a"));
+  expect_as_without_us("global:a open:b often:multiply:b alone close:a multiply:b", often("blas_a") + "blas_a ");
 }
 
-TEST_F(PreloadedInAHost, LetsABusyTailCallChangeItsBlas) {
-  expect_as_without_us("open:a often:forward:a alone close:a open:b forward:b", often("blas_a") + "blas_b ");
-  // Here the second BLAS cannot come to lie at the first one's address.
+TEST_F(PreloadedInAHost, LetsABusyModuleBeUnloadedHoweverItIsClosed) {
+  for (const std::string start : {"open:a ", "bypass_dlclose open:a "}) {
+    for (const std::string call : {"often:multiply:a ", "often:forward:a "}) {
+      const std::string closed = start + call + "alone close:a ";
+      expect_as_without_us(closed + "where:libmock_a.so where:libmock_blas_a.so", often("blas_a") + "none none ");
+      expect_as_without_us(closed + "open:64 multiply:64 forward_64:64", often("blas_a") + "blas_64 blas_64 ");
+      expect_as_without_us(closed + "open:b multiply:b forward:b", often("blas_a") + "blas_b blas_b ");
+    }
+  }
+}
+
+TEST_F(PreloadedInAHost, LetsABusyCallSiteChangeItsBlas) {
+  // The second BLAS cannot come to lie at the first one's address.
   expect_as_without_us("open:a open:b often:forward:a alone close:a forward:b", often("blas_a") + "blas_b ");
+  // Only the module goes.
+  expect_as_without_us("open:blas_symbolic open:symbolic often:forward:symbolic alone close:symbolic open:b forward:b",
+                       often("blas_symbolic") + "blas_b ");
+  // Only the BLAS goes. This module has none of its own, and loads only beside the preloaded library.
+  const std::string commands = "open:a open:b open:without_blas often:multiply:without_blas alone close:a ";
+  EXPECT_EQ(client(commands + "multiply:without_blas", {preload()}).out, often("blas_a") + "blas_b ");
+}
+
+TEST_F(PreloadedInAHost, NoticesEachUnloadOfAModuleThatComesBackToItsPlace) {
+  const std::string round = "open:a often:forward:a alone close:a open:b often:forward:b alone close:b ";
+  expect_as_without_us(round + round, often("blas_a") + often("blas_b") + often("blas_a") + often("blas_b"));
+}
+
+TEST_F(PreloadedInAHost, NoticesThatAModuleWithoutStartFilesIsUnloaded) {
+  expect_as_without_us("open:blas_symbolic open:bare often:forward:bare alone close:bare open:b forward:b",
+                       often("blas_symbolic") + "blas_b ");
 }
 
 TEST_F(PreloadedInAHost, DoesNotKeepAGuessAt64BitIntegersForALaterModule) {
-  EXPECT_EQ(client("bypass_dlclose open:64 often:forward_64:64 alone open:a forward:a", {preload()}).out,
-            often("blas_64") + "blas_a ");
-}
-
-TEST_F(PreloadedInAHost, KeepsABusyBlasLoadedIfItsDlcloseIsBypassed) {
-  EXPECT_EQ(client("bypass_dlclose open:a often:forward:a alone close:a open:b forward:b", {preload()}).out,
-            often("blas_a") + "blas_a ");
-}
-
-TEST_F(PreloadedInAHost, DoesNotCallABlasThatItsOwnDlcloseHasUnloaded) {
-  // The order loads the backend, and is too small to be offloaded.
-  EXPECT_EQ(
-      client("bypass_dlclose open:a open:b order:2 often:forward:a alone close:a order:130 forward:b", {preload()}).out,
-      often("blas_a") + "blas_b ");
+  expect_as_without_us("open:64 often:forward_64:64 alone open:a forward:a", often("blas_64") + "blas_a ");
 }
 
 TEST_F(PreloadedInAHost, PassesOnBusyCallsWithoutALock) {
-  // Each command calls dlclose. So a site becomes busy again, and more often than the table has places for it.
-  for (const std::string call : {"multiply:a", "forward:a"}) {
-    expect_as_without_us("open:a " + joined(std::vector(10, "unlocked:" + call), " "),
-                         joined(std::vector(10, often("blas_a") + "blas_a "), ""));
+  // After each unload of b, the site becomes busy again, and more often than the table has places for it.
+  for (const std::string call : {"multiply:a ", "forward:a "}) {
+    const std::string round = "open:b often:multiply:b alone close:b often:" + call + "alone unlocked:" + call;
+    expect_as_without_us("open:a " + joined(std::vector(10, round), " "),
+                         joined(std::vector(10, often("blas_b") + often("blas_a") + "blas_a "), ""));
   }
+  EXPECT_EQ(client("open:a_linked often:forward:a_linked alone unlocked:forward:a_linked", {}).out,
+            often("blas_a") + "blas_a ");
 #ifdef __x86_64__
-  expect_as_without_us("open:64 open:a_calling_64 unlocked:multiply_in_other:a_calling_64",
-                       often("blas_64") + "blas_64 ");
+  expect_as_without_us(
+      "open:64 open:a_calling_64 often:multiply_in_other:a_calling_64 alone unlocked:multiply_in_other:a_calling_64",
+      often("blas_64") + "blas_64 ");
 #endif
 }
 

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "compat/blas/call_site.h"
-#include "compat/blas/holding.h"
 #include "compat/blas/objects.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(void*) == 8,
@@ -33,7 +32,7 @@ static void* look_up(const char* path, const char* name) {
   void* handle = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
   if (handle == NULL) return NULL;
   void* address = dlsym(handle, name);
-  close_library(handle);
+  dlclose(handle);
   return address;
 }
 
@@ -78,14 +77,14 @@ static bool has_usual_integers(const Search* search, Binding binding) {
 
 /* After a tail call from a function that was called through a pointer, any importer may be the caller. A BLAS with
  * 32-bit integers is preferred, since it reads the low halves of 64-bit ones, while the reverse reads rubbish. */
-static Binding binding_of_any_importer(const Search* search) {
-  Binding first = {NULL, NULL};
+static const Object* likeliest_importer(const Search* search) {
+  const Object* first = NULL;
   for (size_t i = 0; i < search->objects.count; ++i) {
     const Object* object = &search->objects.at[i];
     if (!imports(object, search->symbol->name)) continue;
     const Binding binding = binding_of(search, object);
-    if (has_usual_integers(search, binding)) return binding;
-    if (first.routine == NULL) first = binding;
+    if (has_usual_integers(search, binding)) return object;
+    if (first == NULL && binding.routine != NULL) first = object;
   }
   return first;
 }
@@ -102,7 +101,7 @@ static Binding any_binding(const Search* search) {
   const Binding binding = {dlsym(library, search->symbol->name), dlsym(library, search->symbol->dcopy_name)};
   const bool is_ours = search->ours != NULL && object_at(&search->objects, binding.routine) == search->ours;
   if (!is_ours && has_usual_integers(search, binding)) return binding;
-  close_library(library);
+  dlclose(library);
   return (Binding){NULL, NULL};
 }
 
@@ -133,24 +132,23 @@ static Search begin_search(const Symbol* symbol) {
   return search;
 }
 
-/* A guess must end when a module is closed, so the program's dlclose must reach ours. And it must suit a module that
- * is loaded later, and called from the same place. */
-static bool may_guess_last(const Search* search, Binding guess) {
-  return is_loaded_with_program(&search->objects, search->ours) && dlsym(RTLD_NEXT, "dlclose") != NULL &&
-         has_usual_integers(search, guess);
+static Lookup find_for_caller(const Search* search, const void* return_address) {
+  const Object* known = importer_at(search, return_address);
+  const Object* importer = known != NULL ? known : likeliest_importer(search);
+  Binding binding = importer != NULL ? binding_of(search, importer) : (Binding){NULL, NULL};
+  if (binding.routine == NULL) binding = any_binding(search);
+  if (importer == NULL || binding.routine == NULL) return (Lookup){binding, kHoldsUntilAnyChange, 0};
+  /* An importer that is loaded later would be preferred to a guess with unusual integers. */
+  const bool may_last = known != NULL || has_usual_integers(search, binding);
+  return (Lookup){binding, may_last ? kHoldsUntilAnUnload : kHoldsUntilAnyChange, importer->begin};
 }
 
-Binding find_binding(const Symbol* symbol, const void* return_address, Validity* validity) {
+Lookup find_binding(const Symbol* symbol, const void* return_address) {
   Search search = begin_search(symbol);
-  const bool is_final = is_loaded_with_program(&search.objects, object_at(&search.objects, search.global));
-  const Object* importer = is_final ? NULL : importer_at(&search, return_address);
-  Binding binding = is_final           ? binding_to(&search, search.global)
-                    : importer != NULL ? binding_of(&search, importer)
-                                       : binding_of_any_importer(&search);
-  if (binding.routine == NULL) binding = any_binding(&search);
-  const bool may_last = importer != NULL ? binding.routine != NULL : !is_final && may_guess_last(&search, binding);
-  *validity = is_final ? kHoldsForAllCallers : may_last ? kHoldsUntilAnUnload : kHoldsUntilAnyChange;
+  const Lookup found = is_loaded_with_program(&search.objects, object_at(&search.objects, search.global))
+                           ? (Lookup){binding_to(&search, search.global), kHoldsForAllCallers, 0}
+                           : find_for_caller(&search, return_address);
   free_objects(&search.objects);
   dlerror(); /* the program must not find our failed lookups there */
-  return binding;
+  return found;
 }

@@ -13,12 +13,18 @@ typedef struct {
 
 typedef enum {
   kHoldsForAllCallers,  /* from now on */
-  kHoldsUntilAnUnload,  /* libraries that are loaded later do not make it wrong */
+  kHoldsUntilAnUnload,  /* of the call site's library, the importer or the BLAS; others may come and go */
   kHoldsUntilAnyChange, /* each call must check the loaded libraries */
 } Validity;
 
+typedef struct {
+  Binding binding;
+  Validity validity;
+  uintptr_t importer; /* an address in the library that is taken to be the caller, or 0 */
+} Lookup;
+
 /* For the call of `symbol` that returns to `return_address`. Slow, and needs much stack. */
-Binding find_binding(const Symbol* symbol, const void* return_address, Validity* validity);
+Lookup find_binding(const Symbol* symbol, const void* return_address);
 
 /* The width of that BLAS's integers: 32 or 64, or 0 if it does not tell. */
 int integer_bits_of(Binding binding);

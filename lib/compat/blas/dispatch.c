@@ -13,6 +13,7 @@
 enum { kUnread = INT_MIN };
 static const BlasBackend* _Atomic loaded;
 static atomic_bool cannot_load;
+_Atomic bool passes_on_tiny_calls;
 
 /* The program may have started OpenCL by itself, which a forked child then cannot use. */
 static _Atomic pid_t loading_process;
@@ -83,11 +84,11 @@ static bool offer(const BlasBackend* backend, Symbol* symbol, FortranCall* call,
   return false;
 }
 
-__attribute__((noinline)) static bool offload(Symbol* symbol, FortranCall* call, const void* caller) {
+__attribute__((noinline)) static bool offload(Symbol* symbol, FortranCall* call, const void* caller, Binding next) {
   if (is_forked_child()) return false;
   const int callers_errno = errno;
   const BlasBackend* backend = backend_for(caller);
-  const bool is_done = backend != NULL && offer(backend, symbol, call, next_routine(symbol, caller));
+  const bool is_done = backend != NULL && offer(backend, symbol, call, next);
   errno = callers_errno;
   return is_done;
 }
@@ -95,18 +96,12 @@ __attribute__((noinline)) static bool offload(Symbol* symbol, FortranCall* call,
 /* The first may_pay() runs before the integers' width is known, and reads 32 bits. So an extent of 2^31 or more may
  * stay with the next BLAS. */
 void* dispatch(Symbol* symbol, const void* return_address, FortranCall* call) {
-  Binding next = next_routine(symbol, return_address);
-  if (next.routine == NULL || may_pay(symbol, call) || is_profiled()) {
-    if (offload(symbol, call, return_address)) return NULL;
-    /* Loading the backend or the driver calls dlclose, which may have unloaded a BLAS that only we held. */
-    next = next_routine(symbol, return_address);
-  }
+  if (!passes_on_tiny_calls && first_threshold() < 0 && !is_profiled()) passes_on_tiny_calls = true;
+  const Binding next = next_routine(symbol, return_address);
+  if ((next.routine == NULL || may_pay(symbol, call) || is_profiled()) && offload(symbol, call, return_address, next))
+    return NULL;
   if (next.routine == NULL) abort_without_next(symbol, call->lapack != NULL ? "LAPACK" : "BLAS");
   return next.routine;
-}
-
-void* dispatch_tiny(Symbol* symbol, const void* return_address) {
-  return first_threshold() < 0 && !is_profiled() ? next_routine(symbol, return_address).routine : NULL;
 }
 
 bool copy_in_backend(const StridedCopy* copy) {

@@ -9,8 +9,8 @@
  * since BLAS cannot return a failure. */
 void* dispatch(Symbol* symbol, const void* return_address, FortranCall* call);
 
-/* The next routine, for a call that is too small for any device. Null if the call needs dispatch() all the same. */
-void* dispatch_tiny(Symbol* symbol, const void* return_address);
+/* Set once dispatch() knows that calls too small for any device need not go through it. */
+extern _Atomic bool passes_on_tiny_calls;
 
 /* False if the next routine must do it. */
 bool copy_in_backend(const StridedCopy* copy);

@@ -27,11 +27,12 @@ static inline bool is_tiny(const FortranCall* call) {
 
 /* The last arguments initialize a FortranCall. Filling that in takes a quarter as long as a 16x16 product. is_tiny()
  * gets a copy of its own, so that the compiler can drop all of it but the extents. */
-#define OFFLOAD_OR_PASS_ON(id, system_library, arguments, ...)                                                 \
-  static Symbol symbol = {SYMBOL_IN id, .library = system_library};                                            \
-  const void* caller = __builtin_return_address(0);                                                            \
-  __typeof__(NAME_IN id)* next = is_tiny(&(FortranCall){__VA_ARGS__}) ? dispatch_tiny(&symbol, caller) : NULL; \
-  if (next == NULL) next = dispatch(&symbol, caller, &(FortranCall){ROUTINE_IN id, __VA_ARGS__});              \
+#define OFFLOAD_OR_PASS_ON(id, system_library, arguments, ...)                                              \
+  static Symbol symbol = {SYMBOL_IN id, .library = system_library};                                         \
+  const void* caller = __builtin_return_address(0);                                                         \
+  __typeof__(NAME_IN id)* next =                                                                            \
+      is_tiny(&(FortranCall){__VA_ARGS__}) && passes_on_tiny_calls ? known_routine(&symbol, caller) : NULL; \
+  if (next == NULL) next = dispatch(&symbol, caller, &(FortranCall){ROUTINE_IN id, __VA_ARGS__});           \
   if (next != NULL) next arguments
 
 /* The plain name, that for 64-bit integers, and those in the wheels of SciPy and NumPy. */

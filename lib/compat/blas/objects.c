@@ -173,22 +173,29 @@ const Object** scope_of(const Objects* objects, const Object* root) {
 
 typedef struct {
   const Object* object;
-  const char* name;
-} Import;
+  Visitor* visitor;
+  void* argument;
+} Visit;
 
-static int has_import(Info* info, size_t size, void* wanted) {
+static int visit_if_wanted(Info* info, size_t size, void* wanted) {
   (void)size;
-  const Import* import = wanted;
-  return info->dlpi_phdr == import->object->info.dlpi_phdr && find_relocation(info, import->name, NULL) != NULL;
+  const Visit* visit = wanted;
+  return info->dlpi_phdr == visit->object->info.dlpi_phdr && visit->visitor(info, visit->argument);
 }
 
 /* Inside dl_iterate_phdr, no other thread can unload the object. */
-bool imports(const Object* object, const char* name) {
+bool visit_object(const Object* object, Visitor* visitor, void* argument) {
   lock_objects();
-  const bool is_found = dl_iterate_phdr(has_import, &(Import){object, name}) != 0;
+  const bool result = dl_iterate_phdr(visit_if_wanted, &(Visit){object, visitor, argument}) != 0;
   unlock_objects();
-  return is_found;
+  return result;
 }
+
+static bool has_import(const Info* info, void* name) {
+  return find_relocation(info, *(const char**)name, NULL) != NULL;
+}
+
+bool imports(const Object* object, const char* name) { return visit_object(object, has_import, &name); }
 
 bool is_readable(const Object* object, const void* address, size_t bytes) {
   for (int i = 0; i < object->info.dlpi_phnum; ++i) {

@@ -33,6 +33,10 @@ const Object* root_of(const Objects* objects, const Object* object);
  * freed; null if memory runs out. */
 const Object** scope_of(const Objects* objects, const Object* root);
 
+/* Returns the visitor's answer, or false if the object has gone. It stays mapped meanwhile. */
+typedef bool Visitor(const struct dl_phdr_info* info, void* argument);
+bool visit_object(const Object* object, Visitor* visitor, void* argument);
+
 /* Whether the loader resolves `name` for the object. A library's calls of its own functions count. */
 bool imports(const Object* object, const char* name);
 /* For an object that cannot be unloaded meanwhile. */

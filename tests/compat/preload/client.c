@@ -2,8 +2,7 @@
  *   open:X, global:X, close:X   load libmock_X.so privately or globally, or unload it
  *   FUNCTION:X                  call that function of it
  *   often:FUNCTION:X            call it 1500 times
- *   unlocked:FUNCTION:X         the same, and then once more while another thread holds the lock of dl_iterate_phdr
- *   order:N                     from now on give the forwarding functions zeros of that order
+ *   unlocked:FUNCTION:X         call it while another thread holds the lock of dl_iterate_phdr
  *   alone                       wait until the other threads have ended
  *   bypass_dlclose              from now on call the C library's own, as a module under RTLD_DEEPBIND does
  *   fork                        do the other commands in a child, and then here
@@ -45,21 +44,10 @@ static Function find_function(const char* name, const char* module) {
   return (Function){name, address != NULL && close_module(handle) == 0 ? address : NULL};
 }
 
-static int64_t order;
-
-__attribute__((noinline)) static int multiply_zeros(Gemm* gemm) {
-  static double zeros[130 * 130], c[130 * 130];
-  const double one = 1, zero = 0;
-  c[0] = 1;
-  gemm("N", "N", &order, &order, &order, &one, zeros, &order, zeros, &order, &zero, c, &order, 1, 1);
-  return c[0] == 0;
-}
-
 /* Not inlined, so that all calls come from one place. Returns null if the call fails. */
 __attribute__((noinline)) static void* call(void* argument) {
   const Function* function = argument;
   if (function->address == NULL) return NULL;
-  if (order > 0) return multiply_zeros((Gemm*)function->address) ? argument : NULL;
   const int is_right =
       strncmp(function->name, "forward", 7) != 0
           ? ((int (*)(void))function->address)() && dlerror() == NULL
@@ -120,9 +108,8 @@ static int repeat(const char* command, int is_unlocked) {
   char* name = strndup(command, strcspn(command, ":"));
   Function function = find_function(name, command + strlen(name) + 1);
   int count = 0;
-  while (count < 1500 && call(&function) != NULL) ++count;
-  const int is_right =
-      count == 1500 && (!is_unlocked || (wait_until_alone() && dl_iterate_phdr(call_on_other_thread, &function) == 1));
+  while (!is_unlocked && count < 1500 && call(&function) != NULL) ++count;
+  const int is_right = is_unlocked ? dl_iterate_phdr(call_on_other_thread, &function) == 1 : count == 1500;
   free(name);
   return is_right;
 }
@@ -130,7 +117,6 @@ static int repeat(const char* command, int is_unlocked) {
 static int perform(const char* verb, const char* object) {
   if (strcmp(verb, "often") == 0) return repeat(object, 0);
   if (strcmp(verb, "unlocked") == 0) return repeat(object, 1);
-  if (strcmp(verb, "order") == 0) return (order = strtol(object, NULL, 10)) <= 130;
   if (strcmp(verb, "open") == 0) return open_module(object, RTLD_LOCAL) != NULL;
   if (strcmp(verb, "global") == 0) return open_module(object, RTLD_GLOBAL) != NULL;
   if (strcmp(verb, "where") == 0) return print_path(object);

@@ -7,6 +7,9 @@
 #define FORWARD forward
 #endif
 
+/* Like the head of an empty list, this looks like a __dso_handle. */
+__attribute__((used)) static void* self = &self;
+
 __attribute__((noinline)) int multiply(void) { return is_product_right(dgemm_, BITS); }
 
 int multiply_often(void) {

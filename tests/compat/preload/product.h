@@ -14,7 +14,9 @@ typedef void Gemm(const char* trans_a, const char* trans_b, const void* m, const
                   const double* alpha, const double* a, const void* lda, const double* b, const void* ldb,
                   const double* beta, double* c, const void* ldc, size_t trans_a_length, size_t trans_b_length);
 Gemm dgemm_;
-void dcopy_(const void* n, const double* x, const void* x_stride, double* y, const void* y_stride);
+/* Weak, so that a module without a BLAS loads beside the preloaded library, which has no dcopy_. */
+__attribute__((weak)) void dcopy_(const void* n, const double* x, const void* x_stride, double* y,
+                                  const void* y_stride);
 void dpotrf_(const char* triangle, const void* n, double* a, const void* lda, int32_t* info, size_t triangle_length);
 void dsyev_(const char* job, const char* triangle, const void* n, double* a, const void* lda, double* w, double* work,
             const void* lwork, int32_t* info, size_t job_length, size_t triangle_length);
