@@ -109,8 +109,9 @@ TEST_F(PreloadedInAHost, LetsABusyCallSiteChangeItsBlas) {
 }
 
 TEST_F(PreloadedInAHost, NoticesEachUnloadOfAModuleThatComesBackToItsPlace) {
-  const std::string round = "open:a often:forward:a alone close:a open:b often:forward:b alone close:b ";
-  expect_as_without_us(round + round, often("blas_a") + often("blas_b") + often("blas_a") + often("blas_b"));
+  const std::string round = "open:a often:forward:a alone close:a ";
+  expect_as_without_us(round + round + "open:a open:b often:forward:a alone close:a forward:b",
+                       often("blas_a") + often("blas_a") + often("blas_a") + "blas_b ");
 }
 
 TEST_F(PreloadedInAHost, NoticesThatAModuleWithoutStartFilesIsUnloaded) {

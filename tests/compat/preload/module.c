@@ -7,8 +7,8 @@
 #define FORWARD forward
 #endif
 
-/* Like the head of an empty list, this looks like a __dso_handle. */
-__attribute__((used)) static void* self = &self;
+/* Like the head of an empty list, this looks like a __dso_handle. As a constant, it lies before the real one. */
+__attribute__((used)) static const void* const self = &self;
 
 __attribute__((noinline)) int multiply(void) { return is_product_right(dgemm_, BITS); }
 
