@@ -168,8 +168,8 @@ GPU_FIGURES = {
         Figure("`dpotri` at 4096", "lapack/dpotri/4096", "speedup", "x"),
     ],
     "The preloaded library at its defaults: its time, over that of the host's library alone": [
-        Figure("Each routine and type below its threshold, from n = 16 on", "preload/passed_on/.*", ratio("ours_us", "peer_us"), "x",
-               at_most=1.1),
+        Figure("Each routine and type below its threshold, from n = 16 on", "preload/passed_on/.*",
+               ratio("ours_us", "peer_us"), "x", at_most=1.1),
         Figure("The same at the threshold, and at 4096", "preload/offloaded/.*", ratio("ours_us", "peer_us"),
                "x", at_most=1.1),
     ],

@@ -83,13 +83,13 @@ TEST_F(PreloadedInAHost, KeepsEachBusyModuleWithItsOwnBlas) {
       "unlocked:multiply:b unlocked:multiply:64",
       often("blas_a") + often("blas_b") + often("blas_64") + "blas_a blas_b blas_64 ");
   expect_as_without_us("strict open:a often:multiply:a", often("blas_a"));
-  expect_as_without_us("global:a open:b often:multiply:b alone close:a multiply:b", often("blas_a") + "blas_a ");
+  expect_as_without_us("open:a protect_own_data:a often:multiply:a alone", often("blas_a"));
 }
 
 TEST_F(PreloadedInAHost, LetsABusyModuleBeUnloadedHoweverItIsClosed) {
   for (const std::string start : {"open:a ", "bypass_dlclose open:a "}) {
     for (const std::string call : {"often:multiply:a ", "often:forward:a "}) {
-      const std::string closed = start + call + "alone close:a ";
+      const std::string closed = start + call + "alone evict:a ";
       expect_as_without_us(closed + "where:libmock_a.so where:libmock_blas_a.so", often("blas_a") + "none none ");
       expect_as_without_us(closed + "open:64 multiply:64 forward_64:64", often("blas_a") + "blas_64 blas_64 ");
       expect_as_without_us(closed + "open:b multiply:b forward:b", often("blas_a") + "blas_b blas_b ");
@@ -139,11 +139,36 @@ TEST_F(PreloadedInAHost, PassesOnBusyCallsWithoutALock) {
 #endif
 }
 
+TEST_F(PreloadedInAHost, NeedsNoLockForABlasThatHasMovedOften) {
+  const std::string round = "open:a often:forward:a alone unlocked:forward:a evict:a";
+  expect_as_without_us(joined(std::vector(10, round), " "), joined(std::vector(10, often("blas_a") + "blas_a "), ""));
+}
+
+TEST_F(PreloadedInAHost, NeedsNoLockForAnAddressFromDlsym) {
+  expect_as_without_us("global:blas_symbolic often:forward_by_dlsym: alone unlocked:forward_by_dlsym:",
+                       often("blas_symbolic") + "blas_symbolic ");
+}
+
+TEST_F(PreloadedInAHost, WatchesALibraryOnlyOnce) {
+  expect_as_without_us("open:a often:multiply:a alone stall_atexit often:forward:a alone unlocked:forward:a",
+                       often("blas_a") + often("blas_a") + "blas_a ");
+}
+
+TEST_F(PreloadedInAHost, CallsAndForksWhileAWatchIsStuck) {
+  expect_as_without_us("open:a stall_atexit often:multiply:a often:forward:a fork multiply:a",
+                       often("blas_a") + often("blas_a") + "blas_a blas_a ");
+}
+
 TEST_F(PreloadedInAHost, LetsAModuleBeBusyWhileItIsLoadedOrUnloaded) {
   EXPECT_EQ(client("open:a alone multiply:a", {preload(), "BUSY_CONSTRUCTOR=1"}).out,
             often("blas_a") + "blas_a blas_a ");
   EXPECT_EQ(client("open:a close:a alone open:b multiply:b", {preload(), "BUSY_DESTRUCTOR=1"}).out,
             often("blas_a") + "blas_b " + often("blas_b"));
+  // a comes to lie where the first module was.
+  EXPECT_EQ(client("open:blas_symbolic open:blas_a open:symbolic close:symbolic alone open:a multiply:a",
+                   {preload(), "BUSY_LAST_DESTRUCTOR=1"})
+                .out,
+            often("blas_symbolic") + "blas_a " + often("blas_a"));
 }
 
 TEST_F(PreloadedInAHost, FollowsTailCalls) {

@@ -137,16 +137,20 @@ static Lookup find_for_caller(const Search* search, const void* return_address) 
   const Object* importer = known != NULL ? known : likeliest_importer(search);
   Binding binding = importer != NULL ? binding_of(search, importer) : (Binding){NULL, NULL};
   if (binding.routine == NULL) binding = any_binding(search);
-  if (importer == NULL || binding.routine == NULL) return (Lookup){binding, kHoldsUntilAnyChange, 0};
-  /* An importer that is loaded later would be preferred to a guess with unusual integers. */
-  const bool may_last = known != NULL || has_usual_integers(search, binding);
-  return (Lookup){binding, may_last ? kHoldsUntilAnUnload : kHoldsUntilAnyChange, importer->begin};
+  /* An importer that is loaded later must not change a guess. It would, if it had the usual integers and the guess has
+   * not, or if it were the first importer and brought its own BLAS. */
+  const bool may_last = known != NULL
+                            ? binding.routine != NULL
+                            : (importer != NULL || search->global != NULL) && has_usual_integers(search, binding);
+  const void* in_importer =
+      importer != NULL ? (const void*)importer->begin : NULL; /* NOLINT(performance-no-int-to-ptr) */
+  return (Lookup){binding, may_last ? kHoldsUntilAnUnload : kHoldsUntilAnyChange, in_importer};
 }
 
 Lookup find_binding(const Symbol* symbol, const void* return_address) {
   Search search = begin_search(symbol);
   const Lookup found = is_loaded_with_program(&search.objects, object_at(&search.objects, search.global))
-                           ? (Lookup){binding_to(&search, search.global), kHoldsForAllCallers, 0}
+                           ? (Lookup){binding_to(&search, search.global), kHoldsForAllCallers, NULL}
                            : find_for_caller(&search, return_address);
   free_objects(&search.objects);
   dlerror(); /* the program must not find our failed lookups there */

@@ -20,7 +20,7 @@ typedef enum {
 typedef struct {
   Binding binding;
   Validity validity;
-  uintptr_t importer; /* an address in the library that is taken to be the caller, or 0 */
+  const void* importer; /* an address in the library that is taken to be the caller; may be null */
 } Lookup;
 
 /* For the call of `symbol` that returns to `return_address`. Slow, and needs much stack. */

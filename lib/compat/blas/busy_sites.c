@@ -16,24 +16,27 @@ static bool is_same(const CallSite* one, const CallSite* other) {
          one->found.binding.dcopy == other->found.binding.dcopy;
 }
 
-static bool watch_libraries_of(const CallSite* site, unsigned long long loads) {
-  return watch_library_at((uintptr_t)site->return_address, loads) && watch_library_at(site->found.importer, loads) &&
-         watch_library_at((uintptr_t)site->found.binding.routine, loads) &&
-         watch_library_at((uintptr_t)site->found.binding.dcopy, loads);
+/* Another thread may be reading the entry that is replaced, so that is not freed. */
+static bool take_slot(BusySite* _Atomic* slot, BusySite* busy) {
+  BusySite* earlier = *slot;
+  if (earlier != NULL && is_same(&earlier->site, &busy->site)) {
+    earlier->unloads = busy->unloads;
+    free(busy);
+    return true;
+  }
+  return (earlier == NULL || earlier->unloads < busy->unloads) && atomic_compare_exchange_strong(slot, &earlier, busy);
 }
 
 static void* enter(void* argument) {
   BusySite* busy = argument;
   const CallSite* site = &busy->site;
+  const void* const used[] = {site->return_address, site->found.importer, site->found.binding.routine,
+                              site->found.binding.dcopy};
   busy->unloads = unloads;
-  const bool is_watched = watch_libraries_of(site, busy->loads);
+  const bool is_watched = watch_libraries_at(used, sizeof used / sizeof *used, busy->loads);
   const size_t first = first_slot(site->symbol, site->return_address);
   for (size_t slot = first; is_watched && slot < first + kBusyProbes; ++slot) {
-    BusySite* earlier = NULL;
-    if (atomic_compare_exchange_strong(&busy_sites[slot], &earlier, busy)) return NULL;
-    if (!is_same(&earlier->site, site)) continue;
-    earlier->unloads = busy->unloads;
-    break;
+    if (take_slot(&busy_sites[slot], busy)) return NULL;
   }
   free(busy);
   return NULL;

@@ -71,6 +71,34 @@ static const ElfW(Rela) * find_relocation(const Info* info, const char* name, co
   return NULL;
 }
 
+static bool add_word(SelfPointers* words, uintptr_t address) {
+  if (words->count == sizeof words->at / sizeof *words->at) return false;
+  words->at[words->count++] = (void*)address;
+  return true;
+}
+
+/* From the relocations, since the data may be large, or partly protected. */
+static bool list_self_pointers(const Info* info, void* words) {
+  const ElfW(Rela)* entries = table_of(info, DT_RELA);
+  for (size_t i = 0, count = value_of(info, DT_RELASZ) / sizeof *entries; i < count; ++i) {
+    const bool is_self = ELF64_R_SYM(entries[i].r_info) == 0 && (uintptr_t)entries[i].r_addend == entries[i].r_offset;
+    if (is_self && !add_word(words, info->dlpi_addr + entries[i].r_offset)) return false;
+  }
+  /* Packed relocations: an even entry is the offset of a word, and an odd one a bitmap of the next 63 words. */
+  enum { kPackedSize = 35, kPacked = 36 }; /* DT_RELRSZ and DT_RELR, which glibc names from 2.36 on */
+  const uint64_t* packed = table_of(info, kPacked);
+  const uintptr_t* next = NULL;
+  for (size_t i = 0, count = value_of(info, kPackedSize) / sizeof *packed; i < count; ++i) {
+    const bool is_bitmap = (packed[i] & 1) != 0;
+    const uintptr_t* word = is_bitmap ? next : (const uintptr_t*)(info->dlpi_addr + packed[i]);
+    next = word + (is_bitmap ? 63 : 1);
+    for (uint64_t bits = is_bitmap ? packed[i] >> 1 : 1; bits != 0 && word != NULL; bits >>= 1, ++word) {
+      if ((bits & 1) != 0 && *word == (uintptr_t)word && !add_word(words, (uintptr_t)word)) return false;
+    }
+  }
+  return true;
+}
+
 /* NOLINTEND(performance-no-int-to-ptr) */
 
 static bool copy_names(const Info* info, Object* object) {
@@ -173,7 +201,7 @@ const Object** scope_of(const Objects* objects, const Object* root) {
 
 typedef struct {
   const Object* object;
-  Visitor* visitor;
+  bool (*visitor)(const Info* info, void* argument);
   void* argument;
 } Visit;
 
@@ -183,19 +211,24 @@ static int visit_if_wanted(Info* info, size_t size, void* wanted) {
   return info->dlpi_phdr == visit->object->info.dlpi_phdr && visit->visitor(info, visit->argument);
 }
 
-/* Inside dl_iterate_phdr, no other thread can unload the object. */
-bool visit_object(const Object* object, Visitor* visitor, void* argument) {
+/* False if the object has gone. Inside dl_iterate_phdr, no other thread can unload it. */
+static bool visit_object(Visit visit) {
   lock_objects();
-  const bool result = dl_iterate_phdr(visit_if_wanted, &(Visit){object, visitor, argument}) != 0;
+  const bool answer = dl_iterate_phdr(visit_if_wanted, &visit) != 0;
   unlock_objects();
-  return result;
+  return answer;
 }
 
 static bool has_import(const Info* info, void* name) {
   return find_relocation(info, *(const char**)name, NULL) != NULL;
 }
 
-bool imports(const Object* object, const char* name) { return visit_object(object, has_import, &name); }
+bool imports(const Object* object, const char* name) { return visit_object((Visit){object, has_import, &name}); }
+
+bool find_self_pointers(const Object* object, SelfPointers* words) {
+  words->count = 0;
+  return visit_object((Visit){object, list_self_pointers, words});
+}
 
 bool is_readable(const Object* object, const void* address, size_t bytes) {
   for (int i = 0; i < object->info.dlpi_phnum; ++i) {

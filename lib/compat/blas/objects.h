@@ -33,12 +33,14 @@ const Object* root_of(const Objects* objects, const Object* object);
  * freed; null if memory runs out. */
 const Object** scope_of(const Objects* objects, const Object* root);
 
-/* Returns the visitor's answer, or false if the object has gone. It stays mapped meanwhile. */
-typedef bool Visitor(const struct dl_phdr_info* info, void* argument);
-bool visit_object(const Object* object, Visitor* visitor, void* argument);
-
 /* Whether the loader resolves `name` for the object. A library's calls of its own functions count. */
 bool imports(const Object* object, const char* name);
+/* The words of its data that the loader has set to their own address. False if there are more, or if it has gone. */
+typedef struct {
+  void* at[16];
+  size_t count;
+} SelfPointers;
+bool find_self_pointers(const Object* object, SelfPointers* words);
 /* For an object that cannot be unloaded meanwhile. */
 bool is_readable(const Object* object, const void* address, size_t bytes);
 const ElfW(Rela) * relocation_at(const Object* object, const void* address);

@@ -1,10 +1,12 @@
 /* By the Itanium C++ ABI, which C libraries follow too, a library calls __cxa_finalize(__dso_handle) as it is unloaded.
- * That runs the functions that were registered under this handle. */
+ * That runs the functions that were registered under this handle. The handle is hidden, but it is a word that holds its
+ * own address. A library may have a few other such words, like the heads of empty lists, so all of them are watched. */
 #define _GNU_SOURCE
 #include "compat/blas/unloads.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
+#include <pthread.h>
+#include <time.h>
 
 #include "compat/blas/objects.h"
 
@@ -13,52 +15,51 @@ int __cxa_atexit(void (*function)(void*), void* argument, void* handle);
 
 _Atomic unsigned long long unloads;
 
-/* Never freed, since the C library may still have it under a word that was no handle. */
-typedef struct Watch {
-  uintptr_t library; /* where it begins */
-  _Atomic bool has_ended;
-  struct Watch* next;
-} Watch;
+/* The handles under which the C library has our function now. One that was no handle stays, and is not added again. */
+enum { kMaxWatched = 1024 };
+static void* _Atomic watched[kMaxWatched];
+static pthread_mutex_t mutex = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 
-static Watch* watches; /* under lock_objects() */
+/* A child would inherit the lock of __cxa_atexit, and hang in exit(). The wait is limited, since the holder may itself
+ * be waiting for that lock, which an earlier fork or this one can block. */
+static void before_fork(void) {
+  struct timespec deadline;
+  clock_gettime(CLOCK_REALTIME, &deadline);
+  ++deadline.tv_sec;
+  pthread_mutex_timedlock(&mutex, &deadline);
+}
 
-static void end_watch(void* watch) {
-  ((Watch*)watch)->has_ended = true;
+static void in_parent(void) { pthread_mutex_unlock(&mutex); }
+static void in_child(void) { mutex = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP; }
+
+__attribute__((constructor)) static void guard_forks(void) { pthread_atfork(before_fork, in_parent, in_child); }
+
+static void end_watch(void* slot) {
+  *(void* _Atomic*)slot = NULL;
   ++unloads;
 }
 
-static bool is_watched(const Object* object) {
-  lock_objects();
-  Watch** link = &watches;
-  while (*link != NULL && ((*link)->has_ended || (*link)->library != object->begin)) {
-    if ((*link)->has_ended) {
-      *link = (*link)->next;
-    } else {
-      link = &(*link)->next;
-    }
+static bool watch_handle(void* handle) {
+  void* _Atomic* free_slot = NULL;
+  for (size_t i = 0; i < kMaxWatched; ++i) {
+    if (watched[i] == handle) return true;
+    if (watched[i] == NULL) free_slot = &watched[i];
   }
-  const bool is_found = *link != NULL;
-  unlock_objects();
-  return is_found;
+  if (free_slot == NULL) return false;
+  *free_slot = handle;
+  if (__cxa_atexit(end_watch, (void*)free_slot, handle) == 0) return true;
+  *free_slot = NULL;
+  return false;
 }
 
-/* __dso_handle is hidden, but it is a word of data that holds its own address. The few other such words, like the heads
- * of empty lists, do no harm. */
-__attribute__((no_sanitize("address", "thread"))) static bool register_watch(const struct dl_phdr_info* library,
-                                                                             void* watch) {
-  bool is_registered = false;
-  for (int i = 0; i < library->dlpi_phnum; ++i) {
-    const ElfW(Phdr)* segment = &library->dlpi_phdr[i];
-    if (segment->p_type != PT_LOAD || (segment->p_flags & PF_W) == 0) continue;
-    const uintptr_t begin = library->dlpi_addr + segment->p_vaddr, size = sizeof(void*);
-    for (uintptr_t at = (begin + size - 1) / size * size; at + size <= begin + segment->p_filesz; at += size) {
-      void* word = (void*)at; /* NOLINT(performance-no-int-to-ptr): ELF gives addresses as integers */
-      if (*(void* volatile*)word != word) continue;
-      if (__cxa_atexit(end_watch, watch, word) != 0) return false;
-      is_registered = true;
-    }
-  }
-  return is_registered;
+static bool watch(const Object* object) {
+  SelfPointers words;
+  if (!imports(object, "__cxa_finalize") || !find_self_pointers(object, &words)) return false;
+  bool is_watched = words.count > 0;
+  pthread_mutex_lock(&mutex);
+  for (size_t i = 0; i < words.count; ++i) is_watched = is_watched && watch_handle(words.at[i]);
+  pthread_mutex_unlock(&mutex);
+  return is_watched;
 }
 
 /* A dlclose in another thread may have passed the library's __cxa_finalize already. It holds the loader's lock until
@@ -72,22 +73,13 @@ static bool is_unchanged_since(unsigned long long loads) {
   return is_unchanged;
 }
 
-static bool start_watch(const Object* object, unsigned long long loads) {
-  Watch* watch = imports(object, "__cxa_finalize") ? calloc(1, sizeof *watch) : NULL;
-  if (watch == NULL || !visit_object(object, register_watch, watch) || !is_unchanged_since(loads)) return false;
-  watch->library = object->begin;
-  lock_objects();
-  watch->next = watches;
-  watches = watch;
-  unlock_objects();
-  return true;
-}
-
-bool watch_library_at(uintptr_t address, unsigned long long loads) {
+bool watch_libraries_at(const void* const* addresses, size_t count, unsigned long long loads) {
   Objects objects = list_objects();
-  const Object* object = object_at(&objects, (const void*)address); /* NOLINT(performance-no-int-to-ptr) */
-  const bool needs_watch = object != NULL && object != objects.at && !is_watched(object);
-  const bool is_done = needs_watch ? start_watch(object, loads) : objects.count > 0 && is_unchanged_since(loads);
+  bool is_watched = objects.count > 0;
+  for (size_t i = 0; i < count && is_watched; ++i) {
+    const Object* object = object_at(&objects, addresses[i]);
+    is_watched = object == NULL || object == objects.at || watch(object);
+  }
   free_objects(&objects);
-  return is_done;
+  return is_watched && is_unchanged_since(loads);
 }

@@ -1,10 +1,13 @@
 /* A host of plug-ins. It takes commands, and exits with 0 if all succeed:
  *   open:X, global:X, close:X   load libmock_X.so privately or globally, or unload it
+ *   evict:X                     unload it, and map something else where its BLAS was
  *   FUNCTION:X                  call that function of it
+ *   forward_by_dlsym:           call the global dgemm_ through its address
  *   often:FUNCTION:X            call it 1500 times
  *   unlocked:FUNCTION:X         call it while another thread holds the lock of dl_iterate_phdr
  *   alone                       wait until the other threads have ended
  *   bypass_dlclose              from now on call the C library's own, as a module under RTLD_DEEPBIND does
+ *   stall_atexit                from now on block __cxa_atexit, as a lock that a forked child inherits would
  *   fork                        do the other commands in a child, and then here
  *   strict                      do them on the smallest stack, with all traps, and rounding upwards
  *   where:LIBRARY               print the path of a loaded library, or "none"
@@ -16,6 +19,7 @@
 #include <link.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -26,6 +30,14 @@
 static int run(char** commands);
 
 static int (*close_module)(void*) = dlclose;
+
+static _Atomic int is_atexit_stalled;
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): it stands in for the C library's */
+int __cxa_atexit(void (*function)(void*), void* argument, void* handle) {
+  while (is_atexit_stalled) pause();
+  return ((__typeof__(__cxa_atexit)*)dlsym(RTLD_NEXT, "__cxa_atexit"))(function, argument, handle);
+}
 
 static void* open_module(const char* name, int mode) {
   char file[64] = "libmock_";
@@ -39,6 +51,7 @@ typedef struct {
 } Function;
 
 static Function find_function(const char* name, const char* module) {
+  if (strcmp(name, "forward_by_dlsym") == 0) return (Function){name, dlsym(RTLD_DEFAULT, "dgemm_")};
   void* handle = open_module(module, RTLD_NOLOAD);
   void* address = handle != NULL ? dlsym(handle, name) : NULL;
   return (Function){name, address != NULL && close_module(handle) == 0 ? address : NULL};
@@ -114,6 +127,17 @@ static int repeat(const char* command, int is_unlocked) {
   return is_right;
 }
 
+static int unload(const char* module) {
+  void* handle = open_module(module, RTLD_NOLOAD);
+  return handle != NULL && close_module(handle) == 0 && close_module(handle) == 0;
+}
+
+static int evict(const char* module) {
+  char* page = find_function("dgemm_", module).address;
+  page -= (uintptr_t)page % (uintptr_t)getpagesize();
+  return unload(module) && mmap(page, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == page;
+}
+
 static int perform(const char* verb, const char* object) {
   if (strcmp(verb, "often") == 0) return repeat(object, 0);
   if (strcmp(verb, "unlocked") == 0) return repeat(object, 1);
@@ -121,12 +145,10 @@ static int perform(const char* verb, const char* object) {
   if (strcmp(verb, "global") == 0) return open_module(object, RTLD_GLOBAL) != NULL;
   if (strcmp(verb, "where") == 0) return print_path(object);
   if (strcmp(verb, "accel") == 0) return ((int (*)(void))dlsym(dlopen(object, RTLD_NOW), "load_cuda"))() == 0;
-  if (strcmp(verb, "close") != 0) {
-    Function function = find_function(verb, object);
-    return call(&function) != NULL;
-  }
-  void* handle = open_module(object, RTLD_NOLOAD);
-  return handle != NULL && close_module(handle) == 0 && close_module(handle) == 0;
+  if (strcmp(verb, "close") == 0) return unload(object);
+  if (strcmp(verb, "evict") == 0) return evict(object);
+  Function function = find_function(verb, object);
+  return call(&function) != NULL;
 }
 
 static int run(char** commands) {
@@ -135,6 +157,11 @@ static int run(char** commands) {
   if (strcmp(*commands, "alone") == 0) return wait_until_alone() && run(commands + 1);
   if (strcmp(*commands, "bypass_dlclose") == 0) {
     close_module = (int (*)(void*))dlsym(dlopen("libdl.so.2", RTLD_NOW), "dlclose");
+    return run(commands + 1);
+  }
+  if (strcmp(*commands, "stall_atexit") == 0) {
+    is_atexit_stalled = 1;
+    alarm(20);
     return run(commands + 1);
   }
   if (strcmp(*commands, "fork") == 0) return run_in_child(commands + 1) && run(commands + 1);

@@ -1,5 +1,8 @@
 /* A plug-in that uses a BLAS with integers of BITS bits. */
+#define _GNU_SOURCE
 #include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "product.h"
 
@@ -37,6 +40,17 @@ __attribute__((destructor)) static void end(void) {
   if (getenv("BUSY_DESTRUCTOR") != NULL && !multiply_often()) abort();
 }
 
+/* This one runs after the module's __cxa_finalize, and leaves other threads time to act. */
+__attribute__((destructor(101))) static void end_late(void) {
+  if (getenv("BUSY_LAST_DESTRUCTOR") != NULL && (!multiply_often() || usleep(100000) != 0)) abort();
+}
+
+int protect_own_data(void) {
+  static char data[3 << 16] = {1};
+  const uintptr_t page = (uintptr_t)getpagesize();
+  return mprotect(data + page - (uintptr_t)data % page, page, PROT_NONE) == 0;
+}
+
 /* A tail call, so dgemm_ returns to this function's caller. */
 void FORWARD(const char* trans_a, const char* trans_b, const void* m, const void* n, const void* k, const double* alpha,
              const double* a, const void* lda, const double* b, const void* ldb, const double* beta, double* c,
@@ -68,7 +82,9 @@ int multiply_order_130(void) {
 
 /* From a row of a matrix to `to` elements behind its start. */
 static int has_copied_row(int64_t n, int64_t step, int64_t to) {
-  static double matrix[1025 * 1024];
+  static double* matrix; /* not part of the module, which must be small to fit into the place of another */
+  if (matrix == NULL) matrix = calloc((size_t)1025 * 1024, sizeof *matrix);
+  if (matrix == NULL) return 0;
   const int64_t one = 1;
   for (int64_t i = 0; i < n; ++i) matrix[to + i] = -1;
   for (int64_t i = 0; i < n; ++i) matrix[i * step] = 7;
