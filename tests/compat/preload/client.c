@@ -35,8 +35,10 @@ static _Atomic int is_atexit_stalled;
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): it stands in for the C library's */
 int __cxa_atexit(void (*function)(void*), void* argument, void* handle) {
+  static __typeof__(__cxa_atexit)* next; /* main() has it looked up, since dlsym would wait for the loader's lock */
+  if (next == NULL) next = (__typeof__(next))dlsym(RTLD_NEXT, "__cxa_atexit");
   while (is_atexit_stalled) pause();
-  return ((__typeof__(__cxa_atexit)*)dlsym(RTLD_NEXT, "__cxa_atexit"))(function, argument, handle);
+  return next(function, argument, handle);
 }
 
 static void* open_module(const char* name, int mode) {
@@ -173,5 +175,5 @@ static int run(char** commands) {
 
 int main(int count, char** words) {
   setbuf(stdout, NULL);
-  return count < 2 || !run(words + 1);
+  return count < 2 || __cxa_atexit(free, NULL, NULL) != 0 || !run(words + 1);
 }
