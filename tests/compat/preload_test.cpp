@@ -83,7 +83,8 @@ TEST_F(PreloadedInAHost, KeepsEachBusyModuleWithItsOwnBlas) {
       "unlocked:multiply:b unlocked:multiply:64",
       often("blas_a") + often("blas_b") + often("blas_64") + "blas_a blas_b blas_64 ");
   expect_as_without_us("strict open:a often:multiply:a", often("blas_a"));
-  expect_as_without_us("open:a protect_own_data:a often:multiply:a alone", often("blas_a"));
+  expect_as_without_us("open:a open:b protect_own_data:a protect_own_data:b often:multiply:a often:multiply:b alone",
+                       often("blas_a") + often("blas_b"));
 }
 
 TEST_F(PreloadedInAHost, LetsABusyModuleBeUnloadedHoweverItIsClosed) {
@@ -157,6 +158,13 @@ TEST_F(PreloadedInAHost, WatchesALibraryOnlyOnce) {
 TEST_F(PreloadedInAHost, CallsAndForksWhileAWatchIsStuck) {
   expect_as_without_us("open:a stall_atexit often:multiply:a often:forward:a fork multiply:a",
                        often("blas_a") + often("blas_a") + "blas_a blas_a ");
+}
+
+TEST_F(PreloadedInAHost, NeedsNoLockInAChildThatWasForkedBeforeTheWatchBegan) {
+  const std::string rest = often("blas_a") + "blas_a ";
+  expect_as_without_us(
+      "open:a stall_atexit often:multiply:a fork resume_atexit often:multiply:a alone unlocked:multiply:a",
+      often("blas_a") + rest + rest);
 }
 
 TEST_F(PreloadedInAHost, LetsAModuleBeBusyWhileItIsLoadedOrUnloaded) {

@@ -6,9 +6,11 @@
 #include "compat/blas/objects.h"
 #include "compat/loading/stack.h"
 
+enum { kBusyCalls = 1000 };
+
 typedef struct {
   CallSite site; /* without a symbol in a free slot */
-  unsigned calls;
+  uint64_t calls, busy_from;
 } Slot;
 
 /* A hash table under lock_objects(). It is emptied when a library comes or goes, and when it is half full. */
@@ -48,7 +50,7 @@ static Binding find_and_remember(Symbol* symbol, const void* return_address, uns
   lock_objects();
   drop_stale_sites();
   if (known_loads == loads) {
-    *slot_for(symbol, return_address) = (Slot){.site = site};
+    *slot_for(symbol, return_address) = (Slot){.site = site, .busy_from = kBusyCalls};
     ++site_count;
   }
   unlock_objects();
@@ -56,12 +58,12 @@ static Binding find_and_remember(Symbol* symbol, const void* return_address, uns
 }
 
 static Binding find_under_lock(Symbol* symbol, const void* return_address) {
-  enum { kBusyCalls = 1000 };
   lock_objects();
   drop_stale_sites();
   Slot* slot = slot_for(symbol, return_address);
   const CallSite site = slot->site;
-  const bool has_become_busy = site.symbol != NULL && ++slot->calls == kBusyCalls;
+  const bool has_become_busy = site.symbol != NULL && ++slot->calls == slot->busy_from;
+  if (has_become_busy) slot->busy_from *= 2; /* the entry may not come about, as in a child that is forked just now */
   const unsigned long long loads = known_loads;
   unlock_objects();
   if (site.symbol == NULL) return find_and_remember(symbol, return_address, loads);

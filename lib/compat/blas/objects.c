@@ -4,6 +4,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 /* NOLINTBEGIN(performance-no-int-to-ptr): ELF gives addresses as integers */
 
@@ -77,7 +79,20 @@ static bool add_word(SelfPointers* words, uintptr_t address) {
   return true;
 }
 
-/* From the relocations, since the data may be large, or partly protected. */
+/* Of the words from `first` on that have a bit set. The kernel reads them, since the program may have protected some.
+ */
+static bool add_packed_words(SelfPointers* words, uintptr_t first, uint64_t bits) {
+  uintptr_t values[64];
+  const size_t count = bits != 0 ? 64 - (size_t)__builtin_clzll(bits) : 0, bytes = count * sizeof *values;
+  const struct iovec to = {values, bytes}, from = {(void*)first, bytes};
+  if (process_vm_readv(getpid(), &to, 1, &from, 1, 0) != (ssize_t)bytes) return false;
+  for (size_t i = 0; i < count; ++i) {
+    if ((bits >> i & 1) != 0 && values[i] == first + i * sizeof *values && !add_word(words, values[i])) return false;
+  }
+  return true;
+}
+
+/* From the relocations, since the data may be large. */
 static bool list_self_pointers(const Info* info, void* words) {
   const ElfW(Rela)* entries = table_of(info, DT_RELA);
   for (size_t i = 0, count = value_of(info, DT_RELASZ) / sizeof *entries; i < count; ++i) {
@@ -87,14 +102,12 @@ static bool list_self_pointers(const Info* info, void* words) {
   /* Packed relocations: an even entry is the offset of a word, and an odd one a bitmap of the next 63 words. */
   enum { kPackedSize = 35, kPacked = 36 }; /* DT_RELRSZ and DT_RELR, which glibc names from 2.36 on */
   const uint64_t* packed = table_of(info, kPacked);
-  const uintptr_t* next = NULL;
+  uintptr_t next = 0;
   for (size_t i = 0, count = value_of(info, kPackedSize) / sizeof *packed; i < count; ++i) {
     const bool is_bitmap = (packed[i] & 1) != 0;
-    const uintptr_t* word = is_bitmap ? next : (const uintptr_t*)(info->dlpi_addr + packed[i]);
-    next = word + (is_bitmap ? 63 : 1);
-    for (uint64_t bits = is_bitmap ? packed[i] >> 1 : 1; bits != 0 && word != NULL; bits >>= 1, ++word) {
-      if ((bits & 1) != 0 && *word == (uintptr_t)word && !add_word(words, (uintptr_t)word)) return false;
-    }
+    const uintptr_t first = is_bitmap ? next : info->dlpi_addr + packed[i];
+    if (!add_packed_words(words, first, is_bitmap ? packed[i] >> 1 : 1)) return false;
+    next = first + (is_bitmap ? 63 : 1) * sizeof next;
   }
   return true;
 }

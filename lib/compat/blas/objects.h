@@ -35,12 +35,14 @@ const Object** scope_of(const Objects* objects, const Object* root);
 
 /* Whether the loader resolves `name` for the object. A library's calls of its own functions count. */
 bool imports(const Object* object, const char* name);
-/* The words of its data that the loader has set to their own address. False if there are more, or if it has gone. */
+/* Words of an object's data that the loader has set to their own address. */
 typedef struct {
   void* at[16];
   size_t count;
 } SelfPointers;
+/* False if they do not fit or cannot be read, or if the object has gone. */
 bool find_self_pointers(const Object* object, SelfPointers* words);
+
 /* For an object that cannot be unloaded meanwhile. */
 bool is_readable(const Object* object, const void* address, size_t bytes);
 const ElfW(Rela) * relocation_at(const Object* object, const void* address);

@@ -15,13 +15,13 @@ int __cxa_atexit(void (*function)(void*), void* argument, void* handle);
 
 _Atomic unsigned long long unloads;
 
-/* The handles under which the C library has our function now. One that was no handle stays, and is not added again. */
+/* The words under which end_watch() is registered now. A word that is no handle keeps its slot until exit. */
 enum { kMaxWatched = 1024 };
 static void* _Atomic watched[kMaxWatched];
 static pthread_mutex_t mutex = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 
-/* A child would inherit the lock of __cxa_atexit, and hang in exit(). The wait is limited, since the holder may itself
- * be waiting for that lock, which an earlier fork or this one can block. */
+/* Forking during __cxa_atexit would leave its lock held in the child, which would hang in exit(). The wait is limited,
+ * since this process may itself have inherited that lock, or another thread may hold it until this fork has ended. */
 static void before_fork(void) {
   struct timespec deadline;
   clock_gettime(CLOCK_REALTIME, &deadline);

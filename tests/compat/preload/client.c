@@ -7,7 +7,7 @@
  *   unlocked:FUNCTION:X         call it while another thread holds the lock of dl_iterate_phdr
  *   alone                       wait until the other threads have ended
  *   bypass_dlclose              from now on call the C library's own, as a module under RTLD_DEEPBIND does
- *   stall_atexit                from now on block __cxa_atexit, as a lock that a forked child inherits would
+ *   stall_atexit                block __cxa_atexit, as a lock that a forked child inherits would, until resume_atexit
  *   fork                        do the other commands in a child, and then here
  *   strict                      do them on the smallest stack, with all traps, and rounding upwards
  *   where:LIBRARY               print the path of a loaded library, or "none"
@@ -37,7 +37,7 @@ static _Atomic int is_atexit_stalled;
 int __cxa_atexit(void (*function)(void*), void* argument, void* handle) {
   static __typeof__(__cxa_atexit)* next; /* main() has it looked up, since dlsym would wait for the loader's lock */
   if (next == NULL) next = (__typeof__(next))dlsym(RTLD_NEXT, "__cxa_atexit");
-  while (is_atexit_stalled) pause();
+  while (is_atexit_stalled) usleep(1000);
   return next(function, argument, handle);
 }
 
@@ -161,8 +161,8 @@ static int run(char** commands) {
     close_module = (int (*)(void*))dlsym(dlopen("libdl.so.2", RTLD_NOW), "dlclose");
     return run(commands + 1);
   }
-  if (strcmp(*commands, "stall_atexit") == 0) {
-    is_atexit_stalled = 1;
+  if (strcmp(*commands, "stall_atexit") == 0 || strcmp(*commands, "resume_atexit") == 0) {
+    is_atexit_stalled = **commands == 's';
     alarm(20);
     return run(commands + 1);
   }

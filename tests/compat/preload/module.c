@@ -46,9 +46,13 @@ __attribute__((destructor(101))) static void end_late(void) {
 }
 
 int protect_own_data(void) {
-  static char data[3 << 16] = {1};
+  static struct {
+    char before[1 << 16];
+    const void* pointer;
+    char after[1 << 16];
+  } data = {.pointer = &self};
   const uintptr_t page = (uintptr_t)getpagesize();
-  return mprotect(data + page - (uintptr_t)data % page, page, PROT_NONE) == 0;
+  return mprotect((char*)&data.pointer - (uintptr_t)&data.pointer % page, page, PROT_NONE) == 0;
 }
 
 /* A tail call, so dgemm_ returns to this function's caller. */
