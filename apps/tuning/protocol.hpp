@@ -47,4 +47,8 @@ bool receive_some(int socket, std::string& buffer);
 // A worker's main loop: reports that it is ready, and answers requests until the socket closes.
 void serve(Device& device);
 
+// Has the worker killed when its tuner ends, so that neither a hung candidate nor a slow start outlives it. False if
+// the tuner has ended already.
+[[nodiscard]] bool die_with_tuner();
+
 }  // namespace xs::apps

@@ -1,3 +1,4 @@
+#include <poll.h>
 #include <sys/prctl.h>
 
 #include <csignal>
@@ -71,8 +72,13 @@ class Server {
 
 }  // namespace
 
+bool die_with_tuner() {
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  pollfd socket{kWorkerSocket, POLLIN, 0};
+  return ::poll(&socket, 1, 0) <= 0 || (socket.revents & POLLHUP) == 0;
+}
+
 void serve(Device& device) {
-  ::prctl(PR_SET_PDEATHSIG, SIGKILL);  // a hung candidate must not outlive a killed tuner
   Server server(device);
   std::string buffer;
   for (Reply reply; send_line(kWorkerSocket, encode(reply)); buffer.clear()) {

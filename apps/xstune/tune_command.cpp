@@ -139,6 +139,7 @@ Exit family_command(const Family& family, int argc, char** argv) {
 
 Exit worker_command(int argc, char** argv) {
   if (argc != 3) refuse("--worker is for xstune's own use");
+  if (!die_with_tuner()) return Exit::done;
   CommonOptions common;
   common.device = argv[1];
   Device& device = common.open_device();

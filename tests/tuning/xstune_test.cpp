@@ -89,6 +89,15 @@ TEST_F(Xstune, ResumesAfterAKill) {
   EXPECT_THAT(store().select("SELECT 1 FROM trials GROUP BY parameters HAVING count(*) > 1"), testing::IsEmpty());
 }
 
+// Opening the device would make the workers' cache again, which the next tuner may have removed by then.
+TEST_F(Xstune, AWorkerThatStartsAfterItsTunerHasDiedLeavesNothing) {
+  const char* const script = R"(exec 3< <(:); wait $!; "$0" --worker 0 "$1")";
+  const Outcome outcome = run({"bash", "-c", script, program("xstune"), device().info().name},
+                              {"LIBXSTREAM_CACHE=" + file("xstune-removed")});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(worker_caches(), 0);
+}
+
 TEST_F(Xstune, ARequeuedTaskResumesOnAnotherHost) {
   const std::string task = "SLURM_ARRAY_TASK_ID=3";
   EXPECT_EQ(run({"bash", "-c", kSignalAfterATrial, program("xstune"), "TERM"}, {data_home(), task}).status, 1);
