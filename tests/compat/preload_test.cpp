@@ -120,6 +120,16 @@ TEST_F(PreloadedInAHost, NoticesThatAModuleWithoutStartFilesIsUnloaded) {
                        often("blas_symbolic") + "blas_b ");
 }
 
+TEST_F(PreloadedInAHost, NoticesThatAModuleWithPackedRelocationsIsUnloaded) {
+  expect_as_without_us("open:blas_symbolic open:packed often:forward:packed alone close:packed open:b forward:b",
+                       often("blas_symbolic") + "blas_b ");
+}
+
+TEST_F(PreloadedInAHost, NeedsNoLockAfterTheMainThreadHasEnded) {
+  expect_as_without_us("open:packed end_main often:multiply:packed alone unlocked:multiply:packed",
+                       often("blas_symbolic") + "blas_symbolic ");
+}
+
 TEST_F(PreloadedInAHost, DoesNotKeepAGuessAt64BitIntegersForALaterModule) {
   expect_as_without_us("open:64 often:forward_64:64 alone open:a forward:a", often("blas_64") + "blas_a ");
 }

@@ -9,6 +9,7 @@
  *   bypass_dlclose              from now on call the C library's own, as a module under RTLD_DEEPBIND does
  *   stall_atexit                block __cxa_atexit, as a lock that a forked child inherits would, until resume_atexit
  *   fork                        do the other commands in a child, and then here
+ *   end_main                    do them on another thread, once the main thread has ended
  *   strict                      do them on the smallest stack, with all traps, and rounding upwards
  *   where:LIBRARY               print the path of a loaded library, or "none"
  *   accel:PATH                  call load_cuda() of that libaccel */
@@ -113,9 +114,24 @@ static int run_in_child(char** commands) {
   return waitpid(child, &status, 0) == child && status == 0;
 }
 
+static pthread_t main_thread;
+static nlink_t links_when_alone = 3;
+
+static void* run_after_main(void* commands) {
+  ++links_when_alone; /* the main thread stays in the list */
+  _exit(pthread_join(main_thread, NULL) != 0 || !run(commands));
+}
+
+static int end_main(char** commands) {
+  main_thread = pthread_self();
+  pthread_t thread;
+  if (pthread_create(&thread, NULL, run_after_main, commands) == 0) pthread_exit(NULL);
+  return 0;
+}
+
 static int wait_until_alone(void) {
   struct stat tasks;
-  while (stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 3) usleep(1000);
+  while (stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > links_when_alone) usleep(1000);
   return 1;
 }
 
@@ -156,6 +172,7 @@ static int perform(const char* verb, const char* object) {
 static int run(char** commands) {
   if (*commands == NULL) return 1;
   if (strcmp(*commands, "strict") == 0) return run_on_small_stack(commands + 1);
+  if (strcmp(*commands, "end_main") == 0) return end_main(commands + 1);
   if (strcmp(*commands, "alone") == 0) return wait_until_alone() && run(commands + 1);
   if (strcmp(*commands, "bypass_dlclose") == 0) {
     close_module = (int (*)(void*))dlsym(dlopen("libdl.so.2", RTLD_NOW), "dlclose");
