@@ -22,6 +22,12 @@ TEST(Quirks, OnlyPoclBeforeSixSerializesLaunches) {
   EXPECT_FALSE(quirks_of(device_of("rusticl", "3.1")).serializes_launches);
 }
 
+TEST(Quirks, OnlyPoclSixGetsReductionsWithoutOptimization) {
+  EXPECT_TRUE(quirks_of(device_of(kPocl, "6.0+debian")).aborts_in_optimized_reductions);
+  EXPECT_FALSE(quirks_of(device_of(kPocl, "7.1")).aborts_in_optimized_reductions);
+  EXPECT_FALSE(quirks_of(device_of("NVIDIA CUDA", "6.0")).aborts_in_optimized_reductions);
+}
+
 TEST(Quirks, NvidiasShortcutsNeedItsOwnDriverAndARecentCard) {
   EXPECT_TRUE(quirks_of(device_of("NVIDIA CUDA", "580.65", 80)).launches_by_address);
   EXPECT_FALSE(quirks_of(device_of("NVIDIA CUDA", "580.65", 75)).launches_by_address);

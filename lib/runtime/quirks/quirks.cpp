@@ -9,13 +9,16 @@ namespace {
 
 long major_version(const DeviceInfo& device) { return std::strtol(device.driver.c_str(), nullptr, 10); }
 
+bool is_pocl(const DeviceInfo& device) { return device.platform == "Portable Computing Language"; }
+
 // nvidia_sm does not tell, since PoCL can drive NVIDIA's cards too.
 bool is_nvidias_driver(const DeviceInfo& device) { return device.platform == "NVIDIA CUDA"; }
 
 }  // namespace
 
 Quirks quirks_of(const DeviceInfo& device) {
-  return {.serializes_launches = device.platform == "Portable Computing Language" && major_version(device) < 6,
+  return {.serializes_launches = is_pocl(device) && major_version(device) < 6,
+          .aborts_in_optimized_reductions = is_pocl(device) && major_version(device) == 6,
           .has_slow_lock = is_nvidias_driver(device),
           .pins_own_pages = is_nvidias_driver(device),
           .launches_by_address = is_nvidias_driver(device) && device.nvidia_sm >= 80,

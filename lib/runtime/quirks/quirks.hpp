@@ -21,6 +21,9 @@ struct DeviceInfo;
 struct Quirks {
   // See launch_serializer.hpp.
   bool serializes_launches = false;
+  // PoCL 6 can abort in LLVM 18's instcombine when it optimises reduce_portable.cl around min, max or a user's
+  // function. Can go with Debian 13, which ships it.
+  bool aborts_in_optimized_reductions = false;
   // See driver_lock.hpp.
   bool has_slow_lock = false;
   // NVIDIA's mapped buffers also take their size in device memory. Its driver pins the pages of a CL_MEM_USE_HOST_PTR

@@ -72,6 +72,7 @@ void Reduce::build(unsigned dimensions) {
     source.text += formatted("#undef {}\n", macro);
   const auto variant = preference_ ? Selector<Reductions>(device(), *preference_).get({})
                                    : device().state<Selector<Reductions>>().get({});
+  source.options += variant->options;
   add_reduction(source, variant->file, variant->group, code().kernel_name, "xs_element");
   add_reduction(source, variant->file, variant->group, "xs_parts", "xs_result");
   of_input_ = std::make_shared<UserKernel>(device(), source, code().kernel_name, "reduce");

@@ -11,22 +11,25 @@ namespace {
 
 constexpr const char* kSumKernel = "xs_sum";
 
-Reductions::Recipe recipe_of(const DeviceInfo& device, std::string_view file, std::size_t group) {
+Reductions::Recipe recipe_of(const DeviceInfo& device, std::string_view file, std::size_t group,
+                             std::string_view options) {
   ProgramSource source = new_source(device, "");
+  source.options += options;
   source.text +=
       "typedef float xs_result;\n#define XS_TERM(x) (x)\n"
       "static inline float xs_combine(float xs_a, float xs_b) { return xs_a + xs_b; }\n";
   add_reduction(source, file, group, kSumKernel, "float");
-  return {source, file, group};
+  return {source, file, group, options};
 }
 
 Reductions::Recipe portable(const DeviceInfo& device, const Reductions::Problem& /*none*/, const Parameters& /*none*/) {
   // The kernel's tree needs a power of two.
-  return recipe_of(device, "gspar/reduce_portable.cl", std::bit_floor(std::min(device.largest_group, kUsualGroup)));
+  return recipe_of(device, "gspar/reduce_portable.cl", std::bit_floor(std::min(device.largest_group, kUsualGroup)),
+                   device.quirks.aborts_in_optimized_reductions ? " -cl-opt-disable" : "");
 }
 
 Reductions::Recipe cpu(const DeviceInfo& device, const Reductions::Problem& /*none*/, const Parameters& /*none*/) {
-  return recipe_of(device, "gspar/reduce_cpu.cl", 1);
+  return recipe_of(device, "gspar/reduce_cpu.cl", 1, "");
 }
 
 }  // namespace

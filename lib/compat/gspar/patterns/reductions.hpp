@@ -14,17 +14,20 @@ struct Reductions {
     ProgramSource source;
     std::string_view file;  // in kernels/
     std::size_t group;
+    std::string_view options;  // for a user's program
   };
   struct Plan {
     Plan(const Selected<Reductions>& selected, cl::Program own_program)
         : choice(selected.choice),
           file(selected.recipe.file),
           group(selected.recipe.group),
+          options(selected.recipe.options),
           program(std::move(own_program)) {}
 
     Choice choice;
     std::string_view file;
     std::size_t group;
+    std::string_view options;
     cl::Program program;
   };
   static constexpr std::string_view kName = "reduce";
