@@ -4,7 +4,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -85,7 +84,7 @@ static bool add_packed_words(SelfPointers* words, uintptr_t first, uint64_t bits
   uintptr_t values[64];
   const size_t count = bits != 0 ? 64 - (size_t)__builtin_clzll(bits) : 0, bytes = count * sizeof *values;
   const struct iovec to = {values, bytes}, from = {(void*)first, bytes};
-  const pid_t thread = (pid_t)syscall(SYS_gettid); /* the main thread may have ended */
+  const pid_t thread = gettid(); /* not getpid(), since the main thread may have ended */
   if (process_vm_readv(thread, &to, 1, &from, 1, 0) != (ssize_t)bytes) return false;
   for (size_t i = 0; i < count; ++i) {
     if ((bits >> i & 1) != 0 && values[i] == first + i * sizeof *values && !add_word(words, values[i])) return false;
