@@ -22,7 +22,7 @@ struct Quirks {
   // See launch_serializer.hpp.
   bool serializes_launches = false;
   // PoCL 6 can abort in LLVM 18's instcombine when it optimises reduce_portable.cl around min, max or a user's
-  // function. Can go with Debian 13, which ships it.
+  // function. Needed while we support Debian 13, which ships PoCL 6.
   bool aborts_in_optimized_reductions = false;
   // See driver_lock.hpp.
   bool has_slow_lock = false;
