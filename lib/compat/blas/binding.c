@@ -3,9 +3,11 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "compat/blas/call_site.h"
-#include "compat/blas/objects.h"
+#include "compat/blas/entry_points.h"
+#include "compat/loading/loader.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(void*) == 8,
                "the first four bytes of a 64-bit integer must be its low half");
@@ -75,20 +77,6 @@ static bool has_usual_integers(const Search* search, Binding binding) {
   return binding.routine != NULL && (bits == 0 || bits == search->symbol->usual_bits);
 }
 
-/* After a tail call from a function that was called through a pointer, any importer may be the caller. A BLAS with
- * 32-bit integers is preferred, since it reads the low halves of 64-bit ones, while the reverse reads rubbish. */
-static const Object* likeliest_importer(const Search* search) {
-  const Object* first = NULL;
-  for (size_t i = 0; i < search->objects.count; ++i) {
-    const Object* object = &search->objects.at[i];
-    if (!imports(object, search->symbol->name)) continue;
-    const Binding binding = binding_of(search, object);
-    if (has_usual_integers(search, binding)) return object;
-    if (first == NULL && binding.routine != NULL) first = object;
-  }
-  return first;
-}
-
 /* For a caller that has this library as its only BLAS, and so has the integers that the name implies. */
 static Binding any_binding(const Search* search) {
   if (search->global != NULL) return binding_to(search, search->global);
@@ -105,22 +93,70 @@ static Binding any_binding(const Search* search) {
   return (Binding){NULL, NULL};
 }
 
-/* The library that made the call, perhaps as a tail call. Null if that cannot be told. */
-static const Object* importer_at(const Search* search, const void* return_address) {
-  const Object* site = object_at(&search->objects, return_address);
-  const Object* called =
-      site != NULL ? object_at(&search->objects, function_called_before(site, return_address)) : NULL;
-  if (called != NULL && imports(called, search->symbol->name)) return called;
-  return site != NULL && imports(site, search->symbol->name) ? site : NULL;
+typedef struct {
+  const Search* search;
+  const void* exported;
+} Entry;
+
+static bool is_shared_import(const Import* import, void* argument) {
+  const Entry* entry = argument;
+  if (strcmp(import->name, entry->search->symbol->name) != 0) return false;
+  const void* target = read_slot(import->slot);
+  return target == entry->exported || object_at(&entry->search->objects, target) != entry->search->ours;
 }
 
-/* What was loaded with the program, preloaded libraries included, is never unloaded. */
-static bool is_loaded_with_program(const Objects* objects, const Object* object) {
-  const Object** scope = object != NULL ? scope_of(objects, objects->at) : NULL;
-  bool is_early = false;
-  for (size_t i = 0; scope != NULL && scope[i] != NULL; ++i) is_early |= object <= scope[i];
-  free(scope);
-  return is_early;
+static bool has_shared_import(const Info* info, void* entry) { return any_import(info, is_shared_import, entry); }
+
+/* Whether the object imports the routine, and has not been given a private entry point for it. */
+static bool shares_entry(const Search* search, const Object* object) {
+  if (object == NULL || search->ours == NULL) return false;
+  return visit_object(object, has_shared_import,
+                      &(Entry){search, definition_in(&search->ours->info, search->symbol->name).address});
+}
+
+static bool is_importer(const Search* search, const Object* object) { return imports(object, search->symbol->name); }
+
+static _Noreturn void refuse_to_guess(const Search* search, const Object* one, const Object* other) {
+  print_line("libxstream: error: cannot tell whether a call of ", search->symbol->name,
+             " through a pointer has 32-bit or 64-bit integers, since ", one->path, " and ", other->path,
+             " differ in that; run without libxstream_blas.so", NULL);
+  abort();
+}
+
+/* The first of the candidates that has a BLAS. Any of these may be the caller, so their integers must agree. */
+static const Object* guess_caller(const Search* search, bool (*is_candidate)(const Search*, const Object*)) {
+  const Object* first = NULL;
+  Binding firsts = {NULL, NULL};
+  for (size_t i = 0; i < search->objects.count; ++i) {
+    const Object* object = &search->objects.at[i];
+    const Binding binding = is_candidate(search, object) ? binding_of(search, object) : (Binding){NULL, NULL};
+    if (binding.routine == NULL) continue;
+    if (first == NULL) {
+      first = object;
+      firsts = binding;
+    } else if (binding.dcopy != firsts.dcopy &&
+               has_usual_integers(search, binding) != has_usual_integers(search, firsts)) {
+      refuse_to_guess(search, first, object);
+    }
+  }
+  return first;
+}
+
+/* For a call through a pointer, which may be to a function that ends in a tail call. Null if none has a BLAS. */
+static const Object* likeliest_caller(const Search* search, const Object* site) {
+  const Object* sharer = guess_caller(search, shares_entry);
+  if (shares_entry(search, site)) return site;
+  if (sharer != NULL || search->global != NULL) return sharer;
+  /* The address is from dlsym, which would have looked in its caller's scope. */
+  return site != NULL && binding_of(search, site).routine != NULL ? site : guess_caller(search, is_importer);
+}
+
+/* The library that made the call, perhaps as a tail call. Null if the instruction does not tell. */
+static const Object* certain_caller(const Search* search, const Object* site, const void* return_address) {
+  const Object* called =
+      site != NULL ? object_at(&search->objects, function_called_before(site, return_address)) : NULL;
+  if (called == search->ours) return called != NULL ? site : NULL;
+  return shares_entry(search, called) ? called : NULL;
 }
 
 static Search begin_search(const Symbol* symbol) {
@@ -133,25 +169,31 @@ static Search begin_search(const Symbol* symbol) {
 }
 
 static Lookup find_for_caller(const Search* search, const void* return_address) {
-  const Object* known = importer_at(search, return_address);
-  const Object* importer = known != NULL ? known : likeliest_importer(search);
+  const Object* site = object_at(&search->objects, return_address);
+  const Object* known = certain_caller(search, site, return_address);
+  const Object* importer = known != NULL ? known : likeliest_caller(search, site);
   Binding binding = importer != NULL ? binding_of(search, importer) : (Binding){NULL, NULL};
   if (binding.routine == NULL) binding = any_binding(search);
-  /* An importer that is loaded later must not change a guess. It would, if it had the usual integers and the guess has
-   * not, or if it were the first importer and brought its own BLAS. */
-  const bool may_last = known != NULL
-                            ? binding.routine != NULL
-                            : (importer != NULL || search->global != NULL) && has_usual_integers(search, binding);
-  const void* in_importer =
-      importer != NULL ? (const void*)importer->begin : NULL; /* NOLINT(performance-no-int-to-ptr) */
-  return (Lookup){binding, may_last ? kHoldsUntilAnUnload : kHoldsUntilAnyChange, in_importer};
+  /* An importer that is loaded later may change a guess, unless it too will be bound to the global BLAS. */
+  const bool may_last = binding.routine != NULL && (known != NULL || binding.routine == search->global);
+  return (Lookup){binding, may_last ? kHoldsUntilAnUnload : kHoldsUntilAnyChange};
+}
+
+static bool is_own_blas(const Info* info, void* search) { return is_blas_of(((const Search*)search)->symbol, info); }
+
+static Lookup find_in(Search* search, const void* return_address) {
+  const Objects* objects = &search->objects;
+  const Object *own = object_at(objects, search->symbol->definition), *global = object_at(objects, search->global);
+  if (own != NULL && visit_object(own, is_own_blas, search))
+    return (Lookup){binding_to(search, definition_under(search, own)), kHoldsUntilAnUnload};
+  if (global != NULL && global < objects->at + count_initial_objects(objects))
+    return (Lookup){binding_to(search, search->global), kHoldsForAllCallers};
+  return find_for_caller(search, return_address);
 }
 
 Lookup find_binding(const Symbol* symbol, const void* return_address) {
   Search search = begin_search(symbol);
-  const Lookup found = is_loaded_with_program(&search.objects, object_at(&search.objects, search.global))
-                           ? (Lookup){binding_to(&search, search.global), kHoldsForAllCallers, NULL}
-                           : find_for_caller(&search, return_address);
+  const Lookup found = find_in(&search, return_address);
   free_objects(&search.objects);
   dlerror(); /* the program must not find our failed lookups there */
   return found;

@@ -13,14 +13,13 @@ typedef struct {
 
 typedef enum {
   kHoldsForAllCallers,  /* from now on */
-  kHoldsUntilAnUnload,  /* of the call site's library, the importer or the BLAS; others may come and go */
+  kHoldsUntilAnUnload,  /* of the call site's library or the BLAS; others may come and go */
   kHoldsUntilAnyChange, /* each call must check the loaded libraries */
 } Validity;
 
 typedef struct {
   Binding binding;
   Validity validity;
-  const void* importer; /* an address in the library that is taken to be the caller; may be null */
 } Lookup;
 
 /* For the call of `symbol` that returns to `return_address`. Slow, and needs much stack. */

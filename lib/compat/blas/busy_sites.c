@@ -30,8 +30,7 @@ static bool take_slot(BusySite* _Atomic* slot, BusySite* busy) {
 static void* enter(void* argument) {
   BusySite* busy = argument;
   const CallSite* site = &busy->site;
-  const void* const used[] = {site->return_address, site->found.importer, site->found.binding.routine,
-                              site->found.binding.dcopy};
+  const void* const used[] = {site->return_address, site->found.binding.routine, site->found.binding.dcopy};
   busy->unloads = unloads;
   const bool is_watched = watch_libraries_at(used, sizeof used / sizeof *used, busy->loads);
   const size_t first = first_slot(site->symbol, site->return_address);

@@ -12,22 +12,25 @@ static const uint8_t* target_of(const uint8_t* end) {
   return end + distance;
 }
 
+static bool is_table_slot(const Import* import, void* slot) {
+  return import->slot == *(const void**)slot &&
+         (import->type == R_X86_64_JUMP_SLOT || import->type == R_X86_64_GLOB_DAT);
+}
+
 /* Only from the global offset table: a variable may point elsewhere at the next call. */
 static const void* function_in(const Object* object, const void* slot) {
-  const ElfW(Rela)* relocation = relocation_at(object, slot);
-  const uint64_t type = relocation != NULL ? ELF64_R_TYPE(relocation->r_info) : R_X86_64_NONE;
-  return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT ? *(const void* const*)slot : NULL;
+  return any_import(&object->info, is_table_slot, &slot) ? read_slot(slot) : NULL;
 }
 
 const void* function_called_before(const Object* object, const void* return_address) {
   static const uint8_t kCall = 0xE8, kCallThroughSlot[] = {0xFF, 0x15}, kJumpThroughSlot[] = {0xFF, 0x25},
                        kEndbr64[] = {0xF3, 0x0F, 0x1E, 0xFA}, kBnd = 0xF2;
   const uint8_t* end = return_address;
-  if (!is_readable(object, end - 6, 6)) return NULL;
+  if (!is_readable(&object->info, end - 6, 6)) return NULL;
   if (memcmp(end - 6, kCallThroughSlot, 2) == 0) return function_in(object, target_of(end));
   if (end[-5] != kCall) return NULL;
   const uint8_t* stub = target_of(end);
-  if (!is_readable(object, stub, sizeof kEndbr64 + 1 + 6)) return NULL;
+  if (!is_readable(&object->info, stub, sizeof kEndbr64 + 1 + 6)) return NULL;
   if (memcmp(stub, kEndbr64, sizeof kEndbr64) == 0) stub += sizeof kEndbr64;
   if (*stub == kBnd) ++stub;
   return memcmp(stub, kJumpThroughSlot, 2) == 0 ? function_in(object, target_of(stub + 6)) : NULL;

@@ -20,49 +20,49 @@ static const char* letter_for(int value, int first, const char* letters, int cou
 #define ADDRESS(scalar) _Generic(scalar, Input : scalar, default : &scalar)
 
 #define GEMM(id, Alpha, Beta)                                                                                          \
-  void NAME_IN id(int layout, int trans, int trans_b, Whole m, Whole n, Whole k, Alpha alpha, Input a, Whole lda,      \
-                  Input b, Whole ldb, Beta beta, void* c, Whole ldc) {                                                 \
-    OFFLOAD_OR_PASS_ON(id, "libblas.so.3", (layout, trans, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc),     \
-                       .layout = LAYOUT(layout), .trans_a = TRANSPOSE(trans), .trans_b = TRANSPOSE(trans_b),           \
-                       .extents = {&m, &n, &k}, .alpha = ADDRESS(alpha), .beta = ADDRESS(beta), .operands = {a, b, c}, \
-                       .strides = {&lda, &ldb, &ldc});                                                                 \
-  }
+  OFFLOAD_OR_PASS_ON(id, "libblas.so.3",                                                                               \
+                     (int layout, int trans, int trans_b, Whole m, Whole n, Whole k, Alpha alpha, Input a, Whole lda,  \
+                      Input b, Whole ldb, Beta beta, void* c, Whole ldc),                                              \
+                     (layout, trans, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc), .layout = LAYOUT(layout), \
+                     .trans_a = TRANSPOSE(trans), .trans_b = TRANSPOSE(trans_b), .extents = {&m, &n, &k},              \
+                     .alpha = ADDRESS(alpha), .beta = ADDRESS(beta), .operands = {a, b, c},                            \
+                     .strides = {&lda, &ldb, &ldc})
 
-#define SYMM(id, Alpha, Beta)                                                                                     \
-  void NAME_IN id(int layout, int side, int triangle, Whole m, Whole n, Alpha alpha, Input a, Whole lda, Input b, \
-                  Whole ldb, Beta beta, void* c, Whole ldc) {                                                     \
-    OFFLOAD_OR_PASS_ON(id, "libblas.so.3", (layout, side, triangle, m, n, alpha, a, lda, b, ldb, beta, c, ldc),   \
-                       .layout = LAYOUT(layout), .side = SIDE(side), .triangle = TRIANGLE(triangle),              \
-                       .extents = {&m, &n, NULL}, .alpha = ADDRESS(alpha), .beta = ADDRESS(beta),                 \
-                       .operands = {a, b, c}, .strides = {&lda, &ldb, &ldc});                                     \
-  }
+#define SYMM(id, Alpha, Beta)                                                                                         \
+  OFFLOAD_OR_PASS_ON(id, "libblas.so.3",                                                                              \
+                     (int layout, int side, int triangle, Whole m, Whole n, Alpha alpha, Input a, Whole lda, Input b, \
+                      Whole ldb, Beta beta, void* c, Whole ldc),                                                      \
+                     (layout, side, triangle, m, n, alpha, a, lda, b, ldb, beta, c, ldc), .layout = LAYOUT(layout),   \
+                     .side = SIDE(side), .triangle = TRIANGLE(triangle), .extents = {&m, &n, NULL},                   \
+                     .alpha = ADDRESS(alpha), .beta = ADDRESS(beta), .operands = {a, b, c},                           \
+                     .strides = {&lda, &ldb, &ldc})
 
-#define SYRK(id, Alpha, Beta)                                                                                        \
-  void NAME_IN id(int layout, int triangle, int trans, Whole n, Whole k, Alpha alpha, Input a, Whole lda, Beta beta, \
-                  void* c, Whole ldc) {                                                                              \
-    OFFLOAD_OR_PASS_ON(id, "libblas.so.3", (layout, triangle, trans, n, k, alpha, a, lda, beta, c, ldc),             \
-                       .layout = LAYOUT(layout), .triangle = TRIANGLE(triangle), .trans_a = TRANSPOSE(trans),        \
-                       .extents = {NULL, &n, &k}, .alpha = ADDRESS(alpha), .beta = ADDRESS(beta),                    \
-                       .operands = {a, NULL, c}, .strides = {&lda, NULL, &ldc});                                     \
-  }
+#define SYRK(id, Alpha, Beta)                                                                                 \
+  OFFLOAD_OR_PASS_ON(id, "libblas.so.3",                                                                      \
+                     (int layout, int triangle, int trans, Whole n, Whole k, Alpha alpha, Input a, Whole lda, \
+                      Beta beta, void* c, Whole ldc),                                                         \
+                     (layout, triangle, trans, n, k, alpha, a, lda, beta, c, ldc), .layout = LAYOUT(layout),  \
+                     .triangle = TRIANGLE(triangle), .trans_a = TRANSPOSE(trans), .extents = {NULL, &n, &k},  \
+                     .alpha = ADDRESS(alpha), .beta = ADDRESS(beta), .operands = {a, NULL, c},                \
+                     .strides = {&lda, NULL, &ldc})
 
-#define SYR2K(id, Alpha, Beta)                                                                                     \
-  void NAME_IN id(int layout, int triangle, int trans, Whole n, Whole k, Alpha alpha, Input a, Whole lda, Input b, \
-                  Whole ldb, Beta beta, void* c, Whole ldc) {                                                      \
-    OFFLOAD_OR_PASS_ON(id, "libblas.so.3", (layout, triangle, trans, n, k, alpha, a, lda, b, ldb, beta, c, ldc),   \
-                       .layout = LAYOUT(layout), .triangle = TRIANGLE(triangle), .trans_a = TRANSPOSE(trans),      \
-                       .extents = {NULL, &n, &k}, .alpha = ADDRESS(alpha), .beta = ADDRESS(beta),                  \
-                       .operands = {a, b, c}, .strides = {&lda, &ldb, &ldc});                                      \
-  }
+#define SYR2K(id, Alpha, Beta)                                                                                         \
+  OFFLOAD_OR_PASS_ON(id, "libblas.so.3",                                                                               \
+                     (int layout, int triangle, int trans, Whole n, Whole k, Alpha alpha, Input a, Whole lda, Input b, \
+                      Whole ldb, Beta beta, void* c, Whole ldc),                                                       \
+                     (layout, triangle, trans, n, k, alpha, a, lda, b, ldb, beta, c, ldc), .layout = LAYOUT(layout),   \
+                     .triangle = TRIANGLE(triangle), .trans_a = TRANSPOSE(trans), .extents = {NULL, &n, &k},           \
+                     .alpha = ADDRESS(alpha), .beta = ADDRESS(beta), .operands = {a, b, c},                            \
+                     .strides = {&lda, &ldb, &ldc})
 
 #define TRMM(id, Alpha, Beta)                                                                                          \
-  void NAME_IN id(int layout, int side, int triangle, int trans, int diagonal, Whole m, Whole n, Alpha alpha, Input a, \
-                  Whole lda, void* b, Whole ldb) {                                                                     \
-    OFFLOAD_OR_PASS_ON(id, "libblas.so.3", (layout, side, triangle, trans, diagonal, m, n, alpha, a, lda, b, ldb),     \
-                       .layout = LAYOUT(layout), .side = SIDE(side), .triangle = TRIANGLE(triangle),                   \
-                       .trans_a = TRANSPOSE(trans), .diagonal = DIAGONAL(diagonal), .extents = {&m, &n, NULL},         \
-                       .alpha = ADDRESS(alpha), .operands = {a, NULL, b}, .strides = {&lda, NULL, &ldb});              \
-  }
+  OFFLOAD_OR_PASS_ON(id, "libblas.so.3",                                                                               \
+                     (int layout, int side, int triangle, int trans, int diagonal, Whole m, Whole n, Alpha alpha,      \
+                      Input a, Whole lda, void* b, Whole ldb),                                                         \
+                     (layout, side, triangle, trans, diagonal, m, n, alpha, a, lda, b, ldb), .layout = LAYOUT(layout), \
+                     .side = SIDE(side), .triangle = TRIANGLE(triangle), .trans_a = TRANSPOSE(trans),                  \
+                     .diagonal = DIAGONAL(diagonal), .extents = {&m, &n, NULL}, .alpha = ADDRESS(alpha),               \
+                     .operands = {a, NULL, b}, .strides = {&lda, NULL, &ldb})
 
 /* The plain name, OpenBLAS's and Netlib's for 64-bit integers, and those in the wheels of SciPy and NumPy. */
 #define CBLAS(DEFINE, letter, stem, which, Alpha, Beta)                              \

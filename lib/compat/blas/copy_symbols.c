@@ -1,7 +1,7 @@
 /* NumPy transposes a matrix before and after each call of LAPACK, with one ?copy for each row. Beside a solver on the
  * GPU, that is nine tenths of the time. Only its wheel's names are taken: other programs make many short copies, which
  * a detour would slow down. */
-#include "compat/blas/dispatch.h"
+#include "compat/blas/exporting.h"
 
 typedef void Copy(const int64_t* n, const char* x, const int64_t* x_step, char* y, const int64_t* y_step);
 
@@ -12,17 +12,24 @@ static bool is_long_row(int64_t n, uintptr_t x, int64_t x_step, uintptr_t y, int
   return x + (uintptr_t)((n - 1) * x_step + 1) * size <= y || y + (uintptr_t)((n - 1) * y_step + 1) * size <= x;
 }
 
-#define COPY(letter, size)                                                                                     \
-  void scipy_##letter##copy_64_(const int64_t* n, const char* x, const int64_t* x_step, char* y,               \
-                                const int64_t* y_step) {                                                       \
-    static Symbol symbol = {"scipy_" #letter "copy_64_", "scipy_dcopy_64_", "libblas.so.3", .usual_bits = 64}; \
-    if (is_long_row(*n, (uintptr_t)x, *x_step, (uintptr_t)y, *y_step, size) &&                                 \
-        copy_in_backend(&(StridedCopy){x, y, *n, size, *x_step * (size), *y_step * (size)}))                   \
-      return;                                                                                                  \
-    Copy* next = next_routine(&symbol, __builtin_return_address(0)).routine;                                   \
-    if (next == NULL) abort_without_next(&symbol, "BLAS");                                                     \
-    next(n, x, x_step, y, y_step);                                                                             \
-  }
+static void copy(const int64_t* n, const char* x, const int64_t* x_step, char* y, const int64_t* y_step, int64_t size,
+                 Symbol* symbol, const void* caller) {
+  if (is_long_row(*n, (uintptr_t)x, *x_step, (uintptr_t)y, *y_step, (uintptr_t)size) &&
+      copy_in_backend(&(StridedCopy){x, y, *n, size, *x_step * size, *y_step * size}))
+    return;
+  Copy* next = next_routine(symbol, caller).routine;
+  if (next == NULL) abort_without_next(symbol, "BLAS");
+  next(n, x, x_step, y, y_step);
+}
+
+#define COPY(letter, size)                                                                                 \
+  static void xs_scipy_##letter##copy_64_(const int64_t* n, const char* x, const int64_t* x_step, char* y, \
+                                          const int64_t* y_step, Symbol* symbol, const void* caller) {     \
+    copy(n, x, x_step, y, y_step, size, symbol, caller);                                                   \
+  }                                                                                                        \
+  ENTRY_POINTS((scipy_##letter##copy_64_, scipy_dcopy_64_, 64, letter, none), "libblas.so.3",              \
+               (const int64_t* n, const char* x, const int64_t* x_step, char* y, const int64_t* y_step),   \
+               (n, x, x_step, y, y_step))
 
 COPY(s, 4)
 COPY(d, 8)

@@ -25,15 +25,50 @@ static inline bool is_tiny(const FortranCall* call) {
 #define SYMBOL_IN(function, dcopy, bits, letter, which) .name = #function, .dcopy_name = #dcopy, .usual_bits = bits
 #define ROUTINE_IN(function, dcopy, bits, letter, which) .routine = which, .type = #letter[0]
 
+#define LOCAL_IN(function, dcopy, bits, letter, which) xs_##function
+#define UNPACK(...) __VA_ARGS__
+#define PASTE(first, second) first##second
+#define LOCAL(stem, suffix) PASTE(stem, suffix)
+
+#define PRIVATE_ENTRY(which, id, parameters, arguments)                                                \
+  static void LOCAL(LOCAL_IN id, _entry_##which) parameters {                                          \
+    LOCAL_IN id(UNPACK arguments, &LOCAL(LOCAL_IN id, _privates)[which], __builtin_return_address(0)); \
+  }
+#define PRIVATE_CASE(which, id) \
+  case which:                   \
+    return (void*)LOCAL(LOCAL_IN id, _entry_##which);
+#define EACH_PRIVATE(DO, ...) \
+  DO(0, __VA_ARGS__)          \
+  DO(1, __VA_ARGS__)          \
+  DO(2, __VA_ARGS__) DO(3, __VA_ARGS__) DO(4, __VA_ARGS__) DO(5, __VA_ARGS__) DO(6, __VA_ARGS__) DO(7, __VA_ARGS__)
+_Static_assert(kPrivateEntries == 8, "EACH_PRIVATE must list them all");
+
+/* Defines the entry points of a routine. They call LOCAL_IN id, with their Symbol and return address as two more
+ * arguments. The linker collects the routines in one section. */
+#define ENTRY_POINTS(id, system_library, parameters, arguments)                                              \
+  static Symbol LOCAL(LOCAL_IN id, _privates)[kPrivateEntries];                                              \
+  EACH_PRIVATE(PRIVATE_ENTRY, id, parameters, arguments)                                                     \
+  static void* LOCAL(LOCAL_IN id, _entry)(int which) {                                                       \
+    switch (which) { EACH_PRIVATE(PRIVATE_CASE, id) default : return NULL; }                                 \
+  }                                                                                                          \
+  static Routine LOCAL(LOCAL_IN id, _routine) = {                                                            \
+      {SYMBOL_IN id, .library = system_library}, LOCAL(LOCAL_IN id, _privates), LOCAL(LOCAL_IN id, _entry)}; \
+  __attribute__((section("xs_routines"), used)) static Routine* LOCAL(LOCAL_IN id, _listed) =                \
+      &LOCAL(LOCAL_IN id, _routine);                                                                         \
+  void NAME_IN id parameters {                                                                               \
+    LOCAL_IN id(UNPACK arguments, &LOCAL(LOCAL_IN id, _routine).exported, __builtin_return_address(0));      \
+  }
+
 /* The last arguments initialize a FortranCall. Filling that in takes a quarter as long as a 16x16 product. is_tiny()
  * gets a copy of its own, so that the compiler can drop all of it but the extents. */
-#define OFFLOAD_OR_PASS_ON(id, system_library, arguments, ...)                                              \
-  static Symbol symbol = {SYMBOL_IN id, .library = system_library};                                         \
-  const void* caller = __builtin_return_address(0);                                                         \
-  __typeof__(NAME_IN id)* next =                                                                            \
-      is_tiny(&(FortranCall){__VA_ARGS__}) && passes_on_tiny_calls ? known_routine(&symbol, caller) : NULL; \
-  if (next == NULL) next = dispatch(&symbol, caller, &(FortranCall){ROUTINE_IN id, __VA_ARGS__});           \
-  if (next != NULL) next arguments
+#define OFFLOAD_OR_PASS_ON(id, system_library, parameters, arguments, ...)                                   \
+  __attribute__((noinline)) static void LOCAL_IN id(UNPACK parameters, Symbol* symbol, const void* caller) { \
+    void(*next) parameters =                                                                                 \
+        is_tiny(&(FortranCall){__VA_ARGS__}) && passes_on_tiny_calls ? known_routine(symbol, caller) : NULL; \
+    if (next == NULL) next = dispatch(symbol, caller, &(FortranCall){ROUTINE_IN id, __VA_ARGS__});           \
+    if (next != NULL) next arguments;                                                                        \
+  }                                                                                                          \
+  ENTRY_POINTS(id, system_library, parameters, arguments)
 
 /* The plain name, that for 64-bit integers, and those in the wheels of SciPy and NumPy. */
 #define FORTRAN(DEFINE, letter, stem, which)                         \

@@ -2,135 +2,116 @@
 #include "compat/blas/exporting.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists */
-#define SYEV(id)                                                                                                     \
-  void NAME_IN id(Flag job, Flag triangle, Integer n, void* a, Integer lda, void* w, void* work, Integer lwork,      \
-                  void* info, Length job_length, Length triangle_length) {                                           \
-    const LapackArguments lapack = {.job = job, .workspaces = {work}, .lengths = {lwork}, .info = info};             \
-    OFFLOAD_OR_PASS_ON(id, "liblapack.so.3",                                                                         \
-                       (job, triangle, n, a, lda, w, work, lwork, info, job_length, triangle_length),                \
-                       .triangle = triangle, .extents = {NULL, n, NULL}, .operands = {a, NULL, w}, .strides = {lda}, \
-                       .lapack = &lapack);                                                                           \
-  }
+#define SYEV(id)                                                                                                    \
+  OFFLOAD_OR_PASS_ON(id, "liblapack.so.3",                                                                          \
+                     (Flag job, Flag triangle, Integer n, void* a, Integer lda, void* w, void* work, Integer lwork, \
+                      void* info, Length job_length, Length triangle_length),                                       \
+                     (job, triangle, n, a, lda, w, work, lwork, info, job_length, triangle_length),                 \
+                     .triangle = triangle, .extents = {NULL, n, NULL}, .operands = {a, NULL, w}, .strides = {lda},  \
+                     .lapack = &(LapackArguments){.job = job, .workspaces = {work}, .lengths = {lwork}, .info = info})
 
-#define HEEV(id)                                                                                                     \
-  void NAME_IN id(Flag job, Flag triangle, Integer n, void* a, Integer lda, void* w, void* work, Integer lwork,      \
-                  void* rwork, void* info, Length job_length, Length triangle_length) {                              \
-    const LapackArguments lapack = {.job = job, .workspaces = {work}, .lengths = {lwork}, .info = info};             \
-    OFFLOAD_OR_PASS_ON(id, "liblapack.so.3",                                                                         \
-                       (job, triangle, n, a, lda, w, work, lwork, rwork, info, job_length, triangle_length),         \
-                       .triangle = triangle, .extents = {NULL, n, NULL}, .operands = {a, NULL, w}, .strides = {lda}, \
-                       .lapack = &lapack);                                                                           \
-  }
+#define HEEV(id)                                                                                                    \
+  OFFLOAD_OR_PASS_ON(id, "liblapack.so.3",                                                                          \
+                     (Flag job, Flag triangle, Integer n, void* a, Integer lda, void* w, void* work, Integer lwork, \
+                      void* rwork, void* info, Length job_length, Length triangle_length),                          \
+                     (job, triangle, n, a, lda, w, work, lwork, rwork, info, job_length, triangle_length),          \
+                     .triangle = triangle, .extents = {NULL, n, NULL}, .operands = {a, NULL, w}, .strides = {lda},  \
+                     .lapack = &(LapackArguments){.job = job, .workspaces = {work}, .lengths = {lwork}, .info = info})
 
-#define SYEVD(id)                                                                                                    \
-  void NAME_IN id(Flag job, Flag triangle, Integer n, void* a, Integer lda, void* w, void* work, Integer lwork,      \
-                  void* iwork, Integer liwork, void* info, Length job_length, Length triangle_length) {              \
-    const LapackArguments lapack = {                                                                                 \
-        .job = job, .workspaces = {work, NULL, iwork}, .lengths = {lwork, NULL, liwork}, .info = info};              \
-    OFFLOAD_OR_PASS_ON(id, "liblapack.so.3",                                                                         \
-                       (job, triangle, n, a, lda, w, work, lwork, iwork, liwork, info, job_length, triangle_length), \
-                       .triangle = triangle, .extents = {NULL, n, NULL}, .operands = {a, NULL, w}, .strides = {lda}, \
-                       .lapack = &lapack);                                                                           \
-  }
+#define SYEVD(id)                                                                                                 \
+  OFFLOAD_OR_PASS_ON(                                                                                             \
+      id, "liblapack.so.3",                                                                                       \
+      (Flag job, Flag triangle, Integer n, void* a, Integer lda, void* w, void* work, Integer lwork, void* iwork, \
+       Integer liwork, void* info, Length job_length, Length triangle_length),                                    \
+      (job, triangle, n, a, lda, w, work, lwork, iwork, liwork, info, job_length, triangle_length),               \
+      .triangle = triangle, .extents = {NULL, n, NULL}, .operands = {a, NULL, w}, .strides = {lda},               \
+      .lapack = &(LapackArguments){                                                                               \
+          .job = job, .workspaces = {work, NULL, iwork}, .lengths = {lwork, NULL, liwork}, .info = info})
 
-#define HEEVD(id)                                                                                                    \
-  void NAME_IN id(Flag job, Flag triangle, Integer n, void* a, Integer lda, void* w, void* work, Integer lwork,      \
-                  void* rwork, Integer lrwork, void* iwork, Integer liwork, void* info, Length job_length,           \
-                  Length triangle_length) {                                                                          \
-    const LapackArguments lapack = {                                                                                 \
-        .job = job, .workspaces = {work, rwork, iwork}, .lengths = {lwork, lrwork, liwork}, .info = info};           \
-    OFFLOAD_OR_PASS_ON(                                                                                              \
-        id, "liblapack.so.3",                                                                                        \
-        (job, triangle, n, a, lda, w, work, lwork, rwork, lrwork, iwork, liwork, info, job_length, triangle_length), \
-        .triangle = triangle, .extents = {NULL, n, NULL}, .operands = {a, NULL, w}, .strides = {lda},                \
-        .lapack = &lapack);                                                                                          \
-  }
+#define HEEVD(id)                                                                                                  \
+  OFFLOAD_OR_PASS_ON(                                                                                              \
+      id, "liblapack.so.3",                                                                                        \
+      (Flag job, Flag triangle, Integer n, void* a, Integer lda, void* w, void* work, Integer lwork, void* rwork,  \
+       Integer lrwork, void* iwork, Integer liwork, void* info, Length job_length, Length triangle_length),        \
+      (job, triangle, n, a, lda, w, work, lwork, rwork, lrwork, iwork, liwork, info, job_length, triangle_length), \
+      .triangle = triangle, .extents = {NULL, n, NULL}, .operands = {a, NULL, w}, .strides = {lda},                \
+      .lapack = &(LapackArguments){                                                                                \
+          .job = job, .workspaces = {work, rwork, iwork}, .lengths = {lwork, lrwork, liwork}, .info = info})
 
-#define SYEVR(id)                                                                                                      \
-  void NAME_IN id(Flag job, Flag range, Flag triangle, Integer n, void* a, Integer lda, Input vl, Input vu,            \
-                  Integer il, Integer iu, Input tolerance, void* m, void* w, void* z, Integer ldz, void* isuppz,       \
-                  void* work, Integer lwork, void* iwork, Integer liwork, void* info, Length job_length,               \
-                  Length range_length, Length triangle_length) {                                                       \
-    const LapackArguments lapack = {.job = job,                                                                        \
-                                    .workspaces = {work, NULL, iwork},                                                 \
-                                    .lengths = {lwork, NULL, liwork},                                                  \
-                                    .range = range,                                                                    \
-                                    .found = m,                                                                        \
-                                    .support = isuppz,                                                                 \
-                                    .info = info};                                                                     \
-    OFFLOAD_OR_PASS_ON(id, "liblapack.so.3",                                                                           \
-                       (job, range, triangle, n, a, lda, vl, vu, il, iu, tolerance, m, w, z, ldz, isuppz, work, lwork, \
-                        iwork, liwork, info, job_length, range_length, triangle_length),                               \
-                       .triangle = triangle, .extents = {NULL, n, NULL}, .operands = {a, z, w}, .strides = {lda, ldz}, \
-                       .lapack = &lapack);                                                                             \
-  }
+#define SYEVR(id)                                                                                                    \
+  OFFLOAD_OR_PASS_ON(                                                                                                \
+      id, "liblapack.so.3",                                                                                          \
+      (Flag job, Flag range, Flag triangle, Integer n, void* a, Integer lda, Input vl, Input vu, Integer il,         \
+       Integer iu, Input tolerance, void* m, void* w, void* z, Integer ldz, void* isuppz, void* work, Integer lwork, \
+       void* iwork, Integer liwork, void* info, Length job_length, Length range_length, Length triangle_length),     \
+      (job, range, triangle, n, a, lda, vl, vu, il, iu, tolerance, m, w, z, ldz, isuppz, work, lwork, iwork, liwork, \
+       info, job_length, range_length, triangle_length),                                                             \
+      .triangle = triangle, .extents = {NULL, n, NULL}, .operands = {a, z, w}, .strides = {lda, ldz},                \
+      .lapack = &(LapackArguments){.job = job,                                                                       \
+                                   .workspaces = {work, NULL, iwork},                                                \
+                                   .lengths = {lwork, NULL, liwork},                                                 \
+                                   .range = range,                                                                   \
+                                   .found = m,                                                                       \
+                                   .support = isuppz,                                                                \
+                                   .info = info})
 
 #define HEEVR(id)                                                                                                      \
-  void NAME_IN id(Flag job, Flag range, Flag triangle, Integer n, void* a, Integer lda, Input vl, Input vu,            \
-                  Integer il, Integer iu, Input tolerance, void* m, void* w, void* z, Integer ldz, void* isuppz,       \
-                  void* work, Integer lwork, void* rwork, Integer lrwork, void* iwork, Integer liwork, void* info,     \
-                  Length job_length, Length range_length, Length triangle_length) {                                    \
-    const LapackArguments lapack = {.job = job,                                                                        \
-                                    .workspaces = {work, rwork, iwork},                                                \
-                                    .lengths = {lwork, lrwork, liwork},                                                \
-                                    .range = range,                                                                    \
-                                    .found = m,                                                                        \
-                                    .support = isuppz,                                                                 \
-                                    .info = info};                                                                     \
-    OFFLOAD_OR_PASS_ON(id, "liblapack.so.3",                                                                           \
-                       (job, range, triangle, n, a, lda, vl, vu, il, iu, tolerance, m, w, z, ldz, isuppz, work, lwork, \
-                        rwork, lrwork, iwork, liwork, info, job_length, range_length, triangle_length),                \
-                       .triangle = triangle, .extents = {NULL, n, NULL}, .operands = {a, z, w}, .strides = {lda, ldz}, \
-                       .lapack = &lapack);                                                                             \
-  }
+  OFFLOAD_OR_PASS_ON(id, "liblapack.so.3",                                                                             \
+                     (Flag job, Flag range, Flag triangle, Integer n, void* a, Integer lda, Input vl, Input vu,        \
+                      Integer il, Integer iu, Input tolerance, void* m, void* w, void* z, Integer ldz, void* isuppz,   \
+                      void* work, Integer lwork, void* rwork, Integer lrwork, void* iwork, Integer liwork, void* info, \
+                      Length job_length, Length range_length, Length triangle_length),                                 \
+                     (job, range, triangle, n, a, lda, vl, vu, il, iu, tolerance, m, w, z, ldz, isuppz, work, lwork,   \
+                      rwork, lrwork, iwork, liwork, info, job_length, range_length, triangle_length),                  \
+                     .triangle = triangle, .extents = {NULL, n, NULL}, .operands = {a, z, w}, .strides = {lda, ldz},   \
+                     .lapack = &(LapackArguments){.job = job,                                                          \
+                                                  .workspaces = {work, rwork, iwork},                                  \
+                                                  .lengths = {lwork, lrwork, liwork},                                  \
+                                                  .range = range,                                                      \
+                                                  .found = m,                                                          \
+                                                  .support = isuppz,                                                   \
+                                                  .info = info})
 
-#define SYGVD(id)                                                                                                    \
-  void NAME_IN id(Integer itype, Flag job, Flag triangle, Integer n, void* a, Integer lda, void* b, Integer ldb,     \
-                  void* w, void* work, Integer lwork, void* iwork, Integer liwork, void* info, Length job_length,    \
-                  Length triangle_length) {                                                                          \
-    const LapackArguments lapack = {.job = job,                                                                      \
-                                    .workspaces = {work, NULL, iwork},                                               \
-                                    .lengths = {lwork, NULL, liwork},                                                \
-                                    .problem_type = itype,                                                           \
-                                    .info = info};                                                                   \
-    OFFLOAD_OR_PASS_ON(                                                                                              \
-        id, "liblapack.so.3",                                                                                        \
-        (itype, job, triangle, n, a, lda, b, ldb, w, work, lwork, iwork, liwork, info, job_length, triangle_length), \
-        .triangle = triangle, .extents = {NULL, n, NULL}, .operands = {a, b, w}, .strides = {lda, ldb},              \
-        .lapack = &lapack);                                                                                          \
-  }
+#define SYGVD(id)                                                                                                      \
+  OFFLOAD_OR_PASS_ON(                                                                                                  \
+      id, "liblapack.so.3",                                                                                            \
+      (Integer itype, Flag job, Flag triangle, Integer n, void* a, Integer lda, void* b, Integer ldb, void* w,         \
+       void* work, Integer lwork, void* iwork, Integer liwork, void* info, Length job_length, Length triangle_length), \
+      (itype, job, triangle, n, a, lda, b, ldb, w, work, lwork, iwork, liwork, info, job_length, triangle_length),     \
+      .triangle = triangle, .extents = {NULL, n, NULL}, .operands = {a, b, w}, .strides = {lda, ldb},                  \
+      .lapack = &(LapackArguments){.job = job,                                                                         \
+                                   .workspaces = {work, NULL, iwork},                                                  \
+                                   .lengths = {lwork, NULL, liwork},                                                   \
+                                   .problem_type = itype,                                                              \
+                                   .info = info})
 
-#define HEGVD(id)                                                                                                      \
-  void NAME_IN id(Integer itype, Flag job, Flag triangle, Integer n, void* a, Integer lda, void* b, Integer ldb,       \
-                  void* w, void* work, Integer lwork, void* rwork, Integer lrwork, void* iwork, Integer liwork,        \
-                  void* info, Length job_length, Length triangle_length) {                                             \
-    const LapackArguments lapack = {.job = job,                                                                        \
-                                    .workspaces = {work, rwork, iwork},                                                \
-                                    .lengths = {lwork, lrwork, liwork},                                                \
-                                    .problem_type = itype,                                                             \
-                                    .info = info};                                                                     \
-    OFFLOAD_OR_PASS_ON(id, "liblapack.so.3",                                                                           \
-                       (itype, job, triangle, n, a, lda, b, ldb, w, work, lwork, rwork, lrwork, iwork, liwork, info,   \
-                        job_length, triangle_length),                                                                  \
-                       .triangle = triangle, .extents = {NULL, n, NULL}, .operands = {a, b, w}, .strides = {lda, ldb}, \
-                       .lapack = &lapack);                                                                             \
-  }
+#define HEGVD(id)                                                                                                    \
+  OFFLOAD_OR_PASS_ON(id, "liblapack.so.3",                                                                           \
+                     (Integer itype, Flag job, Flag triangle, Integer n, void* a, Integer lda, void* b, Integer ldb, \
+                      void* w, void* work, Integer lwork, void* rwork, Integer lrwork, void* iwork, Integer liwork,  \
+                      void* info, Length job_length, Length triangle_length),                                        \
+                     (itype, job, triangle, n, a, lda, b, ldb, w, work, lwork, rwork, lrwork, iwork, liwork, info,   \
+                      job_length, triangle_length),                                                                  \
+                     .triangle = triangle, .extents = {NULL, n, NULL}, .operands = {a, b, w}, .strides = {lda, ldb}, \
+                     .lapack = &(LapackArguments){.job = job,                                                        \
+                                                  .workspaces = {work, rwork, iwork},                                \
+                                                  .lengths = {lwork, lrwork, liwork},                                \
+                                                  .problem_type = itype,                                             \
+                                                  .info = info})
 
-#define POTRF(id)                                                                                                \
-  void NAME_IN id(Flag triangle, Integer n, void* a, Integer lda, void* info, Length triangle_length) {          \
-    const LapackArguments lapack = {.info = info};                                                               \
-    OFFLOAD_OR_PASS_ON(id, "liblapack.so.3", (triangle, n, a, lda, info, triangle_length), .triangle = triangle, \
-                       .extents = {NULL, n, NULL}, .operands = {a}, .strides = {lda}, .lapack = &lapack);        \
-  }
+#define POTRF(id)                                                                                                    \
+  OFFLOAD_OR_PASS_ON(id, "liblapack.so.3",                                                                           \
+                     (Flag triangle, Integer n, void* a, Integer lda, void* info, Length triangle_length),           \
+                     (triangle, n, a, lda, info, triangle_length), .triangle = triangle, .extents = {NULL, n, NULL}, \
+                     .operands = {a}, .strides = {lda}, .lapack = &(LapackArguments){.info = info})
 
-#define TRTRI(id)                                                                                                     \
-  void NAME_IN id(Flag triangle, Flag diagonal, Integer n, void* a, Integer lda, void* info, Length triangle_length,  \
-                  Length diagonal_length) {                                                                           \
-    const LapackArguments lapack = {.info = info};                                                                    \
-    OFFLOAD_OR_PASS_ON(id, "liblapack.so.3", (triangle, diagonal, n, a, lda, info, triangle_length, diagonal_length), \
-                       .triangle = triangle, .extents = {NULL, n, NULL}, .diagonal = diagonal, .operands = {a},       \
-                       .strides = {lda}, .lapack = &lapack);                                                          \
-  }
+#define TRTRI(id)                                                                                                   \
+  OFFLOAD_OR_PASS_ON(id, "liblapack.so.3",                                                                          \
+                     (Flag triangle, Flag diagonal, Integer n, void* a, Integer lda, void* info,                    \
+                      Length triangle_length, Length diagonal_length),                                              \
+                     (triangle, diagonal, n, a, lda, info, triangle_length, diagonal_length), .triangle = triangle, \
+                     .extents = {NULL, n, NULL}, .diagonal = diagonal, .operands = {a}, .strides = {lda},           \
+                     .lapack = &(LapackArguments){.info = info})
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 FORTRAN_REAL(SYEV, syev, kHeev)

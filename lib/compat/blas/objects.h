@@ -2,16 +2,14 @@
 #ifndef XS_COMPAT_BLAS_OBJECTS_H
 #define XS_COMPAT_BLAS_OBJECTS_H
 
-#include <link.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "compat/blas/elf_tables.h"
 
 typedef struct {
-  struct dl_phdr_info info; /* what it points to goes when the object is unloaded */
+  Info info; /* what it points to goes when the object is unloaded */
   uintptr_t begin, end;
   char *path, *soname;
-  char* needed; /* the names of its dependencies, each with its null */
+  bool has_soname; /* or else `soname` is the file's name */
+  char* needed;    /* the names of its dependencies, each with its null */
   size_t needed_bytes;
 } Object;
 
@@ -23,6 +21,8 @@ typedef struct {
 
 /* Empty if memory runs out. */
 Objects list_objects(void);
+/* The same inside dlopen, which a handler of fork() may call while lock_objects() is in force. */
+Objects list_objects_while_loading(void);
 void free_objects(Objects* objects);
 
 /* Null if there is none. */
@@ -30,22 +30,18 @@ const Object* object_at(const Objects* objects, const void* address);
 /* The program, or the library whose dlopen brought `object` in. */
 const Object* root_of(const Objects* objects, const Object* object);
 /* `root` and all that it depends on, in the order in which symbols are looked up. It ends with a null, and is to be
- * freed; null if memory runs out. */
+ * freed; null if memory runs out. A dependency that cannot be identified is left out. */
 const Object** scope_of(const Objects* objects, const Object* root);
+/* The same, but it ends before such a dependency. */
+const Object** certain_scope_of(const Objects* objects, const Object* root);
+/* How many were loaded with the program, preloaded libraries included. These come first, and are never unloaded. */
+size_t count_initial_objects(const Objects* objects);
 
-/* Whether the loader resolves `name` for the object. A library's calls of its own functions count. */
+/* The next three are false if another thread has unloaded the object. */
 bool imports(const Object* object, const char* name);
-/* Words of an object's data that the loader has set to their own address. */
-typedef struct {
-  void* at[16];
-  size_t count;
-} SelfPointers;
-/* False if they do not fit or cannot be read, or if the object has gone. */
 bool find_self_pointers(const Object* object, SelfPointers* words);
-
-/* For an object that cannot be unloaded meanwhile. */
-bool is_readable(const Object* object, const void* address, size_t bytes);
-const ElfW(Rela) * relocation_at(const Object* object, const void* address);
+/* Calls `visitor` while the object cannot be unloaded. */
+bool visit_object(const Object* object, bool (*visitor)(const Info* info, void* argument), void* argument);
 
 /* Blocks fork(), whose child would inherit dl_iterate_phdr's lock in the locked state. Do not call dlopen or dlsym
  * while holding it. */
@@ -53,5 +49,7 @@ void lock_objects(void);
 void unlock_objects(void);
 /* Grows whenever an object is loaded or unloaded. Only under the lock. */
 unsigned long long count_loads(void);
+/* The same without the unloads. Only under the lock, or inside dlopen. */
+unsigned long long count_additions(void);
 
 #endif

@@ -16,6 +16,13 @@ void dcopy_(const void* n, const double* x, const void* x_stride, double* y, con
   for (int64_t i = 0; i < value_of(n); ++i) y[i * value_of(y_stride)] = x[i * value_of(x_stride)];
 }
 
+#ifdef IS_INDIRECT
+static Gemm multiply_matrices;
+__attribute__((used)) static Gemm* choose_gemm(void) { return multiply_matrices; }
+__attribute__((ifunc("choose_gemm"))) Gemm dgemm_;
+#define dgemm_ multiply_matrices /* NOLINT(readability-identifier-naming) */
+#endif
+
 /* Only for "N", "N" and beta = 0. */
 void dgemm_(const char* trans_a, const char* trans_b, const void* m, const void* n, const void* k, const double* alpha,
             const double* a, const void* lda, const double* b, const void* ldb, const double* beta, double* c,
@@ -42,6 +49,7 @@ void dpotrf_(const char* triangle, const void* n, double* a, const void* lda, in
   (void)triangle, (void)n, (void)a, (void)lda;
   fputs(triangle_length == 1 ? NAME " " : "wrong-lengths ", stdout);
   *info = 99;
+  if (BITS == 64) info[1] = 0;
 }
 
 void dsyev_(const char* job, const char* triangle, const void* n, double* a, const void* lda, double* w, double* work,

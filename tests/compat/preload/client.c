@@ -1,7 +1,9 @@
 /* A host of plug-ins. It takes commands, and exits with 0 if all succeed:
  *   open:X, global:X, close:X   load libmock_X.so privately or globally, or unload it
+ *   lazy:X, deep:X              load it privately with lazy binding, or with that and RTLD_DEEPBIND
  *   evict:X                     unload it, and map something else where its BLAS was
  *   FUNCTION:X                  call that function of it
+ *   address_...:X               call the dgemm_ whose address that function of it returns
  *   forward_by_dlsym:           call the global dgemm_ through its address
  *   often:FUNCTION:X            call it 1500 times
  *   unlocked:FUNCTION:X         call it while another thread holds the lock of dl_iterate_phdr
@@ -42,33 +44,52 @@ int __cxa_atexit(void (*function)(void*), void* argument, void* handle) {
   return next(function, argument, handle);
 }
 
+#ifdef IS_PROFILED
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): as in a program that is built with -pg */
+void __gmon_start__(void) {}
+#endif
+
 static void* open_module(const char* name, int mode) {
   char file[64] = "libmock_";
   strncat(file, name, 32);
-  return dlopen(strcat(file, ".so"), RTLD_NOW | mode);
+  return dlopen(strcat(file, ".so"), (mode & RTLD_LAZY) != 0 ? mode : RTLD_NOW | mode);
 }
 
 typedef struct {
   const char* name;
   void* address;
+  int bits; /* of the module's integers */
 } Function;
 
 static Function find_function(const char* name, const char* module) {
-  if (strcmp(name, "forward_by_dlsym") == 0) return (Function){name, dlsym(RTLD_DEFAULT, "dgemm_")};
+  if (strcmp(name, "forward_by_dlsym") == 0) return (Function){name, dlsym(RTLD_DEFAULT, "dgemm_"), 32};
   void* handle = open_module(module, RTLD_NOLOAD);
   void* address = handle != NULL ? dlsym(handle, name) : NULL;
-  return (Function){name, address != NULL && close_module(handle) == 0 ? address : NULL};
+  return (Function){name, address != NULL && close_module(handle) == 0 ? address : NULL,
+                    strstr(module, "64") != NULL ? 64 : 32};
+}
+
+/* Whether all of `info` was written, and nothing behind it. */
+static int is_info_right(const Function* function) {
+  const int64_t one = function->bits == 64 ? 1 : 1 - ((int64_t)1 << 40);
+  double negative = -1;
+  int32_t info[2] = {-1, -1};
+  ((__typeof__(dpotrf_)*)function->address)("L", &one, &negative, &one, info, 1);
+  return info[0] == 99 && info[1] == (function->bits == 64 ? 0 : -1);
+}
+
+static int does_right(const Function* function) {
+  if (strcmp(function->name, "tail_factor") == 0) return is_info_right(function);
+  if (strncmp(function->name, "address", 7) == 0)
+    return is_product_right(((Gemm * (*)(void)) function->address)(), function->bits);
+  if (strncmp(function->name, "forward", 7) == 0) return is_product_right((Gemm*)function->address, function->bits);
+  return ((int (*)(void))function->address)() && dlerror() == NULL;
 }
 
 /* Not inlined, so that all calls come from one place. Returns null if the call fails. */
 __attribute__((noinline)) static void* call(void* argument) {
   const Function* function = argument;
-  if (function->address == NULL) return NULL;
-  const int is_right =
-      strncmp(function->name, "forward", 7) != 0
-          ? ((int (*)(void))function->address)() && dlerror() == NULL
-          : is_product_right((Gemm*)function->address, strcmp(function->name, "forward_64") == 0 ? 64 : 32);
-  return is_right ? argument : NULL;
+  return function->address != NULL && does_right(function) ? argument : NULL;
 }
 
 static int call_on_other_thread(struct dl_phdr_info* object, size_t size, void* function) {
@@ -161,6 +182,8 @@ static int perform(const char* verb, const char* object) {
   if (strcmp(verb, "unlocked") == 0) return repeat(object, 1);
   if (strcmp(verb, "open") == 0) return open_module(object, RTLD_LOCAL) != NULL;
   if (strcmp(verb, "global") == 0) return open_module(object, RTLD_GLOBAL) != NULL;
+  if (strcmp(verb, "lazy") == 0) return open_module(object, RTLD_LAZY) != NULL;
+  if (strcmp(verb, "deep") == 0) return open_module(object, RTLD_LAZY | RTLD_DEEPBIND) != NULL;
   if (strcmp(verb, "where") == 0) return print_path(object);
   if (strcmp(verb, "accel") == 0) return ((int (*)(void))dlsym(dlopen(object, RTLD_NOW), "load_cuda"))() == 0;
   if (strcmp(verb, "close") == 0) return unload(object);

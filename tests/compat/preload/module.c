@@ -27,12 +27,13 @@ static void* run_often(void* is_right) {
   return NULL;
 }
 
-/* Both run under the loader's lock. The first call from a site needs that lock, so this thread makes it. */
+/* Both run under the loader's lock. A site that must be looked up needs that lock, so this thread calls first. */
 __attribute__((constructor)) static void start(void) {
   int is_right = 0;
   pthread_t worker;
   if (getenv("BUSY_CONSTRUCTOR") == NULL) return;
-  if (!multiply() || pthread_create(&worker, NULL, run_often, &is_right) != 0) abort();
+  if (getenv("WORKER_CALLS_FIRST") == NULL && !multiply()) abort();
+  if (pthread_create(&worker, NULL, run_often, &is_right) != 0) abort();
   if (pthread_join(worker, NULL) != 0 || !is_right) abort();
 }
 
