@@ -22,16 +22,15 @@ static void copy(const int64_t* n, const char* x, const int64_t* x_step, char* y
   next(n, x, x_step, y, y_step);
 }
 
-#define COPY(letter, size)                                                                                 \
-  static void xs_scipy_##letter##copy_64_(const int64_t* n, const char* x, const int64_t* x_step, char* y, \
-                                          const int64_t* y_step, Symbol* symbol, const void* caller) {     \
-    copy(n, x, x_step, y, y_step, size, symbol, caller);                                                   \
-  }                                                                                                        \
-  ENTRY_POINTS((scipy_##letter##copy_64_, scipy_dcopy_64_, 64, letter, none), "libblas.so.3",              \
-               (const int64_t* n, const char* x, const int64_t* x_step, char* y, const int64_t* y_step),   \
-               (n, x, x_step, y, y_step))
+#define PARAMETERS const int64_t *n, const char *x, const int64_t *x_step, char *y, const int64_t *y_step
+#define COPY(id, size)                                                                 \
+  static inline bool OWN(id, _is_tiny)(PARAMETERS) { return *n < kShortestSharedRow; } \
+  static void OWN(id, _handle)(PARAMETERS, Symbol * symbol, const void* caller) {      \
+    copy(n, x, x_step, y, y_step, size, symbol, caller);                               \
+  }                                                                                    \
+  ENTRY_POINTS(id, "libblas.so.3", (PARAMETERS), (n, x, x_step, y, y_step))
 
-COPY(s, 4)
-COPY(d, 8)
-COPY(c, 8)
-COPY(z, 16)
+COPY((scipy_scopy_64_, scipy_dcopy_64_, 64, s, none), 4)
+COPY((scipy_dcopy_64_, scipy_dcopy_64_, 64, d, none), 8)
+COPY((scipy_ccopy_64_, scipy_dcopy_64_, 64, c, none), 8)
+COPY((scipy_zcopy_64_, scipy_dcopy_64_, 64, z, none), 16)

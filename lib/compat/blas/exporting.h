@@ -19,55 +19,67 @@ static inline bool is_tiny(const FortranCall* call) {
   return is_tiny_extent(call->extents[0]) && is_tiny_extent(call->extents[1]) && is_tiny_extent(call->extents[2]);
 }
 
+/* _is_tiny() takes all of a routine's parameters, and looks at few. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists */
 /* Such a macro gets an ID: (symbol, the dcopy of its library, bits of an integer, type's letter, FortranRoutine). */
 #define NAME_IN(function, dcopy, bits, letter, which) function
 #define SYMBOL_IN(function, dcopy, bits, letter, which) .name = #function, .dcopy_name = #dcopy, .usual_bits = bits
 #define ROUTINE_IN(function, dcopy, bits, letter, which) .routine = which, .type = #letter[0]
 
-#define LOCAL_IN(function, dcopy, bits, letter, which) xs_##function
+#define STEM_IN(function, dcopy, bits, letter, which) xs_##function
 #define UNPACK(...) __VA_ARGS__
 #define PASTE(first, second) first##second
-#define LOCAL(stem, suffix) PASTE(stem, suffix)
+#define PASTE_EXPANDED(first, second) PASTE(first, second)
+/* The name of one of the routine's static functions or variables. */
+#define OWN(id, suffix) PASTE_EXPANDED(STEM_IN id, suffix)
 
-#define PRIVATE_ENTRY(which, id, parameters, arguments)                                                \
-  static void LOCAL(LOCAL_IN id, _entry_##which) parameters {                                          \
-    LOCAL_IN id(UNPACK arguments, &LOCAL(LOCAL_IN id, _privates)[which], __builtin_return_address(0)); \
+/* A tiny call whose routine is known goes straight on. */
+#define ENTRY_BODY(id, symbol, parameters, arguments)                                \
+  {                                                                                  \
+    void(*next) parameters = OWN(id, _is_tiny) arguments ? (symbol)->routine : NULL; \
+    if (next != NULL) {                                                              \
+      next arguments;                                                                \
+    } else {                                                                         \
+      OWN(id, _handle)(UNPACK arguments, symbol, __builtin_return_address(0));       \
+    }                                                                                \
   }
+#define PRIVATE_ENTRY(which, id, parameters, arguments) \
+  static void OWN(id, _entry_##which) parameters ENTRY_BODY(id, &OWN(id, _privates)[which], parameters, arguments)
 #define PRIVATE_CASE(which, id) \
-  case which:                   \
-    return (void*)LOCAL(LOCAL_IN id, _entry_##which);
-#define EACH_PRIVATE(DO, ...) \
-  DO(0, __VA_ARGS__)          \
-  DO(1, __VA_ARGS__)          \
-  DO(2, __VA_ARGS__) DO(3, __VA_ARGS__) DO(4, __VA_ARGS__) DO(5, __VA_ARGS__) DO(6, __VA_ARGS__) DO(7, __VA_ARGS__)
+  if (wanted == which) return (void*)OWN(id, _entry_##which);
+/* clang-format off */
+#define EACH_PRIVATE(DO, ...)                                                 \
+  DO(0, __VA_ARGS__) DO(1, __VA_ARGS__) DO(2, __VA_ARGS__) DO(3, __VA_ARGS__) \
+  DO(4, __VA_ARGS__) DO(5, __VA_ARGS__) DO(6, __VA_ARGS__) DO(7, __VA_ARGS__)
+/* clang-format on */
 _Static_assert(kPrivateEntries == 8, "EACH_PRIVATE must list them all");
 
-/* Defines the entry points of a routine. They call LOCAL_IN id, with their Symbol and return address as two more
- * arguments. The linker collects the routines in one section. */
-#define ENTRY_POINTS(id, system_library, parameters, arguments)                                              \
-  static Symbol LOCAL(LOCAL_IN id, _privates)[kPrivateEntries];                                              \
-  EACH_PRIVATE(PRIVATE_ENTRY, id, parameters, arguments)                                                     \
-  static void* LOCAL(LOCAL_IN id, _entry)(int which) {                                                       \
-    switch (which) { EACH_PRIVATE(PRIVATE_CASE, id) default : return NULL; }                                 \
-  }                                                                                                          \
-  static Routine LOCAL(LOCAL_IN id, _routine) = {                                                            \
-      {SYMBOL_IN id, .library = system_library}, LOCAL(LOCAL_IN id, _privates), LOCAL(LOCAL_IN id, _entry)}; \
-  __attribute__((section("xs_routines"), used)) static Routine* LOCAL(LOCAL_IN id, _listed) =                \
-      &LOCAL(LOCAL_IN id, _routine);                                                                         \
-  void NAME_IN id parameters {                                                                               \
-    LOCAL_IN id(UNPACK arguments, &LOCAL(LOCAL_IN id, _routine).exported, __builtin_return_address(0));      \
-  }
+/* Defines a routine's entry points over its own _is_tiny() and _handle(). The linker collects the routines in one
+ * section. Their private entry points are not in a table, which each process would have to relocate. */
+#define ENTRY_POINTS(id, system_library, parameters, arguments)                                                        \
+  static Symbol OWN(id, _privates)[kPrivateEntries];                                                                   \
+  EACH_PRIVATE(PRIVATE_ENTRY, id, parameters, arguments)                                                               \
+  static void* OWN(id, _entry)(int wanted) {                                                                           \
+    EACH_PRIVATE(PRIVATE_CASE, id)                                                                                     \
+    return NULL;                                                                                                       \
+  }                                                                                                                    \
+  static Routine OWN(id, _routine) = {{SYMBOL_IN id, .library = system_library}, OWN(id, _privates), OWN(id, _entry)}; \
+  __attribute__((section("xs_routines"), used)) static Routine* OWN(id, _listed) = &OWN(id, _routine);                 \
+  void NAME_IN id parameters ENTRY_BODY(id, &OWN(id, _routine).exported, parameters, arguments)
 
 /* The last arguments initialize a FortranCall. Filling that in takes a quarter as long as a 16x16 product. is_tiny()
  * gets a copy of its own, so that the compiler can drop all of it but the extents. */
-#define OFFLOAD_OR_PASS_ON(id, system_library, parameters, arguments, ...)                                   \
-  __attribute__((noinline)) static void LOCAL_IN id(UNPACK parameters, Symbol* symbol, const void* caller) { \
-    void(*next) parameters =                                                                                 \
-        is_tiny(&(FortranCall){__VA_ARGS__}) && passes_on_tiny_calls ? known_routine(symbol, caller) : NULL; \
-    if (next == NULL) next = dispatch(symbol, caller, &(FortranCall){ROUTINE_IN id, __VA_ARGS__});           \
-    if (next != NULL) next arguments;                                                                        \
-  }                                                                                                          \
+#define OFFLOAD_OR_PASS_ON(id, system_library, parameters, arguments, ...)                                         \
+  __attribute__((always_inline)) static inline bool OWN(id, _is_tiny) parameters {                                 \
+    return is_tiny(&(FortranCall){__VA_ARGS__}) && passes_on_tiny_calls;                                           \
+  }                                                                                                                \
+  __attribute__((noinline)) static void OWN(id, _handle)(UNPACK parameters, Symbol * symbol, const void* caller) { \
+    void(*next) parameters = OWN(id, _is_tiny) arguments ? known_routine(symbol, caller) : NULL;                   \
+    if (next == NULL) next = dispatch(symbol, caller, &(FortranCall){ROUTINE_IN id, __VA_ARGS__});                 \
+    if (next != NULL) next arguments;                                                                              \
+  }                                                                                                                \
   ENTRY_POINTS(id, system_library, parameters, arguments)
 
 /* The plain name, that for 64-bit integers, and those in the wheels of SciPy and NumPy. */
