@@ -23,12 +23,11 @@ static void copy(const int64_t* n, const char* x, const int64_t* x_step, char* y
 }
 
 #define PARAMETERS const int64_t *n, const char *x, const int64_t *x_step, char *y, const int64_t *y_step
-#define COPY(id, size)                                                                 \
-  static inline bool OWN(id, _is_tiny)(PARAMETERS) { return *n < kShortestSharedRow; } \
-  static void OWN(id, _handle)(PARAMETERS, Symbol * symbol, const void* caller) {      \
-    copy(n, x, x_step, y, y_step, size, symbol, caller);                               \
-  }                                                                                    \
-  ENTRY_POINTS(id, "libblas.so.3", (PARAMETERS), (n, x, x_step, y, y_step))
+#define COPY(id, size)                                                            \
+  static void OWN(id, _handle)(PARAMETERS, Symbol * symbol, const void* caller) { \
+    copy(n, x, x_step, y, y_step, size, symbol, caller);                          \
+  }                                                                               \
+  ENTRY_POINTS(id, "libblas.so.3", (*n < kShortestSharedRow), (PARAMETERS), (n, x, x_step, y, y_step))
 
 COPY((scipy_scopy_64_, scipy_dcopy_64_, 64, s, none), 4)
 COPY((scipy_dcopy_64_, scipy_dcopy_64_, 64, d, none), 8)
