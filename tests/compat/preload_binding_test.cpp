@@ -64,7 +64,7 @@ TEST_P(PreloadedEitherWay, FollowsTailCalls) {
 
 TEST_F(PreloadedWithRebinding, KeepsTheWidthOfACallThroughAPointer) {
   for (const std::string opened : {"open:pointers_b open:pointers_64 ", "open:pointers_64 open:pointers_b "}) {
-    for (const std::string call : {"tail_factor:", "address_in_code:", "address_in_data:", "multiply_by_dlsym:"})
+    for (const std::string call : {"tail_factor:", "address_in_code:", "address_in_data:"})
       expect_as_without_us(opened + call + "pointers_64 " + call + "pointers_b", "blas_64 blas_b ");
   }
   expect_as_without_us("open:a open:pointers_64 multiply_in_a:pointers_64", "blas_a ");
@@ -92,6 +92,30 @@ TEST_F(PreloadedWithRebinding, FindsABlasBehindALinkOfAnotherName) {
   std::filesystem::remove(mocks_ / "libmock_blas_b.so");
   std::filesystem::create_symlink("libmock_blas_a.so", mocks_ / "libmock_blas_b.so");
   expect_as_without_us("open:64 open:a open:b unlocked:forward:b", "blas_a ");
+}
+
+TEST_F(PreloadedWithRebinding, IsNotMisledByAnotherFileWithTheNameOfABlas) {
+  copy_mocks();
+  std::filesystem::create_directory(mocks_ / "other");
+  std::filesystem::create_symlink("../libmock_blas_64.so", mocks_ / "other/libmock_blas_a.so");
+  expect_as_without_us("file:other/libmock_blas_a.so open:a multiply:a forward:a", "blas_a blas_a ");
+  EXPECT_EQ(offloading("file:other/libmock_blas_a.so open:a multiply:a forward:a").out, "");
+}
+
+TEST_F(PreloadedWithRebinding, RebindsAfterALoadThatHasFailed) {
+  copy_mocks();
+  std::filesystem::remove(mocks_ / "libmock_blas_b.so");
+  expect_as_without_us("open:a broken:b broken:b open:64 forward_64:64 forward:a", "blas_64 blas_a ");
+}
+
+TEST_F(PreloadedWithRebinding, WaitsForTheProgramsAllocatorAndLetsAHandlerOfForkLoadAModule) {
+  const std::string both = preload() + ' ' + (mocks_ / "libmock_early.so").string();
+  EXPECT_EQ(client("open:64 fork open:b forward:b", {both}).out, "blas_b blas_b ");
+}
+
+TEST_P(PreloadedEitherWay, DoesNotSuspectAModuleThatBypassesIt) {
+  expect_as_without_us("deep_now:64 global:a forward:a forward_64:64", "blas_a blas_64 ");
+  expect_as_without_us("deep_now:64 open:pointers_b multiply_by_dlsym:pointers_b", "blas_b ");
 }
 
 TEST_F(PreloadedWithRebinding, LeavesANinthBlasToItselfAndReusesEntryPoints) {
@@ -122,11 +146,12 @@ TEST_F(PreloadedWithRebinding, NeedsNoLockFromTheFirstCallOn) {
 }
 
 TEST_F(PreloadedWithRebinding, RefusesToGuessTheWidthBehindAnAddressFromDlsym) {
-  expect_as_without_us("open:pointers_64 address_by_dlsym:pointers_64", "blas_64 ");
-  const Outcome outcome = attempt("open:a open:pointers_64 address_by_dlsym:pointers_64", {preload()});
+  expect_as_without_us("open:a open:pointers_64 address_by_dlsym:pointers_64 multiply_by_dlsym:pointers_64",
+                       "blas_64 blas_64 ");
+  const Outcome outcome = attempt("open:pointers_b open:pointers_64 address_by_dlsym:pointers_64", {preload()});
   EXPECT_NE(outcome.status, 0);
   EXPECT_EQ(outcome.out, "");
-  EXPECT_THAT(outcome.err, testing::ContainsRegex("dgemm_ .*32-bit or 64-bit.*libmock_a.so and .*pointers_64.so"));
+  EXPECT_THAT(outcome.err, testing::ContainsRegex("dgemm_ .*32-bit or 64-bit.*pointers_b.so and .*pointers_64.so"));
 }
 
 TEST_F(PreloadedWithoutRebinding, RefusesToGuessAWidth) {

@@ -94,24 +94,35 @@ static Binding any_binding(const Search* search) {
 }
 
 typedef struct {
-  const Search* search;
+  const char* name;
   const void* exported;
+  const Info* importer;
 } Entry;
 
 static bool is_shared_import(const Import* import, void* argument) {
   const Entry* entry = argument;
-  if (strcmp(import->name, entry->search->symbol->name) != 0) return false;
-  const void* target = read_slot(import->slot);
-  return target == entry->exported || object_at(&entry->search->objects, target) != entry->search->ours;
+  return strcmp(import->name, entry->name) == 0 &&
+         (read_slot(import->slot) == entry->exported || is_unbound(entry->importer, import));
 }
 
-static bool has_shared_import(const Info* info, void* entry) { return any_import(info, is_shared_import, entry); }
+static bool has_shared_import(const Info* info, void* entry) {
+  ((Entry*)entry)->importer = info;
+  return any_import(info, is_shared_import, entry);
+}
 
-/* Whether the object imports the routine, and has not been given a private entry point for it. */
+/* Whether the object's import of the routine leads to our exported entry point. */
 static bool shares_entry(const Search* search, const Object* object) {
   if (object == NULL || search->ours == NULL) return false;
+  const char* name = search->symbol->name;
   return visit_object(object, has_shared_import,
-                      &(Entry){search, definition_in(&search->ours->info, search->symbol->name).address});
+                      &(Entry){name, definition_in(&search->ours->info, name).address, NULL});
+}
+
+/* Without a global BLAS, a module's dlsym would have found the module's own. A BLAS has no need to look itself up. */
+static bool may_hold_address(const Search* search, const Object* object) {
+  return shares_entry(search, object) ||
+         (search->global == NULL && object != search->ours && imports(object, "dlsym") &&
+          object_at(&search->objects, definition_under(search, object)) != object);
 }
 
 static bool is_importer(const Search* search, const Object* object) { return imports(object, search->symbol->name); }
@@ -123,32 +134,30 @@ static _Noreturn void refuse_to_guess(const Search* search, const Object* one, c
   abort();
 }
 
-/* The first of the candidates that has a BLAS. Any of these may be the caller, so their integers must agree. */
-static const Object* guess_caller(const Search* search, bool (*is_candidate)(const Search*, const Object*)) {
-  const Object* first = NULL;
-  Binding firsts = {NULL, NULL};
+/* For a call through a pointer, which may be to a function that ends in a tail call. Any candidate that has a BLAS may
+ * be the caller, so their integers must agree. `site` is preferred, and then the first. */
+static const Object* guess_caller(const Search* search, const Object* site,
+                                  bool (*is_candidate)(const Search*, const Object*)) {
+  const Object* guess = NULL;
+  Binding guessed = {NULL, NULL};
   for (size_t i = 0; i < search->objects.count; ++i) {
     const Object* object = &search->objects.at[i];
     const Binding binding = is_candidate(search, object) ? binding_of(search, object) : (Binding){NULL, NULL};
     if (binding.routine == NULL) continue;
-    if (first == NULL) {
-      first = object;
-      firsts = binding;
-    } else if (binding.dcopy != firsts.dcopy &&
-               has_usual_integers(search, binding) != has_usual_integers(search, firsts)) {
-      refuse_to_guess(search, first, object);
+    if (guess != NULL && binding.dcopy != guessed.dcopy &&
+        has_usual_integers(search, binding) != has_usual_integers(search, guessed))
+      refuse_to_guess(search, guess, object);
+    if (guess == NULL || object == site) {
+      guess = object;
+      guessed = binding;
     }
   }
-  return first;
+  return guess;
 }
 
-/* For a call through a pointer, which may be to a function that ends in a tail call. Null if none has a BLAS. */
 static const Object* likeliest_caller(const Search* search, const Object* site) {
-  const Object* sharer = guess_caller(search, shares_entry);
-  if (shares_entry(search, site)) return site;
-  if (sharer != NULL || search->global != NULL) return sharer;
-  /* The address is from dlsym, which would have looked in its caller's scope. */
-  return site != NULL && binding_of(search, site).routine != NULL ? site : guess_caller(search, is_importer);
+  const Object* holder = guess_caller(search, site, may_hold_address);
+  return holder != NULL || search->global != NULL ? holder : guess_caller(search, site, is_importer);
 }
 
 /* The library that made the call, perhaps as a tail call. Null if the instruction does not tell. */

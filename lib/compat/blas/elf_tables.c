@@ -113,6 +113,12 @@ void* read_slot(const void* slot) {
   return value;
 }
 
+bool is_unbound(const Info* info, const Import* import) {
+  const void* target = read_slot(import->slot);
+  return import->may_be_lazy && segment_with(info, target, 1) != NULL &&
+         target != definition_in(info, import->name).address;
+}
+
 /* The loader protects the whole pages of the RELRO segment, and also its first one. */
 static bool is_protected(const Info* info, uintptr_t page, uintptr_t page_bytes) {
   for (int i = 0; i < info->dlpi_phnum; ++i) {

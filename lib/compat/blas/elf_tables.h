@@ -31,6 +31,9 @@ typedef struct {
 /* Stops at the first that is wanted. */
 bool any_import(const Info* info, bool (*is_wanted)(const Import* import, void* argument), void* argument);
 
+/* Whether the loader is yet to bind it. Until then, the slot points to the object's own stub. */
+bool is_unbound(const Info* info, const Import* import);
+
 void* read_slot(const void* slot);
 /* Also where the loader has made it read-only. It leaves a slot that is misaligned or among code. */
 void write_slot(const Info* info, void* slot, void* value);

@@ -2,19 +2,33 @@
 #include "compat/blas/objects.h"
 
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
-void lock_objects(void) { pthread_mutex_lock(&mutex); }
-void unlock_objects(void) { pthread_mutex_unlock(&mutex); }
+/* The thread that holds the lock for fork(). Other handlers of fork() may load libraries or call BLAS meanwhile. */
+static _Atomic pthread_t forking;
 
-__attribute__((constructor)) static void watch_for_forks(void) {
-  pthread_atfork(lock_objects, unlock_objects, unlock_objects);
+void lock_objects(void) {
+  if (!pthread_equal(forking, pthread_self())) pthread_mutex_lock(&mutex);
 }
+
+void unlock_objects(void) {
+  if (!pthread_equal(forking, pthread_self())) pthread_mutex_unlock(&mutex);
+}
+
+static void before_fork(void) {
+  pthread_mutex_lock(&mutex);
+  forking = pthread_self();
+}
+
+static void after_fork(void) {
+  forking = 0;
+  pthread_mutex_unlock(&mutex);
+}
+
+__attribute__((constructor)) static void watch_for_forks(void) { pthread_atfork(before_fork, after_fork, after_fork); }
 
 static int read_count(Info* info, size_t size, void* count) {
   (void)size;
@@ -36,14 +50,15 @@ static int read_additions(Info* info, size_t size, void* count) {
 
 unsigned long long count_additions(void) {
   unsigned long long count = 0;
+  lock_objects();
   dl_iterate_phdr(read_additions, &count);
+  unlock_objects();
   return count;
 }
 
 static bool copy_names(const Info* info, Object* object) {
   const char* strings = table_of(info, DT_STRTAB);
   const uintptr_t soname = value_of(info, DT_SONAME);
-  object->has_soname = soname != 0;
   object->path = strdup(info->dlpi_name);
   object->soname = strdup(soname != 0 ? strings + soname : basename(info->dlpi_name));
   for (const ElfW(Dyn)* entry = dynamic_section(info); entry->d_tag != DT_NULL; ++entry) {
@@ -75,15 +90,10 @@ static int append(Info* info, size_t size, void* list) {
   return copy_names(info, object) ? 0 : 1;
 }
 
-Objects list_objects_while_loading(void) {
-  Objects objects = {NULL, 0};
-  if (dl_iterate_phdr(append, &objects) != 0) free_objects(&objects);
-  return objects;
-}
-
 Objects list_objects(void) {
+  Objects objects = {NULL, 0};
   lock_objects();
-  const Objects objects = list_objects_while_loading();
+  if (dl_iterate_phdr(append, &objects) != 0) free_objects(&objects);
   unlock_objects();
   return objects;
 }
@@ -130,25 +140,16 @@ const Object* root_of(const Objects* objects, const Object* object) {
   return root;
 }
 
-/* The loader takes a file only once, whatever its name. Conda's libblas.so.3 and liblapack.so.3 are links to one. */
-static bool has_link_named(const Object* object, const char* name) {
-  const char* file_name = basename(object->path);
-  char* link = NULL;
-  if (!object->has_soname || asprintf(&link, "%.*s%s", (int)(file_name - object->path), object->path, name) < 0)
-    return false;
-  struct stat linked, own;
-  const bool is_same = stat(link, &linked) == 0 && stat(object->path, &own) == 0 && linked.st_dev == own.st_dev &&
-                       linked.st_ino == own.st_ino;
-  free(link);
-  return is_same;
-}
-
-static const Object* dependency_named(const Objects* objects, const char* name) {
-  const Object* named = object_named(objects, name);
-  for (size_t i = objects->count; named == NULL && i-- > 0;) {
-    if (has_link_named(&objects->at[i], name)) named = &objects->at[i];
+/* A file that the loader opens for a dependency has that name. */
+const Object* root_since(const Object* first, const Object* object) {
+  const Object* root = object;
+  while (object != first) {
+    --object;
+    for (size_t at = 0; at < object->needed_bytes; at += strlen(object->needed + at) + 1) {
+      if (strcmp(basename(object->needed + at), basename(root->path)) == 0) root = object;
+    }
   }
-  return named;
+  return root;
 }
 
 static const Object** list_scope(const Objects* objects, const Object* root, bool must_be_certain) {
@@ -157,7 +158,7 @@ static const Object** list_scope(const Objects* objects, const Object* root, boo
   scope[0] = root;
   for (const Object** user = scope; *user != NULL; ++user) {
     for (size_t at = 0; at < (*user)->needed_bytes; at += strlen((*user)->needed + at) + 1) {
-      const Object *needed = dependency_named(objects, (*user)->needed + at), **place = scope;
+      const Object *needed = object_named(objects, (*user)->needed + at), **place = scope;
       if (needed == NULL && must_be_certain) return scope;
       while (*place != NULL && *place != needed) ++place;
       *place = needed;

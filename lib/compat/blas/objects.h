@@ -8,8 +8,7 @@ typedef struct {
   Info info; /* what it points to goes when the object is unloaded */
   uintptr_t begin, end;
   char *path, *soname;
-  bool has_soname; /* or else `soname` is the file's name */
-  char* needed;    /* the names of its dependencies, each with its null */
+  char* needed; /* the names of its dependencies, each with its null */
   size_t needed_bytes;
 } Object;
 
@@ -21,14 +20,14 @@ typedef struct {
 
 /* Empty if memory runs out. */
 Objects list_objects(void);
-/* The same inside dlopen, which a handler of fork() may call while lock_objects() is in force. */
-Objects list_objects_while_loading(void);
 void free_objects(Objects* objects);
 
 /* Null if there is none. */
 const Object* object_at(const Objects* objects, const void* address);
 /* The program, or the library whose dlopen brought `object` in. */
 const Object* root_of(const Objects* objects, const Object* object);
+/* The same, where that cannot be before `first`. In doubt, it gives too early an object. */
+const Object* root_since(const Object* first, const Object* object);
 /* `root` and all that it depends on, in the order in which symbols are looked up. It ends with a null, and is to be
  * freed; null if memory runs out. A dependency that cannot be identified is left out. */
 const Object** scope_of(const Objects* objects, const Object* root);
@@ -49,7 +48,7 @@ void lock_objects(void);
 void unlock_objects(void);
 /* Grows whenever an object is loaded or unloaded. Only under the lock. */
 unsigned long long count_loads(void);
-/* The same without the unloads. Only under the lock, or inside dlopen. */
+/* The same without the unloads. It takes the lock itself. */
 unsigned long long count_additions(void);
 
 #endif

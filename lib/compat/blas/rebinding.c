@@ -10,83 +10,88 @@
 
 typedef struct {
   const Objects* objects;
-  const Object *ours, *importer;
-  void* program; /* a handle */
-  /* Listed at the first import of one of our routines: where the loader looks, and what the importer keeps loaded. */
-  const Object **scope, **dependencies;
+  const Object *ours, *importer, *root;
+  void *program, *root_handle; /* the second is opened when it is needed */
 } Rebinding;
 
-/* The first that defines `name`, apart from `skipped`. */
-static const Object* first_to_define(const Object** scope, const char* name, const Object* skipped) {
-  for (; scope != NULL && *scope != NULL; ++scope) {
-    if (*scope != skipped && definition_in(&(*scope)->info, name).address != NULL) return *scope;
+/* Where a library links us ahead of its BLAS, dlsym stops at us, and the names of the dependencies must tell. */
+static void* definition_behind_us(const Rebinding* job, const char* name) {
+  const Object** scope = certain_scope_of(job->objects, job->root);
+  Definition found = {NULL, false};
+  for (size_t i = 0; scope != NULL && scope[i] != NULL && found.address == NULL; ++i) {
+    if (scope[i] != job->ours) found = definition_in(&scope[i]->info, name);
   }
-  return NULL;
+  free(scope);
+  return found.is_callable ? found.address : NULL;
 }
 
-/* Until its first call, a lazy slot points to the importer's own stub. */
-static bool is_unbound(const Rebinding* job, const Import* import) {
-  const void* target = read_slot(import->slot);
-  return import->may_be_lazy && object_at(job->objects, target) == job->importer &&
-         target != definition_in(&job->importer->info, import->name).address;
-}
-
-/* The library that the import would be bound to without us. Null if that is in the global scope, whose users share the
- * exported entry point, or if the loader does not bind the import to us. */
-static const Object* private_blas_for(Rebinding* job, const char* name, const void* exported) {
+/* What the import would be bound to without us. Null if that is in the global scope, whose users share the exported
+ * entry point, or if the loader does not bind the import to us. */
+static void* private_definition(Rebinding* job, const char* name, const void* exported) {
   const void* global = dlsym(job->program, name);
   if (global != NULL && (global != exported || dlsym(RTLD_NEXT, name) != NULL)) return NULL;
-  if (job->scope == NULL) job->scope = certain_scope_of(job->objects, root_of(job->objects, job->importer));
-  if (global == NULL && first_to_define(job->scope, name, NULL) != job->ours) return NULL;
-  return first_to_define(job->scope, name, job->ours);
+  /* Only the root is opened: for another new library, this would run constructors out of their order. */
+  if (job->root_handle == NULL) job->root_handle = dlopen(job->root->path, RTLD_LAZY | RTLD_NOLOAD);
+  void* local = job->root_handle != NULL ? dlsym(job->root_handle, name) : NULL;
+  return local == exported ? definition_behind_us(job, name) : global != NULL ? local : NULL;
 }
 
-/* Empty if the BLAS may be unloaded before the importer, or if its code must be found with dlsym. */
-static Binding lasting_binding(Rebinding* job, const Symbol* symbol, const Object* blas) {
-  if (job->dependencies == NULL) job->dependencies = scope_of(job->objects, job->importer);
-  const Object** dependency = job->dependencies;
-  while (dependency != NULL && *dependency != NULL && *dependency != blas) ++dependency;
-  const Definition routine = definition_in(&blas->info, symbol->name);
-  if (dependency == NULL || *dependency == NULL || !routine.is_callable) return (Binding){NULL, NULL};
-  Definition dcopy = definition_in(&blas->info, symbol->dcopy_name);
-  if (dcopy.address == NULL) {
-    const Object** scope = certain_scope_of(job->objects, blas);
-    const Object* below = first_to_define(scope, symbol->dcopy_name, job->ours);
-    if (below != NULL) dcopy = definition_in(&below->info, symbol->dcopy_name);
-    free(scope);
-  }
-  return dcopy.is_callable ? (Binding){routine.address, dcopy.address} : (Binding){NULL, NULL};
+/* The root keeps all that was found in its scope. */
+static bool keeps_loaded(const Rebinding* job, const Object* user, const Object* library) {
+  if (library == NULL || user == job->root) return library != NULL;
+  const Object** scope = scope_of(job->objects, user);
+  bool is_kept = false;
+  for (size_t i = 0; scope != NULL && scope[i] != NULL; ++i) is_kept |= scope[i] == library;
+  free(scope);
+  return is_kept;
+}
+
+/* Empty if the BLAS may be unloaded before the importer, or if its dcopy must be looked up later. */
+static Binding lasting_binding(const Rebinding* job, const Symbol* symbol, const Object* blas, void* routine) {
+  if (!keeps_loaded(job, job->importer, blas)) return (Binding){NULL, NULL};
+  const Definition own = definition_in(&blas->info, symbol->dcopy_name);
+  if (own.is_callable) return (Binding){routine, own.address};
+  void* dcopy = dlsym(job->root_handle, symbol->dcopy_name);
+  const Object* below = object_at(job->objects, dcopy);
+  return keeps_loaded(job, blas, below) ? (Binding){routine, dcopy} : (Binding){NULL, NULL};
 }
 
 static bool rebind_import(const Import* import, void* argument) {
   Rebinding* job = argument;
+  const Info* importer = &job->importer->info;
   /* The long names of C++ need not be hashed. */
   const void* exported = *import->name != '_' ? definition_in(&job->ours->info, import->name).address : NULL;
-  if (exported == NULL || (read_slot(import->slot) != exported && !is_unbound(job, import))) return false;
+  if (exported == NULL || (read_slot(import->slot) != exported && !is_unbound(importer, import))) return false;
   Routine* routine = routine_named(import->name);
-  const Object* blas = routine != NULL ? private_blas_for(job, import->name, exported) : NULL;
-  if (blas == NULL) return false;
-  const Binding lasting = lasting_binding(job, &routine->exported, blas);
+  void* definition = routine != NULL ? private_definition(job, import->name, exported) : NULL;
+  const Object* blas = object_at(job->objects, definition);
+  if (blas == NULL || definition_in(&blas->info, import->name).address == NULL) return false;
+  const Binding lasting = lasting_binding(job, &routine->exported, blas, definition);
   void* entry = private_entry_for(routine, job->objects, blas, lasting);
   /* If all are taken, the right BLAS matters more than the device. */
   if (entry == NULL) entry = lasting.routine;
-  if (entry != NULL) write_slot(&job->importer->info, import->slot, entry);
+  if (entry != NULL) write_slot(importer, import->slot, entry);
   return false;
 }
 
-static void rebind_last(const Objects* objects, size_t count) {
-  static const char marker = 0;
-  const Object* ours = object_at(objects, &marker);
+static void rebind_from(const Objects* objects, const Object* first) {
+  const Object* ours = object_at(objects, _DYNAMIC);
   void* program = ours != NULL ? dlopen(NULL, RTLD_LAZY) : NULL;
   if (program == NULL) return;
-  for (const Object* importer = objects->at + objects->count - count; count > 0; ++importer, --count) {
-    Rebinding job = {.objects = objects, .ours = ours, .importer = importer, .program = program};
+  for (const Object* importer = first; importer != objects->at + objects->count; ++importer) {
+    Rebinding job = {objects, ours, importer, root_since(first, importer), program, NULL};
     if (importer != ours) any_import(&importer->info, rebind_import, &job);
-    free(job.scope);
-    free(job.dependencies);
+    if (job.root_handle != NULL) dlclose(job.root_handle);
   }
   dlclose(program);
   dlerror(); /* the program must not find our failed lookups there */
+}
+
+/* What precedes the loader in its own list came with the program. */
+static bool precedes_loader(void) {
+  const struct link_map* object = _r_debug.r_map;
+  while (object != NULL && object->l_ld != _DYNAMIC && object->l_addr != _r_debug.r_ldbase) object = object->l_next;
+  return object != NULL && object->l_ld == _DYNAMIC;
 }
 
 /* The C library's start files make each object call this, if it exists, before its constructors. By then, all that one
@@ -94,15 +99,18 @@ static void rebind_last(const Objects* objects, size_t count) {
  * NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming) */
 void __gmon_start__(void) {
   static _Atomic unsigned long long handled;
-  const unsigned long long additions = count_additions(), unhandled = additions - handled;
+  const unsigned long long additions = count_additions();
+  /* At the program's start there is nothing to do, and its malloc may not be ready. */
+  if (handled == 0 && precedes_loader()) handled = additions;
+  const unsigned long long unhandled = additions - handled; /* too many after a dlopen that has failed */
   if (unhandled == 0) return;
   const int callers_errno = errno;
-  Objects objects = list_objects_while_loading();
+  Objects objects = list_objects();
   const size_t initial = count_initial_objects(&objects), later = objects.count - initial;
   const Object* caller = object_at(&objects, __builtin_return_address(0));
   /* Only a later object's constructor runs under the loader's lock. */
   if (initial > 0 && caller != NULL && caller >= objects.at + initial) {
-    rebind_last(&objects, unhandled < later ? (size_t)unhandled : later);
+    rebind_from(&objects, objects.at + objects.count - (unhandled < later ? unhandled : later));
     handled = additions;
   } else if (later == 0) {
     handled = additions;

@@ -43,6 +43,7 @@ target_link_options(mock_bare PRIVATE -nostartfiles)
 add_mock(blas_indirect blas.c 32)
 add_mock(indirect module.c 32 mock_blas_indirect)
 target_compile_definitions(mock_blas_indirect PRIVATE IS_INDIRECT)
+add_mock(early early.c 32 ${CMAKE_DL_LIBS})
 add_mock(pointers_b pointers.c 32 mock_blas_b ${CMAKE_DL_LIBS})
 add_mock(pointers_64 pointers.c 64 mock_blas_64 ${CMAKE_DL_LIBS})
 # A table that is read-only once it is bound, one that can be bound lazily, and the older kind of hash table.

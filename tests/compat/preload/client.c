@@ -1,6 +1,9 @@
 /* A host of plug-ins. It takes commands, and exits with 0 if all succeed:
  *   open:X, global:X, close:X   load libmock_X.so privately or globally, or unload it
  *   lazy:X, deep:X              load it privately with lazy binding, or with that and RTLD_DEEPBIND
+ *   deep_now:X                  load it with RTLD_DEEPBIND, and bind it at once
+ *   file:NAME                   load that file of this program's folder by its path
+ *   broken:X                    fail to load it
  *   evict:X                     unload it, and map something else where its BLAS was
  *   FUNCTION:X                  call that function of it
  *   address_...:X               call the dgemm_ whose address that function of it returns
@@ -53,6 +56,11 @@ static void* open_module(const char* name, int mode) {
   char file[64] = "libmock_";
   strncat(file, name, 32);
   return dlopen(strcat(file, ".so"), (mode & RTLD_LAZY) != 0 ? mode : RTLD_NOW | mode);
+}
+
+static void* open_file(const char* name) {
+  char path[128] = "$ORIGIN/";
+  return dlopen(strncat(path, name, 100), RTLD_NOW);
 }
 
 typedef struct {
@@ -184,6 +192,9 @@ static int perform(const char* verb, const char* object) {
   if (strcmp(verb, "global") == 0) return open_module(object, RTLD_GLOBAL) != NULL;
   if (strcmp(verb, "lazy") == 0) return open_module(object, RTLD_LAZY) != NULL;
   if (strcmp(verb, "deep") == 0) return open_module(object, RTLD_LAZY | RTLD_DEEPBIND) != NULL;
+  if (strcmp(verb, "deep_now") == 0) return open_module(object, RTLD_DEEPBIND) != NULL;
+  if (strcmp(verb, "broken") == 0) return open_module(object, RTLD_LOCAL) == NULL && dlerror() != NULL;
+  if (strcmp(verb, "file") == 0) return open_file(object) != NULL;
   if (strcmp(verb, "where") == 0) return print_path(object);
   if (strcmp(verb, "accel") == 0) return ((int (*)(void))dlsym(dlopen(object, RTLD_NOW), "load_cuda"))() == 0;
   if (strcmp(verb, "close") == 0) return unload(object);
