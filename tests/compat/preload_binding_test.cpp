@@ -13,12 +13,19 @@ class PreloadedWithRebinding : public HostOfPlugIns {};
 // The program has a __gmon_start__ of its own, so each call site is looked up.
 class PreloadedWithoutRebinding : public HostOfPlugIns {
  protected:
-  PreloadedWithoutRebinding() { client_ = "preload_client_profiled"; }
+  void SetUp() override {
+    client_ = "preload_client_profiled";
+#ifndef __x86_64__
+    GTEST_SKIP() << "a direct call is recognised only on x86-64";
+#endif
+  }
 };
 
-class PreloadedEitherWay : public HostOfPlugIns, public testing::WithParamInterface<bool> {
+class PreloadedEitherWay : public PreloadedWithoutRebinding, public testing::WithParamInterface<bool> {
  protected:
-  PreloadedEitherWay() { client_ = GetParam() ? "preload_client" : "preload_client_profiled"; }
+  void SetUp() override {
+    if (!GetParam()) PreloadedWithoutRebinding::SetUp();
+  }
 };
 INSTANTIATE_TEST_SUITE_P(, PreloadedEitherWay, testing::Bool(),
                          [](const auto& choice) { return choice.param ? "Rebinding" : "LookingUp"; });
@@ -56,10 +63,8 @@ TEST_P(PreloadedEitherWay, LetsAModuleOutliveTheBlasThatHidItsOwn) {
 TEST_P(PreloadedEitherWay, FollowsTailCalls) {
   expect_as_without_us("open:64 forward_64:64", "blas_64 ");
   expect_as_without_us("open:a forward:a close:a open:b forward:b", "blas_a blas_b ");
-#ifdef __x86_64__
   expect_as_without_us("open:64 open:a_calling_64 multiply_in_other:a_calling_64 multiply:a_calling_64",
                        "blas_64 blas_a ");
-#endif
 }
 
 TEST_F(PreloadedWithRebinding, KeepsTheWidthOfACallThroughAPointer) {
@@ -92,6 +97,8 @@ TEST_F(PreloadedWithRebinding, FindsABlasBehindALinkOfAnotherName) {
   std::filesystem::remove(mocks_ / "libmock_blas_b.so");
   std::filesystem::create_symlink("libmock_blas_a.so", mocks_ / "libmock_blas_b.so");
   expect_as_without_us("open:64 open:a open:b unlocked:forward:b", "blas_a ");
+  expect_as_without_us("open:a open:a_over_b unlocked:forward:b", "blas_a ");
+  EXPECT_EQ(client("open:a open:pointers_64 open:b_linked forward:b_linked", {preload()}).out, "blas_a ");
 }
 
 TEST_F(PreloadedWithRebinding, IsNotMisledByAnotherFileWithTheNameOfABlas) {
@@ -106,6 +113,15 @@ TEST_F(PreloadedWithRebinding, RebindsAfterALoadThatHasFailed) {
   copy_mocks();
   std::filesystem::remove(mocks_ / "libmock_blas_b.so");
   expect_as_without_us("open:a broken:b broken:b open:64 forward_64:64 forward:a", "blas_64 blas_a ");
+  // The last module has the name of the first one's BLAS.
+  std::filesystem::create_directory(mocks_ / "other");
+  std::filesystem::copy_file(mocks_ / "libmock_pointers_64.so", mocks_ / "other/libmock_blas_a.so");
+  std::filesystem::create_symlink("other/libmock_blas_a.so", mocks_ / "libmock_file_64.so");
+  expect_as_without_us("open:blas_a open:a broken:b file:other/libmock_blas_a.so tail_factor:file_64", "blas_64 ");
+}
+
+TEST_P(PreloadedEitherWay, GivesAModuleWithoutABlasThatOfALaterOneThatNeedsIt) {
+  expect_as_without_us("open:a lazy:without_blas_64 lazy:over_without_blas_64 multiply:without_blas_64", "blas_64 ");
 }
 
 TEST_F(PreloadedWithRebinding, WaitsForTheProgramsAllocatorAndLetsAHandlerOfForkLoadAModule) {
@@ -152,6 +168,12 @@ TEST_F(PreloadedWithRebinding, RefusesToGuessTheWidthBehindAnAddressFromDlsym) {
   EXPECT_NE(outcome.status, 0);
   EXPECT_EQ(outcome.out, "");
   EXPECT_THAT(outcome.err, testing::ContainsRegex("dgemm_ .*32-bit or 64-bit.*pointers_b.so and .*pointers_64.so"));
+}
+
+TEST_F(PreloadedWithRebinding, RefusesToGuessWhetherAnAddressIsOlderThanTheGlobalBlas) {
+  const Outcome outcome = attempt("open:pointers_64 global:a address_by_dlsym:pointers_64", {preload()});
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.err, testing::HasSubstr("32-bit or 64-bit integers"));
 }
 
 TEST_F(PreloadedWithoutRebinding, RefusesToGuessAWidth) {
@@ -224,11 +246,9 @@ TEST_F(PreloadedWithoutRebinding, PassesOnBusyCallsWithoutALock) {
   const std::string round = "open:b often:multiply:b alone close:b often:multiply:a alone unlocked:multiply:a";
   expect_as_without_us("open:a " + joined(std::vector(10, round), " "),
                        joined(std::vector(10, often("blas_b") + often("blas_a") + "blas_a "), ""));
-#ifdef __x86_64__
   expect_as_without_us(
       "open:64 open:a_calling_64 often:multiply_in_other:a_calling_64 alone unlocked:multiply_in_other:a_calling_64",
       often("blas_64") + "blas_64 ");
-#endif
 }
 
 TEST_F(PreloadedWithoutRebinding, WatchesALibraryOnlyOnce) {

@@ -63,18 +63,31 @@ static Binding binding_to(const Search* search, void* routine) {
   return (Binding){routine, dcopy};
 }
 
+/* Each later dlopen that needs the caller adds its scope to the caller's. */
+static void* local_definition(const Search* search, const Object* caller) {
+  const Objects* objects = &search->objects;
+  const Object* own_root = root_of(objects, caller);
+  void* local = definition_in_scope(search, own_root);
+  if (local != NULL || own_root == objects->at || !imports(caller, search->symbol->name)) return local;
+  for (const Object* root = caller + 1; local == NULL && root != objects->at + objects->count; ++root) {
+    if (root_of(objects, root) == root && is_in_scope(objects, root, caller)) local = definition_in_scope(search, root);
+  }
+  return local;
+}
+
 /* The global scope comes first, unless its BLAS arrived after the caller had been bound. */
 static Binding binding_of(const Search* search, const Object* caller) {
   const Objects* objects = &search->objects;
-  void* local = definition_in_scope(search, root_of(objects, caller));
+  void* local = local_definition(search, caller);
   const Object *global_blas = object_at(objects, search->global), *local_blas = object_at(objects, local);
   const bool is_local = global_blas == NULL || (local_blas != NULL && local_blas < global_blas && caller < global_blas);
   return binding_to(search, is_local ? local : search->global);
 }
 
+/* Those that the name implies. They are assumed where the width cannot be told. */
 static bool has_usual_integers(const Search* search, Binding binding) {
   const int bits = integer_bits_of(binding);
-  return binding.routine != NULL && (bits == 0 || bits == search->symbol->usual_bits);
+  return bits == 0 || bits == search->symbol->usual_bits;
 }
 
 /* For a caller that has this library as its only BLAS, and so has the integers that the name implies. */
@@ -82,13 +95,13 @@ static Binding any_binding(const Search* search) {
   if (search->global != NULL) return binding_to(search, search->global);
   for (size_t i = 0; i < search->objects.count; ++i) {
     const Binding binding = binding_to(search, definition_under(search, &search->objects.at[i]));
-    if (has_usual_integers(search, binding)) return binding;
+    if (binding.routine != NULL && has_usual_integers(search, binding)) return binding;
   }
   void* library = dlopen(search->symbol->library, RTLD_LAZY);
   if (library == NULL) return (Binding){NULL, NULL};
   const Binding binding = {dlsym(library, search->symbol->name), dlsym(library, search->symbol->dcopy_name)};
   const bool is_ours = search->ours != NULL && object_at(&search->objects, binding.routine) == search->ours;
-  if (!is_ours && has_usual_integers(search, binding)) return binding;
+  if (!is_ours && binding.routine != NULL && has_usual_integers(search, binding)) return binding;
   dlclose(library);
   return (Binding){NULL, NULL};
 }
@@ -118,46 +131,58 @@ static bool shares_entry(const Search* search, const Object* object) {
                       &(Entry){name, definition_in(&search->ours->info, name).address, NULL});
 }
 
-/* Without a global BLAS, a module's dlsym would have found the module's own. A BLAS has no need to look itself up. */
+static bool has_definition(const Info* info, void* name) {
+  return definition_in(info, *(const char**)name).address != NULL;
+}
+
+/* Before there was a global BLAS, a module's dlsym would have found the module's own. A BLAS needs no such lookup. */
 static bool may_hold_address(const Search* search, const Object* object) {
-  return shares_entry(search, object) ||
-         (search->global == NULL && object != search->ours && imports(object, "dlsym") &&
-          object_at(&search->objects, definition_under(search, object)) != object);
+  const Object* global = object_at(&search->objects, search->global);
+  const char* name = search->symbol->name;
+  return shares_entry(search, object) || ((global == NULL || object < global) && imports(object, "dlsym") &&
+                                          !visit_object(object, has_definition, &name));
 }
 
 static bool is_importer(const Search* search, const Object* object) { return imports(object, search->symbol->name); }
 
-static _Noreturn void refuse_to_guess(const Search* search, const Object* one, const Object* other) {
+typedef struct {
+  const Object* object;
+  Binding binding;
+} Candidate;
+
+static const char* name_of(const Object* object) { return *object->path != '\0' ? object->path : "the program"; }
+
+static void require_same_integers(const Search* search, Candidate one, Candidate other) {
+  if (one.object == NULL || other.object == NULL || one.binding.dcopy == other.binding.dcopy ||
+      has_usual_integers(search, one.binding) == has_usual_integers(search, other.binding))
+    return;
   print_line("libxstream: error: cannot tell whether a call of ", search->symbol->name,
-             " through a pointer has 32-bit or 64-bit integers, since ", one->path, " and ", other->path,
-             " differ in that; run without libxstream_blas.so", NULL);
+             " through a pointer has 32-bit or 64-bit integers, since ", name_of(one.object), " and ",
+             name_of(other.object), " may differ in that; run without libxstream_blas.so", NULL);
   abort();
 }
 
-/* For a call through a pointer, which may be to a function that ends in a tail call. Any candidate that has a BLAS may
- * be the caller, so their integers must agree. `site` is preferred, and then the first. */
-static const Object* guess_caller(const Search* search, const Object* site,
-                                  bool (*is_candidate)(const Search*, const Object*)) {
-  const Object* guess = NULL;
-  Binding guessed = {NULL, NULL};
-  for (size_t i = 0; i < search->objects.count; ++i) {
-    const Object* object = &search->objects.at[i];
-    const Binding binding = is_candidate(search, object) ? binding_of(search, object) : (Binding){NULL, NULL};
-    if (binding.routine == NULL) continue;
-    if (guess != NULL && binding.dcopy != guessed.dcopy &&
-        has_usual_integers(search, binding) != has_usual_integers(search, guessed))
-      refuse_to_guess(search, guess, object);
-    if (guess == NULL || object == site) {
-      guess = object;
-      guessed = binding;
-    }
+/* Any candidate may be the caller, so their integers must agree. `site` is preferred, and then the first. */
+static Candidate guess_caller(const Search* search, const Object* site,
+                              bool (*is_candidate)(const Search*, const Object*)) {
+  Candidate guess = {NULL, {NULL, NULL}};
+  for (const Object* object = search->objects.at; object != search->objects.at + search->objects.count; ++object) {
+    if (!is_candidate(search, object)) continue;
+    const Candidate candidate = {object, binding_of(search, object)};
+    if (candidate.binding.routine == NULL && !shares_entry(search, object)) continue;
+    require_same_integers(search, guess, candidate);
+    if (guess.object == NULL || object == site) guess = candidate;
   }
   return guess;
 }
 
-static const Object* likeliest_caller(const Search* search, const Object* site) {
-  const Object* holder = guess_caller(search, site, may_hold_address);
-  return holder != NULL || search->global != NULL ? holder : guess_caller(search, site, is_importer);
+/* For a call through a pointer, which may be to a function that ends in a tail call. */
+static Binding likeliest_binding(const Search* search, const Object* site) {
+  const Candidate holder = guess_caller(search, site, may_hold_address);
+  if (search->global == NULL) return (holder.object != NULL ? holder : guess_caller(search, site, is_importer)).binding;
+  const Candidate global = {object_at(&search->objects, search->global), binding_to(search, search->global)};
+  require_same_integers(search, holder, global);
+  return (shares_entry(search, site) ? holder : global).binding;
 }
 
 /* The library that made the call, perhaps as a tail call. Null if the instruction does not tell. */
@@ -180,8 +205,7 @@ static Search begin_search(const Symbol* symbol) {
 static Lookup find_for_caller(const Search* search, const void* return_address) {
   const Object* site = object_at(&search->objects, return_address);
   const Object* known = certain_caller(search, site, return_address);
-  const Object* importer = known != NULL ? known : likeliest_caller(search, site);
-  Binding binding = importer != NULL ? binding_of(search, importer) : (Binding){NULL, NULL};
+  Binding binding = known != NULL ? binding_of(search, known) : likeliest_binding(search, site);
   if (binding.routine == NULL) binding = any_binding(search);
   /* An importer that is loaded later may change a guess, unless it too will be bound to the global BLAS. */
   const bool may_last = binding.routine != NULL && (known != NULL || binding.routine == search->global);

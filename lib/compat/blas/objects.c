@@ -2,33 +2,19 @@
 #include "compat/blas/objects.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
-/* The thread that holds the lock for fork(). Other handlers of fork() may load libraries or call BLAS meanwhile. */
-static _Atomic pthread_t forking;
+void lock_objects(void) { pthread_mutex_lock(&mutex); }
+void unlock_objects(void) { pthread_mutex_unlock(&mutex); }
 
-void lock_objects(void) {
-  if (!pthread_equal(forking, pthread_self())) pthread_mutex_lock(&mutex);
+__attribute__((constructor)) static void watch_for_forks(void) {
+  pthread_atfork(lock_objects, unlock_objects, unlock_objects);
 }
-
-void unlock_objects(void) {
-  if (!pthread_equal(forking, pthread_self())) pthread_mutex_unlock(&mutex);
-}
-
-static void before_fork(void) {
-  pthread_mutex_lock(&mutex);
-  forking = pthread_self();
-}
-
-static void after_fork(void) {
-  forking = 0;
-  pthread_mutex_unlock(&mutex);
-}
-
-__attribute__((constructor)) static void watch_for_forks(void) { pthread_atfork(before_fork, after_fork, after_fork); }
 
 static int read_count(Info* info, size_t size, void* count) {
   (void)size;
@@ -50,15 +36,14 @@ static int read_additions(Info* info, size_t size, void* count) {
 
 unsigned long long count_additions(void) {
   unsigned long long count = 0;
-  lock_objects();
   dl_iterate_phdr(read_additions, &count);
-  unlock_objects();
   return count;
 }
 
 static bool copy_names(const Info* info, Object* object) {
   const char* strings = table_of(info, DT_STRTAB);
   const uintptr_t soname = value_of(info, DT_SONAME);
+  object->has_soname = soname != 0;
   object->path = strdup(info->dlpi_name);
   object->soname = strdup(soname != 0 ? strings + soname : basename(info->dlpi_name));
   for (const ElfW(Dyn)* entry = dynamic_section(info); entry->d_tag != DT_NULL; ++entry) {
@@ -73,21 +58,54 @@ static bool copy_names(const Info* info, Object* object) {
   return object->path != NULL && object->soname != NULL;
 }
 
-static int append(Info* info, size_t size, void* list) {
-  (void)size;
-  Objects* objects = list;
-  Object* longer = realloc(objects->at, (objects->count + 1) * sizeof *longer);
-  if (longer == NULL) return 1;
-  objects->at = longer;
-  Object* object = &longer[objects->count++];
-  *object = (Object){.info = *info, .begin = UINTPTR_MAX};
+static bool describe(Object* object) {
+  const Info* info = &object->info;
+  object->begin = UINTPTR_MAX;
   for (int i = 0; i < info->dlpi_phnum; ++i) {
     const ElfW(Phdr)* segment = &info->dlpi_phdr[i];
     if (segment->p_type != PT_LOAD) continue;
     if (object->begin == UINTPTR_MAX) object->begin = info->dlpi_addr + segment->p_vaddr;
     object->end = info->dlpi_addr + segment->p_vaddr + segment->p_memsz;
   }
-  return copy_names(info, object) ? 0 : 1;
+  return copy_names(info, object);
+}
+
+static int append(Info* info, size_t size, void* list) {
+  (void)size;
+  Objects* objects = list;
+  Object* longer = realloc(objects->at, (objects->count + 1) * sizeof *longer);
+  if (longer == NULL) return 1;
+  objects->at = longer;
+  longer[objects->count] = (Object){.info = *info};
+  return describe(&longer[objects->count++]) ? 0 : 1;
+}
+
+typedef struct {
+  Objects objects;
+  size_t room;
+} Listing;
+
+static int note_if_room(Info* info, size_t size, void* argument) {
+  (void)size;
+  Listing* listing = argument;
+  if (listing->objects.count < listing->room) listing->objects.at[listing->objects.count].info = *info;
+  ++listing->objects.count;
+  return 0;
+}
+
+/* It allocates outside dl_iterate_phdr, where a fork() in another thread would leave that locked in the child. */
+Objects list_objects_while_loading(void) {
+  Listing listing = {{NULL, 0}, 0};
+  dl_iterate_phdr(note_if_room, &listing);
+  const size_t count = listing.objects.count;
+  listing = (Listing){{count > 0 ? calloc(count, sizeof(Object)) : NULL, 0}, count};
+  if (listing.objects.at == NULL) return listing.objects;
+  dl_iterate_phdr(note_if_room, &listing);
+  if (listing.objects.count > count) listing.objects.count = count; /* calloc has loaded a library */
+  for (size_t i = 0; i < listing.objects.count; ++i) {
+    if (!describe(&listing.objects.at[i])) free_objects(&listing.objects);
+  }
+  return listing.objects;
 }
 
 Objects list_objects(void) {
@@ -152,13 +170,34 @@ const Object* root_since(const Object* first, const Object* object) {
   return root;
 }
 
+/* The loader takes a file only once, whatever its name. Conda's libblas.so.3 and liblapack.so.3 are links to one. */
+static bool has_link_named(const Object* object, const char* name) {
+  const char* file_name = basename(object->path);
+  char* link = NULL;
+  if (!object->has_soname || asprintf(&link, "%.*s%s", (int)(file_name - object->path), object->path, name) < 0)
+    return false;
+  struct stat linked, own;
+  const bool is_same = stat(link, &linked) == 0 && stat(object->path, &own) == 0 && linked.st_dev == own.st_dev &&
+                       linked.st_ino == own.st_ino;
+  free(link);
+  return is_same;
+}
+
+static const Object* dependency_named(const Objects* objects, const char* name) {
+  const Object* named = object_named(objects, name);
+  for (size_t i = objects->count; named == NULL && i-- > 0;) {
+    if (has_link_named(&objects->at[i], name)) named = &objects->at[i];
+  }
+  return named;
+}
+
 static const Object** list_scope(const Objects* objects, const Object* root, bool must_be_certain) {
   const Object** scope = calloc(objects->count + 1, sizeof(const Object*));
   if (scope == NULL) return NULL;
   scope[0] = root;
   for (const Object** user = scope; *user != NULL; ++user) {
     for (size_t at = 0; at < (*user)->needed_bytes; at += strlen((*user)->needed + at) + 1) {
-      const Object *needed = object_named(objects, (*user)->needed + at), **place = scope;
+      const Object *needed = dependency_named(objects, (*user)->needed + at), **place = scope;
       if (needed == NULL && must_be_certain) return scope;
       while (*place != NULL && *place != needed) ++place;
       *place = needed;
@@ -169,6 +208,14 @@ static const Object** list_scope(const Objects* objects, const Object* root, boo
 
 const Object** scope_of(const Objects* objects, const Object* root) { return list_scope(objects, root, false); }
 const Object** certain_scope_of(const Objects* objects, const Object* root) { return list_scope(objects, root, true); }
+
+bool is_in_scope(const Objects* objects, const Object* root, const Object* object) {
+  const Object** scope = scope_of(objects, root);
+  bool is_found = false;
+  for (size_t i = 0; scope != NULL && scope[i] != NULL; ++i) is_found |= scope[i] == object;
+  free(scope);
+  return is_found;
+}
 
 size_t count_initial_objects(const Objects* objects) {
   const Object** scope = objects->count > 0 ? scope_of(objects, objects->at) : NULL;

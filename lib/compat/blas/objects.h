@@ -8,7 +8,8 @@ typedef struct {
   Info info; /* what it points to goes when the object is unloaded */
   uintptr_t begin, end;
   char *path, *soname;
-  char* needed; /* the names of its dependencies, each with its null */
+  bool has_soname; /* or else `soname` is the file's name */
+  char* needed;    /* the names of its dependencies, each with its null */
   size_t needed_bytes;
 } Object;
 
@@ -20,6 +21,8 @@ typedef struct {
 
 /* Empty if memory runs out. */
 Objects list_objects(void);
+/* The same inside dlopen, where the list cannot change, and waiting for lock_objects() could deadlock with fork(). */
+Objects list_objects_while_loading(void);
 void free_objects(Objects* objects);
 
 /* Null if there is none. */
@@ -33,6 +36,7 @@ const Object* root_since(const Object* first, const Object* object);
 const Object** scope_of(const Objects* objects, const Object* root);
 /* The same, but it ends before such a dependency. */
 const Object** certain_scope_of(const Objects* objects, const Object* root);
+bool is_in_scope(const Objects* objects, const Object* root, const Object* object);
 /* How many were loaded with the program, preloaded libraries included. These come first, and are never unloaded. */
 size_t count_initial_objects(const Objects* objects);
 
@@ -48,7 +52,7 @@ void lock_objects(void);
 void unlock_objects(void);
 /* Grows whenever an object is loaded or unloaded. Only under the lock. */
 unsigned long long count_loads(void);
-/* The same without the unloads. It takes the lock itself. */
+/* The same without the unloads. Only inside dlopen, or as the program starts. */
 unsigned long long count_additions(void);
 
 #endif

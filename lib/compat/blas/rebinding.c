@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "compat/blas/entry_points.h"
 
@@ -38,12 +39,7 @@ static void* private_definition(Rebinding* job, const char* name, const void* ex
 
 /* The root keeps all that was found in its scope. */
 static bool keeps_loaded(const Rebinding* job, const Object* user, const Object* library) {
-  if (library == NULL || user == job->root) return library != NULL;
-  const Object** scope = scope_of(job->objects, user);
-  bool is_kept = false;
-  for (size_t i = 0; scope != NULL && scope[i] != NULL; ++i) is_kept |= scope[i] == library;
-  free(scope);
-  return is_kept;
+  return library != NULL && (user == job->root || is_in_scope(job->objects, user, library));
 }
 
 /* Empty if the BLAS may be unloaded before the importer, or if its dcopy must be looked up later. */
@@ -74,6 +70,31 @@ static bool rebind_import(const Import* import, void* argument) {
   return false;
 }
 
+static bool is_hook(const Import* import) {
+  return !import->may_be_lazy && strcmp(import->name, "__gmon_start__") == 0;
+}
+
+static bool is_cleared_hook(const Import* import, void* unused) {
+  (void)unused;
+  return is_hook(import) && read_slot(import->slot) == NULL;
+}
+
+static bool clear_hook(const Import* import, void* info) {
+  if (is_hook(import)) write_slot(info, import->slot, NULL);
+  return is_hook(import);
+}
+
+/* `most` also counts what a failed dlopen has mapped. So each object's slot for __gmon_start__ is cleared, as a mark
+ * that goes with it. */
+static const Object* claim_new_objects(const Objects* objects, size_t most) {
+  Object* first = objects->at + objects->count;
+  for (; most > 0 && !any_import(&first[-1].info, is_cleared_hook, NULL); --most) {
+    --first;
+    any_import(&first->info, clear_hook, &first->info);
+  }
+  return first;
+}
+
 static void rebind_from(const Objects* objects, const Object* first) {
   const Object* ours = object_at(objects, _DYNAMIC);
   void* program = ours != NULL ? dlopen(NULL, RTLD_LAZY) : NULL;
@@ -102,15 +123,15 @@ void __gmon_start__(void) {
   const unsigned long long additions = count_additions();
   /* At the program's start there is nothing to do, and its malloc may not be ready. */
   if (handled == 0 && precedes_loader()) handled = additions;
-  const unsigned long long unhandled = additions - handled; /* too many after a dlopen that has failed */
+  const unsigned long long unhandled = additions - handled;
   if (unhandled == 0) return;
   const int callers_errno = errno;
-  Objects objects = list_objects();
+  Objects objects = list_objects_while_loading();
   const size_t initial = count_initial_objects(&objects), later = objects.count - initial;
   const Object* caller = object_at(&objects, __builtin_return_address(0));
   /* Only a later object's constructor runs under the loader's lock. */
   if (initial > 0 && caller != NULL && caller >= objects.at + initial) {
-    rebind_from(&objects, objects.at + objects.count - (unhandled < later ? unhandled : later));
+    rebind_from(&objects, claim_new_objects(&objects, unhandled < later ? unhandled : later));
     handled = additions;
   } else if (later == 0) {
     handled = additions;
