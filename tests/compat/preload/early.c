@@ -6,7 +6,7 @@
 
 static void* (*next_realloc)(void*, size_t);
 
-void* realloc(void* memory, size_t bytes) { return next_realloc(memory, bytes); }
+void* realloc(void* ptr, size_t size) { return next_realloc(ptr, size); }
 
 static void open_plug_in(void) {
   if (dlopen("libmock_b.so", RTLD_NOW) == NULL) abort();
