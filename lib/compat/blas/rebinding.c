@@ -108,12 +108,16 @@ static void rebind_from(const Objects* objects, const Object* first) {
   dlerror(); /* the program must not find our failed lookups there */
 }
 
-/* What precedes the loader in its own list came with the program. */
-static bool precedes_loader(void) {
-  const struct link_map* object = _r_debug.r_map;
-  while (object != NULL && object->l_ld != _DYNAMIC && object->l_addr != _r_debug.r_ldbase) object = object->l_next;
-  return object != NULL && object->l_ld == _DYNAMIC;
+enum { kAtUs = 1, kAtLoader };
+
+static int stop_at_us_or_loader(Info* info, size_t size, void* unused) {
+  (void)size, (void)unused;
+  if (dynamic_section(info) == _DYNAMIC) return kAtUs;
+  return *info->dlpi_name != '\0' && definition_in(info, "_r_debug").address != NULL ? kAtLoader : 0;
 }
+
+/* What precedes the loader in its own list came with the program. */
+static bool precedes_loader(void) { return dl_iterate_phdr(stop_at_us_or_loader, NULL) == kAtUs; }
 
 /* The C library's start files make each object call this, if it exists, before its constructors. By then, all that one
  * dlopen brings in has been relocated. Intercepting dlopen instead would change whose run path it searches.
