@@ -64,7 +64,7 @@ _Static_assert(kPrivateEntries == 8, "EACH_PRIVATE must list them all");
     return NULL;                                                                                                       \
   }                                                                                                                    \
   static Routine OWN(id, _routine) = {{SYMBOL_IN id, .library = system_library}, OWN(id, _privates), OWN(id, _entry)}; \
-  __attribute__((section("xs_routines"), used)) static Routine* OWN(id, _listed) = &OWN(id, _routine);                 \
+  __attribute__((section("xs_routines"), used, retain)) static Routine* OWN(id, _listed) = &OWN(id, _routine);         \
   void NAME_IN id parameters ENTRY_BODY(id, &OWN(id, _routine).exported, is_short, parameters, arguments)
 
 #define IS_TINY(...) (is_tiny(&(FortranCall){__VA_ARGS__}) && passes_on_tiny_calls)
